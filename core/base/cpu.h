@@ -1,0 +1,25 @@
+#pragma once
+
+namespace crowd {
+
+#ifdef __x86_64__
+template <class Kernel>
+__attribute__((target("avx2"), flatten)) void run_with_avx2(const Kernel& kernel) {
+  kernel();
+}
+#endif
+
+// Runs `kernel`, and all that it inlines, compiled for the widest vectors that this CPU has.
+// Nothing is contracted or reordered, so every CPU gives the same bits.
+template <class Kernel>
+void run_vectorised(const Kernel& kernel) {
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx2")) {
+    run_with_avx2(kernel);
+    return;
+  }
+#endif
+  kernel();
+}
+
+}  // namespace crowd

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <cstddef>
+#include <functional>
+#include <limits>
+#include <string_view>
+#include <thread>
+
+namespace crowd {
+
+// What the host grants a computation. Its callbacks run only on the thread that made the Runtime.
+struct Host {
+  std::function<bool()> interrupted = nullptr;
+  std::function<void(double share_done)> show_progress = nullptr;
+  unsigned threads = 1;
+  double max_memory = std::numeric_limits<double>::infinity();
+  std::chrono::milliseconds poll_interval{20};
+};
+
+// Cancellation, the memory limit and parallel loops for one computation.
+class Runtime {
+ public:
+  explicit Runtime(Host host = {}) : host_(std::move(host)) {}
+
+  // Throws once the host has asked to stop. Any thread may call it; it costs a clock read, so call
+  // it every few thousand steps, and at least every 50 ms.
+  void poll();
+  // poll() for a loop of cheap steps.
+  void poll_at(std::size_t step) {
+    if (step % 4096 == 4095) poll();
+  }
+  // Polls, and moves the progress bar.
+  void progress(double done, double total);
+
+  double max_memory() const { return host_.max_memory; }
+  // Refuses `bytes` for `purpose` if they exceed max_memory. Call it before allocating.
+  void require_memory(double bytes, std::string_view purpose) const;
+
+  // Runs task(0) ... task(count - 1) in any order, polling before each. For results that do not
+  // depend on the thread count, split the work by the data alone, give each task its own output
+  // and combine those in order. All threads are joined on return, also when a task throws. A loop
+  // inside a task runs on that task's thread.
+  void parallel_for(std::size_t count, const std::function<void(std::size_t)>& task);
+
+  // parallel_for over [0, size) in pieces of `chunk`: body(begin, end).
+  template <class Body>
+  void parallel_chunks(std::size_t size, std::size_t chunk, const Body& body) {
+    parallel_for((size + chunk - 1) / chunk, [&](std::size_t index) {
+      body(index * chunk, std::min(size, (index + 1) * chunk));
+    });
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  void run_on_threads(std::size_t count, const std::function<void(std::size_t)>& task);
+
+  Host host_;
+  std::thread::id owner_ = std::this_thread::get_id();
+  Clock::time_point next_poll_ = Clock::now() + host_.poll_interval;
+  double share_done_ = 0;
+  std::atomic<bool> stopping_ = false;
+  std::atomic<bool> in_parallel_ = false;
+};
+
+// The cores that this process may use.
+unsigned available_cores();
+
+}  // namespace crowd

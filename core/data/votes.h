@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+namespace crowd {
+
+using ItemId = std::uint32_t;
+using WorkerId = std::uint32_t;
+using ClassId = std::uint32_t;
+constexpr ClassId kNoClass = ~ClassId{0};
+
+struct Vote {
+  WorkerId worker;
+  ClassId label;
+  auto operator<=>(const Vote&) const = default;
+};
+
+// All that an estimator sees: votes between dense ids, grouped by item, and the pinned answers.
+// Ids follow the order of the keys and an item's votes are sorted, so the source's row order is
+// gone. Every item has a vote; a worker or a class may have none, and a worker may have several on
+// one item. Copies share the votes.
+class Votes {
+ public:
+  Votes() : Votes({0}, {}, 0, 0) {}
+  // Item i owns votes[starts[i]] to votes[starts[i + 1] - 1].
+  Votes(std::vector<std::uint32_t> starts, std::vector<Vote> votes, std::uint32_t workers,
+        std::uint32_t classes);
+  // One list of votes per item, in any order.
+  static Votes from_lists(const std::vector<std::vector<Vote>>& lists, std::uint32_t workers,
+                          std::uint32_t classes);
+
+  std::uint32_t items() const { return static_cast<std::uint32_t>(starts_.size() - 1); }
+  std::uint32_t workers() const { return workers_; }
+  std::uint32_t classes() const { return classes_; }
+  std::size_t size() const { return all_.size(); }
+
+  std::span<const Vote> on(ItemId item) const {
+    return all_.subspan(starts_[item], starts_[item + 1] - starts_[item]);
+  }
+  std::span<const Vote> all() const { return all_; }
+  // Where each item's votes begin in all(), and then size().
+  std::span<const std::uint32_t> starts() const { return starts_; }
+
+  bool has_gold() const { return gold_ != nullptr; }
+  // The pinned class of `item`, or kNoClass.
+  ClassId gold(ItemId item) const { return gold_ ? (*gold_)[item] : kNoClass; }
+  // The same votes with other pins: one per item, or none at all.
+  Votes with_gold(std::vector<ClassId> gold) const;
+
+  // Whether class order means something: the classes are numbers, or the user listed them.
+  bool ordered() const { return ordered_; }
+  void set_ordered(bool ordered) { ordered_ = ordered; }
+
+  // These items, renumbered in this order, with their pins. Worker and class ids stay.
+  Votes subset(std::span<const ItemId> items) const;
+  std::vector<std::uint32_t> count_by_worker() const;
+  std::vector<std::uint32_t> count_by_class() const;
+  // Cuts the items into `parts` runs of about equal votes: parts + 1 boundaries.
+  std::vector<ItemId> split_evenly(std::size_t parts) const;
+
+ private:
+  struct Storage {
+    std::vector<std::uint32_t> starts;
+    std::vector<Vote> votes;
+  };
+
+  std::shared_ptr<const Storage> storage_;
+  std::span<const std::uint32_t> starts_;
+  std::span<const Vote> all_;
+  std::shared_ptr<const std::vector<ClassId>> gold_;
+  std::uint32_t workers_;
+  std::uint32_t classes_;
+  bool ordered_ = true;
+};
+
+}  // namespace crowd

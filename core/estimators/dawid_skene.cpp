@@ -1,0 +1,42 @@
+// Each worker has a confusion matrix P(given | true), and votes are independent given the truth.
+// EM maximises the likelihood of the votes.
+//
+// Dawid and Skene, Maximum Likelihood Estimation of Observer Error-Rates Using the EM Algorithm,
+// Applied Statistics 28, 1979.
+//
+// Departures: counts are smoothed (smoothing=0 gives the paper's estimates), and an item with a
+// single vote is labelled from that worker's record on other items instead of taking part in EM.
+
+#include <array>
+
+#include "core/model/em.h"
+
+namespace crowd {
+namespace {
+
+constexpr std::array kOptions = {
+    smoothing_option("0.1"),
+    class_prior_option("learned"),
+    max_iter_option("1000"),
+    kEmTolOption,
+};
+
+Fit fit(const Problem& problem, Context& context) {
+  EmSettings settings = em_settings(problem);
+  settings.lone_votes = LoneVotes::left_out;
+  return fit_em(problem.votes, settings, warm_model(problem), context);
+}
+
+}  // namespace
+
+extern constinit const Estimator dawid_skene_estimator{
+    .name = "dawid_skene",
+    .description = "A confusion matrix per worker, fitted by EM",
+    .citation = "Dawid and Skene 1979",
+    .options = kOptions,
+    .capabilities = {.takes_history = true},
+    .fit = fit,
+    .predict = predict_em,
+};
+
+}  // namespace crowd

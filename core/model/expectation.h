@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/base/runtime.h"
+#include "core/data/votes.h"
+#include "core/model/confusion.h"
+
+namespace crowd {
+
+// Whether an unpinned item with a single vote adds to the workers' counts. It says nothing about
+// who errs, and counted, it lets the model talk itself into any reading of that vote.
+enum class LoneVotes : std::uint8_t { counted, left_out };
+
+// The E step of a confusion-matrix model, fused with the counting for the next M step: one
+// vectorised pass over the votes that stores no posterior unless asked. It keeps its tables between
+// rounds. The items are cut into lanes by the data alone, so threads do not change the sums.
+class Expectation {
+ public:
+  Expectation(Votes votes, LoneVotes lone_votes, Runtime& runtime);
+
+  // Returns the log-likelihood of the counted items. Either output may be null; `posterior` must be
+  // dense. A lone vote that is left out gets no posterior, and counts towards the prior as it is.
+  double run(const ConfusionModel& model, ConfusionModel* counts, Posterior* posterior);
+
+  // The counts under the vote shares.
+  ConfusionModel count_vote_shares();
+
+ private:
+  struct Lane {
+    std::vector<double> counts;  // Laid out as `likelihood_`, then one row for the classes.
+    double log_likelihood = 0;
+  };
+  template <std::size_t Width>
+  class Pass;
+
+  void load(const ConfusionModel& model);
+  double sweep(bool from_vote_shares, ConfusionModel* counts, Posterior* posterior);
+  void gather(ConfusionModel& counts);
+
+  Votes votes_;
+  LoneVotes lone_votes_;
+  Runtime& runtime_;
+  std::size_t width_;  // Classes, padded to whole vectors.
+  std::vector<ItemId> boundaries_;
+  std::vector<Lane> lanes_;
+  std::vector<double> prior_;
+  std::vector<double> likelihood_;  // At [(worker * classes + given) * width + true].
+  std::size_t safe_product_ = 1;    // How many of its entries multiply without underflow.
+};
+
+}  // namespace crowd

@@ -1,0 +1,146 @@
+#include "core/registry.h"
+
+#include <algorithm>
+#include <array>
+#include <optional>
+
+#include "core/base/error.h"
+#include "core/base/text.h"
+#include "core/model/fallbacks.h"
+#include "core/model/voting.h"
+
+namespace crowd {
+
+#define CROWD_ESTIMATOR(name) extern const Estimator name##_estimator;
+#include "core/registry.def"
+#undef CROWD_ESTIMATOR
+
+namespace {
+
+constexpr std::array kEstimators = {
+#define CROWD_ESTIMATOR(name) &name##_estimator,
+#include "core/registry.def"
+#undef CROWD_ESTIMATOR
+};
+
+constexpr std::array kSharedOptions = {
+    max_iter_option(""),
+    tol_option("", "Stop when a round changes less than this; 0 runs exactly max_iter rounds"),
+    kSeedOption,
+};
+
+Options resolve(const Estimator& estimator, const Options& options) {
+  return options.resolve(option_specs(estimator), concat("method ", estimator.name));
+}
+
+// Why the method cannot fit these votes, if it cannot.
+std::optional<std::string> unmet_need(const Estimator& estimator, const Votes& votes) {
+  const Capabilities& needs = estimator.capabilities;
+  if (needs.needs_gold && !votes.has_gold()) {
+    return "needs known answers; pass gold=TABLE or gold_column=COLUMN, with gold_use=pin";
+  }
+  if (needs.needs_two_classes && votes.classes() > 2) {
+    return concat("needs exactly two classes, and there are ", votes.classes(),
+                  "; keep two with classes=[a, b], or use another method");
+  }
+  if (needs.needs_ordered_classes && !votes.ordered()) {
+    return "needs ordered classes, and these are text; list them in order, as in "
+           "classes=[low, mid, high]";
+  }
+  return std::nullopt;
+}
+
+double bytes_needed(const Estimator& estimator, const Votes& votes) {
+  const Shape shape{static_cast<double>(votes.items()), static_cast<double>(votes.workers()),
+                    static_cast<double>(votes.classes()), static_cast<double>(votes.size())};
+  return (estimator.memory != nullptr ? estimator.memory : fallback_memory)(shape);
+}
+
+void require_memory(const Estimator& estimator, const Votes& votes, double limit) {
+  const double needed = bytes_needed(estimator, votes);
+  if (needed <= limit) return;
+  std::vector<std::string_view> lighter;
+  for (const Estimator* other : kEstimators) {
+    if (bytes_needed(*other, votes) <= limit && !unmet_need(*other, votes)) {
+      lighter.push_back(other->name);
+    }
+  }
+  throw Error(concat("method ", estimator.name, " needs about ", format_bytes(needed), " for ",
+                     counted(votes.items(), "item"), ", ", counted(votes.workers(), "worker"),
+                     " and ", counted(votes.classes(), "class"),
+                     ", over max_memory=", format_bytes(limit), "; raise max_memory",
+                     lighter.empty() ? "" : ", or use a method that fits: " + join(lighter)),
+              ErrorCode::over_limit);
+}
+
+bool is_trivial(const Votes& votes) { return votes.items() == 0 || votes.classes() < 2; }
+
+Fit fit(const Estimator& estimator, Problem problem, Context& context) {
+  const Votes& votes = problem.votes;
+  problem.options = resolve(estimator, problem.options);
+  if (!problem.history.empty() && !estimator.capabilities.takes_history) {
+    std::vector<std::string_view> able;
+    for (const Estimator* other : kEstimators) {
+      if (other->capabilities.takes_history) able.push_back(other->name);
+    }
+    throw Error(concat("method ", estimator.name, " cannot use history; these can: ", join(able)));
+  }
+  if (const auto need = unmet_need(estimator, votes); need && votes.items() > 0) {
+    throw Error(concat("method ", estimator.name, ' ', *need));
+  }
+  Fit result;
+  if (is_trivial(votes)) {
+    result.posterior = vote_shares(votes, Posterior::compact(votes), context);
+    return result;
+  }
+  require_memory(estimator, votes, context.max_memory());
+  // A trivial fit leaves no parameters to start from.
+  if (problem.warm_start != nullptr && problem.warm_start->parameters.blocks().empty()) {
+    problem.warm_start = nullptr;
+  }
+  result = estimator.fit(problem, context);
+  result.posterior.pin_gold(votes);
+  return result;
+}
+
+Posterior predict(const Estimator& estimator, const Votes& votes, const Parameters& parameters,
+                  const Options& options, Context& context) {
+  if (is_trivial(votes) || parameters.blocks().empty()) {
+    return vote_shares(votes, Posterior::compact(votes), context);
+  }
+  require_memory(estimator, votes, context.max_memory());
+  const auto label = estimator.predict != nullptr ? estimator.predict : fallback_predict;
+  Posterior posterior = label(votes, parameters, resolve(estimator, options), context);
+  posterior.pin_gold(votes);
+  return posterior;
+}
+
+}  // namespace
+
+std::span<const Estimator* const> all_estimators() { return kEstimators; }
+
+const Estimator& find_estimator(std::string_view method) {
+  const auto* const found = std::ranges::find(kEstimators, ascii_lower(method), &Estimator::name);
+  if (found != kEstimators.end()) return **found;
+  std::vector<std::string_view> names(kEstimators.size());
+  std::ranges::transform(kEstimators, names.begin(), &Estimator::name);
+  throw Error(concat("unknown method ", quote(method), "; the methods are ", join(names)));
+}
+
+std::span<const OptionSpec> shared_method_options() { return kSharedOptions; }
+
+std::vector<OptionSpec> option_specs(const Estimator& estimator) {
+  std::vector<OptionSpec> specs(estimator.options.begin(), estimator.options.end());
+  specs.insert(specs.end(), kSharedOptions.begin(), kSharedOptions.end());
+  return specs;
+}
+
+Context make_context(Host host) { return {{find_estimator, fit, predict}, std::move(host)}; }
+
+void vote_evidence(const Estimator& estimator, const Votes& votes, const Fit& fit,
+                   const Contest& contest, std::span<double> out) {
+  const bool own = estimator.evidence != nullptr && !fit.parameters.blocks().empty();
+  (own ? estimator.evidence : fallback_evidence)(votes, fit, contest, out);
+}
+
+}  // namespace crowd

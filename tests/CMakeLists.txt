@@ -1,0 +1,7 @@
+file(GLOB sources CONFIGURE_DEPENDS support/*.cpp core/*.cpp contract/*.cpp)
+add_executable(core_tests ${sources})
+target_link_libraries(core_tests PRIVATE crowd_core)
+target_compile_definitions(core_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+target_compile_options(core_tests PRIVATE -O1)
+set_target_properties(core_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_test(NAME core COMMAND core_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
