@@ -1,0 +1,504 @@
+// Enhanced Bayesian classifier combination. Each class is a mixture of subtypes, and a worker has a
+// confusion row for every subtype, so workers may err together. All rows and mixing weights have
+// Dirichlet priors, and mean-field rounds raise the evidence lower bound. subtypes=1 is IBCC.
+//
+// Li, Rubinstein and Cohn, Exploiting Worker Correlation for Label Aggregation in Crowdsourcing,
+// ICML 2019.
+//
+// Departures: one random start unless `starts` asks for more, where the paper keeps the best of 40.
+// Scores are single-precision; counts are double.
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "core/base/cpu.h"
+#include "core/base/random.h"
+#include "core/math/log_sum.h"
+#include "core/math/octet.h"
+#include "core/math/probability.h"
+#include "core/model/confusion.h"
+#include "core/model/estimator.h"
+#include "core/model/item_sweep.h"
+#include "core/model/voting.h"
+
+namespace crowd {
+namespace {
+
+constexpr std::array kOptions = {
+    integer_option("subtypes", "10", 1, 1000, "Kinds of item within each class"),
+    integer_option("starts", "1", 1, 1000, "Random starts; the best lower bound wins"),
+    real_option("prior_right", "4", 1e-3, 1e9, "Pseudo-votes for a worker's right answer"),
+    real_option("prior_wrong", "1", 1e-3, 1e9, "Pseudo-votes for each wrong answer"),
+    max_iter_option("500"),
+    tol_option("1e-3", "Stop when no class probability moves by this much"),
+};
+
+// Expected log-probabilities. A kind is a class and a subtype: class * subtypes + subtype.
+constexpr std::string_view kKindBlock = "log_kind";  // Shared: one per kind.
+constexpr std::string_view kVoteBlock = "log_vote";  // Per worker, at [given * kinds + kind].
+
+constexpr double kSubtypePrior = 0.1;  // Shared among a class's subtypes.
+constexpr float kImpossible = -1e30F;
+constexpr std::size_t kCellsPerTask = 1 << 16;
+
+// Scores and counts are tables with a row of kinds for each worker and given label, then one for
+// the items. The counts end with two totals.
+struct Layout {
+  Layout(const Votes& votes, std::size_t subtype_count)
+      : workers(votes.workers()), classes(votes.classes()), subtypes(subtype_count) {}
+
+  std::size_t row(std::size_t worker, std::size_t given) const {
+    return ((worker * classes) + given) * width;
+  }
+  std::size_t item_row() const { return row(workers, 0); }
+  std::size_t log_evidence() const { return item_row() + width; }
+  std::size_t moved() const { return log_evidence() + 1; }
+  std::size_t workers_per_task() const { return 1 + (kCellsPerTask / (classes * width)); }
+
+  std::size_t workers;
+  std::size_t classes;
+  std::size_t subtypes;
+  std::size_t kinds = classes * subtypes;
+  std::size_t width = (kinds + 7) / 8 * 8;
+};
+
+double bytes_needed(const Shape& shape, double subtypes) {
+  const double width = (shape.classes * subtypes) + 7;
+  const double cells = (shape.workers * shape.classes + 2) * width;
+  return (2 * shape.posterior_bytes()) + (2 * shape.confusion_bytes()) + (20 * cells) +
+         ItemSweep::bytes(shape.votes, cells, width);
+}
+
+// The item side of a round: each item's belief over the kinds, fused with the counting.
+class Beliefs {
+ public:
+  Beliefs(const Votes& votes, const Layout& layout, Runtime& runtime)
+      : votes_(votes), layout_(layout), sweep_(votes, layout.moved() + 1, layout.width, runtime) {}
+
+  // Splits each class's share among its subtypes at random.
+  std::span<const double> draw(const Posterior& shares, std::uint64_t seed) {
+    return sweep_.run([&](ItemId begin, ItemId end, double* counts) {
+      std::vector<double> belief(layout_.width);
+      run_vectorised([&] {
+        for (ItemId item = begin; item < end; ++item) {
+          Random random(seed, item);
+          for (std::size_t k = 0; k < layout_.classes; ++k) {
+            split(shares.row(item)[k], random, {&belief[k * layout_.subtypes], layout_.subtypes});
+          }
+          count(item, belief.data(), counts);
+        }
+      });
+    });
+  }
+
+  // Overwrites `posterior`, and counts the probabilities that moved by `tol` or more.
+  std::span<const double> infer(const std::vector<float>& scores, double tol,
+                                Posterior& posterior) {
+    return sweep_.run([&](ItemId begin, ItemId end, double* counts) {
+      std::vector<float> weights(layout_.width);
+      std::vector<double> belief(layout_.width);
+      LogSum evidence;
+      std::size_t moved = 0;
+      run_vectorised([&] {
+        for (ItemId item = begin; item < end; ++item) {
+          score(item, scores.data(), counts, weights.data());
+          to_belief(weights.data(), belief.data(), evidence);
+          count(item, belief.data(), counts);
+          const double* kind = belief.data();
+          for (double& probability : posterior.row(item)) {
+            double sum = 0;
+            for (std::size_t s = 0; s < layout_.subtypes; ++s) sum += *kind++;
+            moved += std::abs(sum - probability) >= tol ? 1 : 0;
+            probability = sum;
+          }
+        }
+      });
+      counts[layout_.log_evidence()] += evidence.total();
+      counts[layout_.moved()] += static_cast<double>(moved);
+    });
+  }
+
+ private:
+  using Quad = double __attribute__((vector_size(32), aligned(8), may_alias));
+
+  // A flat Dirichlet draw is a set of exponential draws, scaled.
+  static void split(double share, Random& random, std::span<double> parts) {
+    if (share == 0) {
+      std::ranges::fill(parts, 0.0);
+      return;
+    }
+    Octet logs{};
+    double total = 0;
+    for (std::size_t s = 0; s < parts.size(); ++s) {
+      if (s % 8 == 0) {
+        for (int lane = 0; lane < 8; ++lane) logs[lane] = static_cast<float>(random() >> 41);
+        logs = octet_log((logs + 0.5F) * 0x1p-23F);
+      }
+      total += parts[s] = logs[s % 8];
+    }
+    for (double& part : parts) part *= share / total;
+  }
+
+  void score(ItemId item, const float* scores, const double* counts, float* out) const {
+    const std::size_t octet_count = layout_.width / 8;
+    const Vote* const last_vote = &votes_.all().back();
+    const Octet* sum = octets(scores + layout_.item_row());
+    for (const Vote& vote : votes_.on(item)) {
+      if (rows_miss_cache_ && last_vote - &vote >= 8) {
+        const std::size_t ahead = layout_.row((&vote)[8].worker, (&vote)[8].label);
+        for (std::size_t at = ahead; at < ahead + layout_.width; at += 8) {
+          __builtin_prefetch(scores + at);
+          __builtin_prefetch(counts + at);
+        }
+      }
+      const Octet* const row = octets(scores + layout_.row(vote.worker, vote.label));
+      for (std::size_t q = 0; q < octet_count; ++q) octets(out)[q] = sum[q] + row[q];
+      sum = octets(out);
+    }
+    if (const ClassId gold = votes_.gold(item); gold != kNoClass) {
+      std::fill(out, out + (gold * layout_.subtypes), kImpossible);
+      std::fill(out + ((gold + 1) * layout_.subtypes), out + layout_.kinds, kImpossible);
+    }
+  }
+
+  void to_belief(float* scores, double* belief, LogSum& evidence) const {
+    const std::size_t octet_count = layout_.width / 8;
+    Octet* const row = octets(scores);
+    Octet tops = row[0];
+    for (std::size_t q = 1; q < octet_count; ++q) tops = octet_max(tops, row[q]);
+    const float top = largest_of(tops);
+    Octet sums{};
+    for (std::size_t q = 0; q < octet_count; ++q) sums += row[q] = octet_exp(row[q] - top);
+    const float total = sum_of(sums);
+    evidence.add_log(top);
+    evidence.add(total);
+    for (std::size_t q = 0; q < octet_count; ++q) {
+      const Octet scaled = row[q] * (1 / total);
+      Quad* const out = reinterpret_cast<Quad*>(belief + (8 * q));
+      out[0] = Quad{scaled[0], scaled[1], scaled[2], scaled[3]};
+      out[1] = Quad{scaled[4], scaled[5], scaled[6], scaled[7]};
+    }
+  }
+
+  void count(ItemId item, const double* belief, double* counts) const {
+    const std::size_t quad_count = (layout_.kinds + 3) / 4;
+    const auto add_to = [=](double* row) {
+      for (std::size_t q = 0; q < quad_count; ++q) {
+        reinterpret_cast<Quad*>(row)[q] += reinterpret_cast<const Quad*>(belief)[q];
+      }
+    };
+    for (const Vote& vote : votes_.on(item)) add_to(counts + layout_.row(vote.worker, vote.label));
+    add_to(counts + layout_.item_row());
+  }
+
+  const Votes& votes_;
+  Layout layout_;
+  ItemSweep sweep_;
+  bool rows_miss_cache_ = layout_.item_row() > (1 << 16);
+};
+
+float digamma(double x) { return octet_digamma(Octet{} + static_cast<float>(x))[0]; }
+
+double log_gamma(double x) {
+  int sign = 0;
+  return lgamma_r(x, &sign);  // std::lgamma writes a global.
+}
+
+// A Dirichlet prior with counts added, read one entry at a time.
+class DirichletEvidence {
+ public:
+  void add(double prior, double count) {
+    prior_ += prior;
+    count_ += count;
+    if (count > 1e-12) log_ratio_ += log_gamma(prior + count) - log_gamma(prior);
+  }
+  // The log of the counts' marginal probability.
+  double total() const { return log_ratio_ - log_gamma(prior_ + count_) + log_gamma(prior_); }
+
+ private:
+  double prior_ = 0;
+  double count_ = 0;
+  double log_ratio_ = 0;
+};
+
+// The parameter side of a round: the priors, and what follows from them and a table of counts.
+class Dirichlets {
+ public:
+  Dirichlets(const Layout& layout, const Options& options, const Posterior& shares,
+             Runtime& runtime)
+      : layout_(layout),
+        right_(options.real("prior_right")),
+        wrong_(options.real("prior_wrong")),
+        class_prior_(layout.classes, 1e-6),  // Above 0 also for a class without votes.
+        runtime_(runtime) {
+    for (ItemId item = 0; item < shares.items(); ++item) {
+      runtime.poll_at(item);
+      for (std::size_t k = 0; k < layout.classes; ++k) class_prior_[k] += shares.row(item)[k];
+    }
+  }
+
+  void write_scores(std::span<const double> counts, std::vector<float>& scores) const {
+    runtime_.parallel_chunks(
+        layout_.workers, layout_.workers_per_task(), [&](std::size_t begin, std::size_t end) {
+          std::vector<float> totals(layout_.width);
+          for (std::size_t worker = begin; worker < end; ++worker) {
+            const std::size_t at = layout_.row(worker, 0);
+            run_vectorised([&] { score_worker(&counts[at], totals, &scores[at]); });
+          }
+        });
+    double everything = 0;
+    for (std::size_t k = 0; k < layout_.classes; ++k) {
+      everything += class_prior_[k] + class_count(counts, k);
+    }
+    float* const row = &scores[layout_.item_row()];
+    std::fill_n(row, layout_.width, kImpossible);
+    for (std::size_t k = 0; k < layout_.classes; ++k) {
+      const double items = class_count(counts, k);
+      const float base =
+          digamma(class_prior_[k] + items) - digamma(everything) - digamma(kSubtypePrior + items);
+      for (std::size_t kind = k * layout_.subtypes; kind < (k + 1) * layout_.subtypes; ++kind) {
+        row[kind] = base + digamma(subtype_prior() + counts[layout_.item_row() + kind]);
+      }
+    }
+  }
+
+  // The bound at the beliefs that `scores` gave, with the Dirichlets that are best for them: the
+  // beliefs' entropy plus the marginal probability of their counts.
+  double lower_bound(std::span<const double> counts, const std::vector<float>& scores) const {
+    double bound = counts[layout_.log_evidence()];
+    const auto add = [&](DirichletEvidence& evidence, double prior, std::size_t cell) {
+      evidence.add(prior, counts[cell]);
+      bound -= counts[cell] * scores[cell];
+    };
+    for (std::size_t worker = 0; worker < layout_.workers; ++worker) {
+      for (std::size_t kind = 0; kind < layout_.kinds; ++kind) {
+        if (((worker * layout_.kinds) + kind) % 256 == 255) runtime_.poll();
+        DirichletEvidence row;
+        for (std::size_t given = 0; given < layout_.classes; ++given) {
+          add(row, vote_prior(kind / layout_.subtypes, given), layout_.row(worker, given) + kind);
+        }
+        bound += row.total();
+      }
+    }
+    DirichletEvidence classes;
+    for (std::size_t k = 0; k < layout_.classes; ++k) {
+      classes.add(class_prior_[k], class_count(counts, k));
+      DirichletEvidence subtypes;
+      for (std::size_t s = 0; s < layout_.subtypes; ++s) {
+        add(subtypes, subtype_prior(), layout_.item_row() + (k * layout_.subtypes) + s);
+      }
+      bound += subtypes.total();
+    }
+    return bound + classes.total();
+  }
+
+  // The posterior means, averaged over each class's subtypes.
+  ConfusionModel marginal_model(std::span<const double> counts) const {
+    const std::size_t classes = layout_.classes;
+    ConfusionModel model{class_prior_, std::vector<double>(layout_.workers * classes * classes)};
+    std::vector<double> row(classes);
+    for (std::size_t k = 0; k < classes; ++k) model.prior[k] += class_count(counts, k);
+    normalise(model.prior);
+    for (std::size_t worker = 0; worker < layout_.workers; ++worker) {
+      for (std::size_t k = 0; k < classes; ++k) {
+        if (((worker * classes) + k) % 64 == 63) runtime_.poll();
+        const auto mean =
+            std::span(model.confusion).subspan(((worker * classes) + k) * classes, classes);
+        for (std::size_t kind = k * layout_.subtypes; kind < (k + 1) * layout_.subtypes; ++kind) {
+          double total = 0;
+          for (std::size_t given = 0; given < classes; ++given) {
+            total += row[given] = vote_prior(k, given) + counts[layout_.row(worker, given) + kind];
+          }
+          const double weight = (subtype_prior() + counts[layout_.item_row() + kind]) / total;
+          for (std::size_t given = 0; given < classes; ++given) mean[given] += weight * row[given];
+        }
+        normalise(mean);
+      }
+    }
+    return model;
+  }
+
+ private:
+  double subtype_prior() const { return kSubtypePrior / static_cast<double>(layout_.subtypes); }
+  double vote_prior(std::size_t truth, std::size_t given) const {
+    return truth == given ? right_ : wrong_;
+  }
+  double class_count(std::span<const double> counts, std::size_t k) const {
+    double total = 0;
+    for (const double count :
+         counts.subspan(layout_.item_row() + (k * layout_.subtypes), layout_.subtypes)) {
+      total += count;
+    }
+    return total;
+  }
+
+  void score_worker(const double* counts, std::span<float> totals, float* scores) const {
+    const std::size_t width = layout_.width;
+    std::ranges::fill(totals, 0.F);
+    for (std::size_t given = 0; given < layout_.classes; ++given) {
+      const double* const count = counts + (given * width);
+      float* const row = scores + (given * width);
+      for (std::size_t at = 0; at < width; ++at) row[at] = static_cast<float>(count[at] + wrong_);
+      for (std::size_t at = given * layout_.subtypes; at < (given + 1) * layout_.subtypes; ++at) {
+        row[at] = static_cast<float>(count[at] + right_);
+      }
+      for (std::size_t q = 0; q < width / 8; ++q) octets(totals.data())[q] += octets(row)[q];
+    }
+    for (std::size_t q = 0; q < width / 8; ++q) {
+      const Octet whole = octet_digamma(octets(totals.data())[q]);
+      for (std::size_t given = 0; given < layout_.classes; ++given) {
+        Octet& cell = octets(scores + (given * width))[q];
+        cell = octet_digamma(cell) - whole;
+      }
+    }
+  }
+
+  Layout layout_;
+  double right_;
+  double wrong_;
+  std::vector<double> class_prior_;
+  Runtime& runtime_;
+};
+
+void store_scores(const Layout& layout, const std::vector<float>& scores, Parameters& parameters,
+                  Runtime& runtime) {
+  std::vector<double> rows;
+  rows.reserve(layout.workers * layout.classes * layout.kinds);
+  for (std::size_t row = 0; row < layout.workers * layout.classes; ++row) {
+    if (row % 256 == 255) runtime.poll();
+    const float* const first = &scores[row * layout.width];
+    rows.insert(rows.end(), first, first + layout.kinds);
+  }
+  parameters.set_per_worker(kVoteBlock, layout.classes * layout.kinds, std::move(rows));
+  const float* const kinds = &scores[layout.item_row()];
+  parameters.set_shared(kKindBlock, {kinds, kinds + layout.kinds});
+}
+
+std::vector<float> load_scores(const Layout& layout, const Parameters& parameters,
+                               Runtime& runtime) {
+  const auto rows =
+      parameters.per_worker(kVoteBlock, layout.workers, layout.classes * layout.kinds);
+  const auto narrow = [](double score) { return static_cast<float>(std::clamp(score, -1e9, 1e9)); };
+  std::vector<float> scores(layout.log_evidence());
+  for (std::size_t row = 0; row < layout.workers * layout.classes; ++row) {
+    if (row % 256 == 255) runtime.poll();
+    std::ranges::transform(rows.subspan(row * layout.kinds, layout.kinds),
+                           &scores[row * layout.width], narrow);
+  }
+  std::fill_n(&scores[layout.item_row()], layout.width, kImpossible);
+  std::ranges::transform(parameters.shared(kKindBlock, layout.kinds), &scores[layout.item_row()],
+                         narrow);
+  return scores;
+}
+
+// Single precision leaves a row's sum a little off 1.
+void normalise_rows(Posterior& posterior, Runtime& runtime) {
+  runtime.parallel_chunks(posterior.items(), kItemsPerTask, [&](ItemId begin, ItemId end) {
+    for (ItemId item = begin; item < end; ++item) normalise(posterior.row(item));
+  });
+}
+
+// Of stored parameters. A damaged block fails the check of its shape when it is read.
+std::size_t stored_subtypes(const Parameters& parameters, const Votes& votes) {
+  const auto found = parameters.blocks().find(kKindBlock);
+  const std::size_t kinds = found != parameters.blocks().end() ? found->second.width : 0;
+  return std::max<std::size_t>(1, kinds / votes.classes());
+}
+
+Fit fit_once(const Problem& problem, const Layout& layout, std::uint64_t seed, Context& context) {
+  const Votes& votes = problem.votes;
+  Fit fit;
+  fit.posterior = vote_shares(votes, Posterior::dense(votes.items(), votes.classes()), context);
+  const Dirichlets dirichlets(layout, problem.options, fit.posterior, context);
+  Beliefs beliefs(votes, layout, context);
+  const double tol = problem.options.real("tol");
+  const std::int64_t max_iter = problem.options.integer("max_iter");
+
+  const WarmStart* const warm = problem.warm_start;
+  const bool resume =
+      warm != nullptr && stored_subtypes(warm->parameters, votes) == layout.subtypes;
+  std::vector<float> scores = resume ? load_scores(layout, warm->parameters, context)
+                                     : std::vector<float>(layout.log_evidence());
+  std::span<const double> counts =
+      resume ? beliefs.infer(scores, tol, fit.posterior) : beliefs.draw(fit.posterior, seed);
+  for (fit.converged = false; !fit.converged && fit.iterations < max_iter; ++fit.iterations) {
+    context.progress(static_cast<double>(fit.iterations), static_cast<double>(max_iter));
+    dirichlets.write_scores(counts, scores);
+    counts = beliefs.infer(scores, tol, fit.posterior);
+    fit.converged = counts[layout.moved()] == 0;
+  }
+  normalise_rows(fit.posterior, context);
+  fit.objective = dirichlets.lower_bound(counts, scores);
+  store_scores(layout, scores, fit.parameters, context);
+  dirichlets.marginal_model(counts).write(fit.parameters);
+  return fit;
+}
+
+Fit fit(const Problem& problem, Context& context) {
+  const Votes& votes = problem.votes;
+  const Layout layout(votes, problem.options.integer("subtypes"));
+  const Shape shape{static_cast<double>(votes.items()), static_cast<double>(votes.workers()),
+                    static_cast<double>(votes.classes()), static_cast<double>(votes.size())};
+  context.require_memory(bytes_needed(shape, static_cast<double>(layout.subtypes)), "method ebcc");
+  Random seeds(problem.options.integer("seed"));
+  Fit best = fit_once(problem, layout, seeds(), context);
+  const std::int64_t starts = problem.warm_start != nullptr ? 1 : problem.options.integer("starts");
+  for (std::int64_t start = 1; start < starts; ++start) {
+    Fit other = fit_once(problem, layout, seeds(), context);
+    if (other.objective > best.objective) best = std::move(other);
+  }
+  return best;
+}
+
+Posterior predict(const Votes& votes, const Parameters& parameters, const Options& /*options*/,
+                  Context& context) {
+  const Layout layout(votes, stored_subtypes(parameters, votes));
+  Posterior posterior = Posterior::dense(votes.items(), votes.classes());
+  Beliefs(votes, layout, context).infer(load_scores(layout, parameters, context), 0, posterior);
+  normalise_rows(posterior, context);
+  return posterior;
+}
+
+// Votes are not independent here, so each is worth what the log-odds would lose without it.
+void evidence(const Votes& votes, const Fit& fit, const Contest& contest, std::span<double> out) {
+  const Layout layout(votes, stored_subtypes(fit.parameters, votes));
+  const auto rows =
+      fit.parameters.per_worker(kVoteBlock, layout.workers, layout.classes * layout.kinds);
+  const auto on_item = votes.on(contest.item);
+  std::vector<double> rest(layout.subtypes);
+  std::ranges::fill(out, 0.0);
+  for (const auto& [label, sign] : {std::pair(contest.chosen, 1), std::pair(contest.rival, -1)}) {
+    const std::size_t first = label * layout.subtypes;
+    const auto row_of = [&](const Vote& vote) {
+      return &rows[(((vote.worker * layout.classes) + vote.label) * layout.kinds) + first];
+    };
+    const auto prior = fit.parameters.shared(kKindBlock, layout.kinds).subspan(first, rest.size());
+    std::vector<double> all(prior.begin(), prior.end());
+    for (const Vote& vote : on_item) {
+      std::ranges::transform(all, std::span(row_of(vote), all.size()), all.begin(), std::plus());
+    }
+    rest = all;
+    const double with_all = softmax(rest);
+    for (std::size_t at = 0; at < on_item.size(); ++at) {
+      std::ranges::transform(all, std::span(row_of(on_item[at]), all.size()), rest.begin(),
+                             std::minus());
+      out[at] += sign * (with_all - softmax(rest));
+    }
+  }
+}
+
+}  // namespace
+
+extern constinit const Estimator ebcc_estimator{
+    .name = "ebcc",
+    .description = "Bayesian confusion matrices with subtypes, for workers who err together",
+    .citation = "Li, Rubinstein and Cohn 2019 (ICML)",
+    .options = kOptions,
+    .fit = fit,
+    .memory = [](const Shape& shape) { return bytes_needed(shape, 10); },
+    .predict = predict,
+    .evidence = evidence,
+};
+
+}  // namespace crowd
