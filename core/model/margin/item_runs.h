@@ -1,0 +1,54 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "core/base/runtime.h"
+#include "core/data/votes.h"
+
+namespace crowd {
+
+// The items, cut by the data alone into runs that are short enough to go without a poll.
+class ItemRuns {
+ public:
+  // `steps_per_vote` is 1 for a pass over weights, and the classes for one over confusion matrices.
+  explicit ItemRuns(const Votes& votes, std::size_t steps_per_vote = 1)
+      : boundaries_(votes.split_evenly(
+            1 + (votes.size() * std::max<std::size_t>(steps_per_vote, 8) / kStepsPerRun))) {}
+
+  std::size_t size() const { return boundaries_.size() - 1; }
+  ItemId begin(std::size_t run) const { return boundaries_[run]; }
+  ItemId end(std::size_t run) const { return boundaries_[run + 1]; }
+
+  // Calls body(run, begin, end) for every run, in parallel.
+  template <class Body>
+  void for_each(Runtime& runtime, const Body& body) const {
+    runtime.parallel_for(size(), [&](std::size_t run) { body(run, begin(run), end(run)); });
+  }
+
+ private:
+  static constexpr std::size_t kStepsPerRun = 1 << 19;
+
+  std::vector<ItemId> boundaries_;
+};
+
+// Polls a serial loop whose turns differ in cost.
+class Pacer {
+ public:
+  explicit Pacer(Runtime& runtime) : runtime_(runtime) {}
+
+  void spend(std::size_t steps) {
+    spent_ += steps;
+    if (spent_ < kStepsPerPoll) return;
+    spent_ = 0;
+    runtime_.poll();
+  }
+
+ private:
+  static constexpr std::size_t kStepsPerPoll = 1 << 15;
+
+  Runtime& runtime_;
+  std::size_t spent_ = 0;
+};
+
+}  // namespace crowd

@@ -1,0 +1,120 @@
+#include "core/model/margin/label_counts.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "core/math/probability.h"
+#include "core/model/margin/item_runs.h"
+
+namespace crowd {
+
+LabelCounts::LabelCounts(const Problem& problem)
+    : classes_(problem.votes.classes()),
+      smoothing_(problem.options.real("smoothing")),
+      learns_prior_(problem.options.text("class_prior") == "learned"),
+      history_(problem.history),
+      counts_{std::vector<double>(classes_), {history_.begin(), history_.end()}},
+      is_stale_(problem.votes.workers() * classes_) {
+  counts_.confusion.resize(is_stale_.size() * classes_);
+  mark_all();
+}
+
+void LabelCounts::mark_all() {
+  std::ranges::fill(is_stale_, 1);
+  stale_rows_.resize(is_stale_.size());
+  std::iota(stale_rows_.begin(), stale_rows_.end(), 0);
+}
+
+void LabelCounts::count(std::span<const Vote> votes, ClassId label, double amount) {
+  counts_.prior[label] += amount;
+  for (const auto [worker, given] : votes) {
+    const std::size_t index = (worker * classes_) + label;
+    double& cell = counts_.confusion[(index * classes_) + given];
+    cell = std::max(0.0, cell + amount);  // A fractional history may leave rounding behind.
+    if (is_stale_[index] != 0) continue;
+    is_stale_[index] = 1;
+    stale_rows_.push_back(index);
+  }
+}
+
+void LabelCounts::add(const Votes& votes, std::span<const ClassId> labels, Runtime& runtime) {
+  Pacer pacer(runtime);
+  for (ItemId item = 0; item < votes.items(); ++item) {
+    if (labels[item] != kNoClass) count(votes.on(item), labels[item], 1);
+    pacer.spend(votes.on(item).size());
+  }
+}
+
+std::size_t LabelCounts::move(const Votes& votes, std::span<const ClassId> from,
+                              std::span<const ClassId> to, Runtime& runtime) {
+  Pacer pacer(runtime);
+  std::size_t moved = 0;
+  for (ItemId item = 0; item < votes.items(); ++item) {
+    if (from[item] == to[item]) continue;
+    count(votes.on(item), from[item], -1);
+    count(votes.on(item), to[item], 1);
+    ++moved;
+    pacer.spend(votes.on(item).size());
+  }
+  return moved;
+}
+
+void LabelCounts::recount(const Votes& votes, const Posterior& posterior, Runtime& runtime) {
+  counts_ = {};
+  counts_ = expected_counts(votes, posterior, runtime);
+  for (std::size_t at = 0; at < history_.size(); ++at) counts_.confusion[at] += history_[at];
+  mark_all();
+}
+
+void LabelCounts::estimate_row(std::span<const double> counts, std::span<double> out) const {
+  std::ranges::transform(counts, out.begin(), [&](double count) { return count + smoothing_; });
+  normalise(out);
+}
+
+std::vector<double> LabelCounts::estimate_prior() const {
+  std::vector prior(classes_, 1 / static_cast<double>(classes_));
+  if (learns_prior_) estimate_row(counts_.prior, prior);
+  return prior;
+}
+
+void LabelCounts::update(JointModel& model, Runtime& runtime) {
+  std::vector<double> probabilities = estimate_prior();
+  model.set_prior(probabilities);
+  Pacer pacer(runtime);
+  for (const std::size_t index : stale_rows_) {
+    estimate_row(row(index), probabilities);
+    model.set_row(index, probabilities);
+    is_stale_[index] = 0;
+    pacer.spend(classes_);
+  }
+  stale_rows_.clear();
+}
+
+ConfusionModel LabelCounts::estimate(Runtime& runtime) const {
+  ConfusionModel model{estimate_prior(), std::vector<double>(counts_.confusion.size())};
+  Pacer pacer(runtime);
+  for (std::size_t index = 0; index < is_stale_.size(); ++index) {
+    estimate_row(row(index), std::span(model.confusion).subspan(index * classes_, classes_));
+    pacer.spend(classes_);
+  }
+  return model;
+}
+
+double LabelCounts::surprise(Runtime& runtime) const {
+  std::vector<double> probabilities(classes_);
+  double total = 0;
+  Pacer pacer(runtime);
+  const auto add_row = [&](std::span<const double> counts) {
+    estimate_row(counts, probabilities);
+    for (std::size_t k = 0; k < classes_; ++k) {
+      if (probabilities[k] > 0) total -= (counts[k] + smoothing_) * std::log(probabilities[k]);
+    }
+    pacer.spend(classes_);
+  };
+  if (learns_prior_) add_row(counts_.prior);
+  for (std::size_t index = 0; index < is_stale_.size(); ++index) add_row(row(index));
+  return total;
+}
+
+}  // namespace crowd

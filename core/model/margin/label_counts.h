@@ -1,0 +1,53 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/model/margin/joint_model.h"
+
+namespace crowd {
+
+// How often each worker gave each class to the items of each label, on top of their history. It
+// follows changes of single labels at the cost of those items' votes.
+class LabelCounts {
+ public:
+  // From the problem's history and its options smoothing and class_prior.
+  explicit LabelCounts(const Problem& problem);
+
+  void add(const Votes& votes, std::span<const ClassId> labels, Runtime& runtime);
+  // Returns how many labels differ.
+  std::size_t move(const Votes& votes, std::span<const ClassId> from, std::span<const ClassId> to,
+                   Runtime& runtime);
+  // Forgets all but the history, and counts each item by its probabilities.
+  void recount(const Votes& votes, const Posterior& posterior, Runtime& runtime);
+
+  // Brings the model's prior, and the rows that have changed since the last call, up to date.
+  void update(JointModel& model, Runtime& runtime);
+  // The posterior mean of the prior and the matrices.
+  ConfusionModel estimate(Runtime& runtime) const;
+  // The negative log of the probability of the counts and the smoothing under that estimate.
+  double surprise(Runtime& runtime) const;
+
+  const ConfusionModel& counts() const { return counts_; }
+  double smoothing() const { return smoothing_; }
+  bool learns_prior() const { return learns_prior_; }
+
+ private:
+  void count(std::span<const Vote> votes, ClassId label, double amount);
+  void mark_all();
+  std::span<const double> row(std::size_t index) const {
+    return std::span(counts_.confusion).subspan(index * classes_, classes_);
+  }
+  void estimate_row(std::span<const double> counts, std::span<double> out) const;
+  std::vector<double> estimate_prior() const;
+
+  std::size_t classes_;
+  double smoothing_;
+  bool learns_prior_;
+  std::span<const double> history_;
+  ConfusionModel counts_;
+  std::vector<std::uint8_t> is_stale_;
+  std::vector<std::size_t> stale_rows_;
+};
+
+}  // namespace crowd
