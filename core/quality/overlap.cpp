@@ -1,0 +1,139 @@
+#include "core/quality/overlap.h"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "core/base/random.h"
+#include "core/data/worker_index.h"
+
+namespace crowd {
+namespace {
+
+// A tie goes by a hash, so that no class gains from its place in the order.
+ClassId commonest(std::span<const Vote> sorted, ItemId item) {
+  std::pair<std::ptrdiff_t, std::uint64_t> best{0, 0};
+  ClassId label = kNoClass;
+  for (auto run = sorted.begin(); run != sorted.end();) {
+    const auto end = std::upper_bound(run, sorted.end(), *run);
+    const std::pair rank{end - run, mix_bits((std::uint64_t{item} << 32) | run->label)};
+    if (rank > best) std::tie(best, label) = std::pair(rank, run->label);
+    run = end;
+  }
+  return label;
+}
+
+bool has_repeats(const Votes& votes, Runtime& runtime) {
+  for (ItemId item = 0; item < votes.items(); ++item) {
+    runtime.poll_at(item);
+    const auto on_item = votes.on(item);
+    if (std::ranges::adjacent_find(on_item, {}, &Vote::worker) != on_item.end()) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+Votes one_vote_per_voice(const Votes& votes, std::span<const WorkerId> voices, Runtime& runtime) {
+  WorkerId next = 0;
+  const bool unchanged = std::ranges::all_of(voices, [&](WorkerId v) { return v == next++; });
+  if (unchanged && !has_repeats(votes, runtime)) return votes;
+
+  std::vector<std::uint32_t> starts{0};
+  std::vector<Vote> kept;
+  std::vector<Vote> spoken;
+  std::vector<ClassId> gold;
+  kept.reserve(votes.size());
+  for (ItemId item = 0; item < votes.items(); ++item) {
+    spoken.assign(votes.on(item).begin(), votes.on(item).end());
+    if (!unchanged) {
+      for (Vote& vote : spoken) vote.worker = voices[vote.worker];
+      std::ranges::sort(spoken);
+    }
+    for (auto run = spoken.begin(); run != spoken.end();) {
+      runtime.poll_at(kept.size());
+      const auto end = std::find_if(run, spoken.end(),
+                                    [&](const Vote& vote) { return vote.worker != run->worker; });
+      kept.push_back({run->worker, commonest({run, end}, item)});
+      run = end;
+    }
+    starts.push_back(static_cast<std::uint32_t>(kept.size()));
+    if (votes.has_gold()) gold.push_back(votes.gold(item));
+  }
+  return Votes(std::move(starts), std::move(kept), votes.workers(), votes.classes())
+      .with_gold(std::move(gold));
+}
+
+void for_each_overlap(const Votes& votes, std::uint32_t fewest, Runtime& runtime,
+                      const OverlapVisitor& visit) {
+  const WorkerIndex index(votes, runtime);
+  std::vector<std::uint32_t> counts(votes.workers());
+  std::vector<std::uint32_t> ends(votes.workers());
+  std::vector<WorkerId> partners;
+  std::vector<SharedItem> shared;
+  std::size_t step = 0;
+  for (WorkerId worker = 0; worker < votes.workers(); ++worker) {
+    runtime.poll_at(step++);
+    if (index.of(worker).size() < fewest) continue;
+    const auto for_each_meeting = [&](const auto& meet) {
+      for (const auto [item, label] : index.of(worker)) {
+        runtime.poll_at(step++);
+        for (const Vote* other = &votes.on(item).back(); other->worker > worker; --other) {
+          runtime.poll_at(step++);
+          meet(other->worker, SharedItem{item, label, other->label});
+        }
+      }
+    };
+    // A counting sort of this worker's meetings by partner.
+    partners.clear();
+    for_each_meeting([&](WorkerId partner, const SharedItem& /*meeting*/) {
+      if (counts[partner]++ == 0) partners.push_back(partner);
+    });
+    std::erase_if(partners, [&](WorkerId partner) {
+      if (counts[partner] < fewest) counts[partner] = 0;
+      return counts[partner] == 0;
+    });
+    if (partners.empty()) continue;
+    std::ranges::sort(partners);
+    std::uint32_t total = 0;
+    for (const WorkerId partner : partners) {
+      ends[partner] = std::exchange(total, total + counts[partner]);
+    }
+    shared.resize(total);
+    for_each_meeting([&](WorkerId partner, const SharedItem& meeting) {
+      if (counts[partner] > 0) shared[ends[partner]++] = meeting;
+    });
+    for (const WorkerId partner : partners) {
+      const std::uint32_t count = std::exchange(counts[partner], 0);
+      if (count > 256) runtime.poll();
+      runtime.poll_at(step++);
+      visit(worker, partner, std::span(shared).subspan(ends[partner] - count, count));
+    }
+  }
+}
+
+double share_agreeing(std::span<const SharedItem> shared) {
+  const auto alike = [](const SharedItem& item) { return item.first == item.second; };
+  return static_cast<double>(std::ranges::count_if(shared, alike)) /
+         static_cast<double>(shared.size());
+}
+
+std::vector<WorkerId> find_voices(const Votes& votes, Runtime& runtime) {
+  std::vector<WorkerId> voices(votes.workers());
+  std::iota(voices.begin(), voices.end(), WorkerId{0});
+  const std::vector<std::uint32_t> counts = votes.count_by_worker();
+  // Pairs come in order, so the first worker's voice is settled before it is passed on.
+  for_each_overlap(votes, kFewestToJudge, runtime,
+                   [&](WorkerId first, WorkerId second, std::span<const SharedItem> shared) {
+                     // Among many pairs, some agree on a few items by luck.
+                     const bool mostly_together =
+                         2 * shared.size() >= std::min(counts[first], counts[second]);
+                     if (voices[second] == second && mostly_together &&
+                         share_agreeing(shared) >= kCloneAgreement) {
+                       voices[second] = voices[first];
+                     }
+                   });
+  return voices;
+}
+
+}  // namespace crowd

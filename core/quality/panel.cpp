@@ -1,0 +1,275 @@
+#include "core/quality/panel.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "core/math/probability.h"
+
+namespace crowd {
+namespace {
+
+constexpr int kMostRounds = 12;
+constexpr double kSettledChange = 0.002;  // Mean change in an item's probabilities.
+// Pseudo-votes that pull a worker's accuracy to the crowd's, and a row of its matrix to what that
+// accuracy implies.
+constexpr double kAccuracyPull = 5;
+constexpr double kRowPull = 8;
+constexpr std::size_t kVotesPerTask = 16384;
+
+double odds(double probability) { return probability / (1 - probability); }
+
+}  // namespace
+
+Panel::Panel(Votes votes, const Posterior& start, Runtime& runtime)
+    : votes_(std::move(votes)), records_(votes_.workers()) {
+  const std::size_t classes = votes_.classes();
+  const bool few_classes = classes <= kMostCandidates;
+  posterior_ =
+      few_classes ? Posterior::dense(votes_.items(), votes_.classes()) : Posterior::sparse(votes_);
+  for (ItemId item = 0; item < votes_.items(); ++item) {
+    runtime.poll_at(item);
+    const auto row = posterior_.row(item);
+    for (std::size_t slot = 0; slot < row.size(); ++slot) {
+      row[slot] = start.probability(item, posterior_.class_at(item, slot));
+    }
+    if (!is_checked(item)) continue;
+    for (const Vote& vote : votes_.on(item)) ++records_[vote.worker].votes;
+  }
+  std::uint32_t matrices = 0;
+  for (Record& record : records_) {
+    if (few_classes && 2 * record.votes >= classes * (classes + 1)) record.matrix = matrices++;
+  }
+  matrices_.resize(matrices * classes * (classes + 1));
+
+  count(runtime);
+  for (int round = 0; round < kMostRounds; ++round) {
+    const double change = update(runtime);
+    count(runtime);
+    if (change <= kSettledChange * votes_.items()) break;
+  }
+}
+
+void Panel::count(Runtime& runtime) {
+  const std::size_t classes = votes_.classes();
+  for (Record& record : records_) record.right = 0;
+  std::ranges::fill(matrices_, 0.0);
+  prior_.assign(classes, 1);
+  crowd_.assign(posterior_.is_sparse() ? 0 : classes * classes, 0);
+  double right = 0;
+  std::size_t seen = 0;
+  for (ItemId item = 0; item < votes_.items(); ++item) {
+    if (!is_checked(item)) continue;
+    const auto row = posterior_.row(item);
+    for (std::size_t slot = 0; slot < row.size(); ++slot) {
+      prior_[posterior_.class_at(item, slot)] += row[slot];
+    }
+    for (const auto [worker, label] : votes_.on(item)) {
+      runtime.poll_at(seen++);
+      Record& record = records_[worker];
+      const double chance = posterior_.probability(item, label);
+      record.right += chance;
+      right += chance;
+      if (posterior_.is_sparse()) continue;
+      for (std::size_t k = 0; k < classes; ++k) crowd_[(label * classes) + k] += row[k];
+      if (record.matrix == kNoMatrix) continue;
+      double* const matrix = &matrices_[record.matrix * classes * (classes + 1)];
+      for (std::size_t k = 0; k < classes; ++k) {
+        matrix[(label * classes) + k] += row[k];
+        matrix[(classes * classes) + k] += row[k];
+      }
+    }
+  }
+  crowd_accuracy_ = (right + 1.5) / (static_cast<double>(seen) + 2);
+  normalise(prior_);
+  prior_squares_ = prior_cubes_ = 0;
+  for (const double share : prior_) {
+    prior_squares_ += share * share;
+    prior_cubes_ += share * share * share;
+  }
+  if (posterior_.is_sparse()) return;
+  const double stray = (1 - crowd_accuracy_) / std::max(1.0, static_cast<double>(classes) - 1);
+  for (std::size_t truth = 0; truth < classes; ++truth) {
+    double total = 0;
+    for (std::size_t given = 0; given < classes; ++given) {
+      total += crowd_[(given * classes) + truth] +=
+          kRowPull * (given == truth ? crowd_accuracy_ : stray);
+    }
+    for (std::size_t given = 0; given < classes; ++given)
+      crowd_[(given * classes) + truth] /= total;
+  }
+}
+
+double Panel::update(Runtime& runtime) {
+  const std::vector<ItemId> cuts = votes_.split_evenly((votes_.size() / kVotesPerTask) + 1);
+  std::vector<double> changes(cuts.size() - 1);
+  runtime.parallel_for(changes.size(), [&](std::size_t task) {
+    Hearing hearing(*this);
+    double change = 0;
+    for (ItemId item = cuts[task]; item < cuts[task + 1]; ++item) {
+      if (!is_checked(item) || votes_.gold(item) != kNoClass) continue;
+      hearing.open(item);
+      const auto row = posterior_.row(item);
+      const std::size_t listed = hearing.slots_.size();
+      for (std::size_t place = 0; place < listed; ++place) {
+        change += std::abs(row[hearing.slots_[place]] - hearing.joint_[place]);
+      }
+      std::ranges::fill(row, 0.0);
+      for (std::size_t place = 0; place < listed; ++place) {
+        row[hearing.slots_[place]] = hearing.joint_[place];
+      }
+    }
+    changes[task] = change;
+  });
+  return std::accumulate(changes.begin(), changes.end(), 0.0);
+}
+
+double Panel::tilt(double right, double votes) const {
+  // Rounding must not take a count past its bounds.
+  right = std::clamp(right, 0.0, votes);
+  const double wrong = votes - right + (kAccuracyPull * (1 - crowd_accuracy_));
+  return (right + (kAccuracyPull * crowd_accuracy_)) / (wrong * odds(crowd_accuracy_));
+}
+
+double Panel::rate(const Record& record, double tilt, ClassId truth, ClassId given,
+                   double own) const {
+  const std::size_t classes = votes_.classes();
+  const double numerator = crowd_[(given * classes) + truth] * (given == truth ? tilt : 1);
+  const double denominator = 1 + (crowd_[(truth * classes) + truth] * (tilt - 1));
+  if (record.matrix == kNoMatrix) return numerator / denominator;
+  const double* const column = &matrices_[(record.matrix * classes * (classes + 1)) + truth];
+  return ((std::max(0.0, column[given * classes] - own) * denominator) + (kRowPull * numerator)) /
+         ((column[classes * classes] - own + kRowPull) * denominator);
+}
+
+double Panel::chance_of_shared_error(WorkerId first, WorkerId second, ClassId truth) const {
+  const Record& a = records_[first];
+  const Record& b = records_[second];
+  const double tilt_a = tilt(a.right, a.votes);
+  const double tilt_b = tilt(b.right, b.votes);
+  if (posterior_.is_sparse()) {
+    const double crowd = odds(crowd_accuracy_);
+    return prior_squares_ / ((1 + (tilt_a * crowd)) * (1 + (tilt_b * crowd)));
+  }
+  double chance = 0;
+  for (ClassId given = 0; given < votes_.classes(); ++given) {
+    if (given != truth)
+      chance += rate(a, tilt_a, truth, given, 0) * rate(b, tilt_b, truth, given, 0);
+  }
+  return chance;
+}
+
+void Panel::Hearing::choose_candidates() {
+  const auto row = panel_.posterior_.row(item_);
+  slots_.resize(row.size());
+  std::iota(slots_.begin(), slots_.end(), 0U);
+  if (slots_.size() > kMostCandidates) {
+    std::ranges::partial_sort(slots_, slots_.begin() + kMostCandidates, {},
+                              [&](std::uint32_t slot) { return std::pair(-row[slot], slot); });
+    slots_.resize(kMostCandidates);
+  }
+  double rest = 1;
+  for (std::size_t place = 0; place < slots_.size(); ++place) {
+    candidates_[place] = panel_.posterior_.class_at(item_, slots_[place]);
+    rest -= prior_[place] = panel_.prior_[candidates_[place]];
+  }
+  prior_[slots_.size()] = panel_.posterior_.is_sparse() ? rest : 0;
+}
+
+std::size_t Panel::Hearing::place_of(ClassId label) const {
+  if (!panel_.posterior_.is_sparse()) return label;
+  const auto listed = std::span(candidates_).first(slots_.size());
+  return std::ranges::find(listed, label) - listed.begin();
+}
+
+// Up to a factor.
+Panel::Chances Panel::Hearing::likelihood(const Vote& vote) const {
+  const Record& record = panel_.records_[vote.worker];
+  const double tilt = panel_.tilt(record.right - panel_.posterior_.probability(item_, vote.label),
+                                  record.votes - 1.0);
+  Chances chances;
+  chances.fill(1);
+  if (!panel_.posterior_.is_sparse()) {
+    const auto row = panel_.posterior_.row(item_);
+    for (ClassId k = 0; k < row.size(); ++k) {
+      chances[k] = panel_.rate(record, tilt, k, vote.label, row[k]);
+    }
+  } else if (const std::size_t place = place_of(vote.label); place < slots_.size()) {
+    chances[place] = tilt * odds(panel_.crowd_accuracy_) / odds(prior_[place]);
+  }
+  return chances;
+}
+
+void Panel::Hearing::open(ItemId item) {
+  item_ = item;
+  choose_candidates();
+  const auto joint = std::span(joint_).first(slots_.size() + 1);
+  joint_ = prior_;
+  if (const ClassId gold = panel_.votes_.gold(item); gold != kNoClass) {
+    joint_.fill(0);
+    joint_[place_of(gold)] = 1;
+    return;
+  }
+  if (!panel_.is_checked(item)) return;
+  // Products are fast, and logarithms take over before they could underflow.
+  constexpr std::size_t kSafeProduct = 8;
+  const auto on_item = panel_.votes_.on(item);
+  Chances logs{};
+  for (std::size_t at = 0; at < on_item.size(); ++at) {
+    if (at > 0 && at % kSafeProduct == 0) {
+      for (std::size_t k = 0; k < joint.size(); ++k)
+        logs[k] += std::log(std::exchange(joint[k], 1));
+    }
+    const Chances chances = likelihood(on_item[at]);
+    for (std::size_t k = 0; k < joint.size(); ++k) joint[k] *= chances[k];
+  }
+  if (on_item.size() <= kSafeProduct) {
+    normalise(joint);
+    return;
+  }
+  for (std::size_t k = 0; k < joint.size(); ++k) joint[k] = logs[k] + std::log(joint[k]);
+  softmax(joint);
+}
+
+Panel::Belief Panel::Hearing::without(WorkerId voice) const {
+  const std::size_t listed = slots_.size();
+  Belief belief{.chances = joint_};
+  if (panel_.is_checked(item_)) {
+    const Chances own =
+        likelihood(*std::ranges::lower_bound(panel_.votes_.on(item_), voice, {}, &Vote::worker));
+    for (std::size_t k = 0; k < listed; ++k) belief.chances[k] /= own[k];
+    normalise(std::span(belief.chances).first(listed + 1));
+  }
+  double cubes = 0;
+  double drift = 0;
+  const auto add = [&](double ratio, double prior_squares, double prior_cubes) {
+    belief.purity += ratio * ratio * prior_squares;
+    cubes += ratio * ratio * ratio * prior_cubes;
+    belief.distance += (ratio - 1) * (ratio - 1) * prior_squares;
+    belief.chance_variance += (ratio - 1) * (ratio - 1) * prior_cubes;
+    drift += (ratio - 1) * prior_squares;
+  };
+  double other_squares = panel_.prior_squares_;
+  double other_cubes = panel_.prior_cubes_;
+  for (std::size_t k = 0; k < listed; ++k) {
+    const double square = prior_[k] * prior_[k];
+    add(belief.chances[k] / prior_[k], square, square * prior_[k]);
+    other_squares -= square;
+    other_cubes -= square * prior_[k];
+  }
+  if (prior_[listed] > 0) {
+    add(belief.chances[listed] / prior_[listed], std::max(0.0, other_squares),
+        std::max(0.0, other_cubes));
+  }
+  belief.purity_variance = std::max(0.0, cubes - (belief.purity * belief.purity));
+  belief.chance_variance = std::max(0.0, belief.chance_variance - (drift * drift));
+  return belief;
+}
+
+double Panel::Hearing::probability(const Belief& belief, ClassId label) const {
+  const std::size_t place = place_of(label);
+  return belief.chances[place] * (place < slots_.size() ? 1 : panel_.prior_[label] / prior_[place]);
+}
+
+}  // namespace crowd

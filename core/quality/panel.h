@@ -1,0 +1,100 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "core/base/runtime.h"
+#include "core/data/votes.h"
+#include "core/model/posterior.h"
+
+namespace crowd {
+
+// What an item's other voters say, for judging one of them.
+//
+// Few methods can take a vote back out of a posterior, and few are calibrated. So the fit's
+// posterior only starts a small confusion model, which a few rounds make consistent with the votes.
+// A worker's rates on an item are counted without that item (the zero-order collapsed update of
+// Asuncion et al. 2009) and shrunk towards the crowd's. Memory follows the votes: with many classes
+// a worker has one rate of right answers, and only workers with enough votes have a matrix.
+class Panel {
+ public:
+  static constexpr std::size_t kMostCandidates = 16;
+  using Chances = std::array<double, kMostCandidates + 1>;
+
+  // Class probabilities: one per candidate of the item, then one for all other classes together,
+  // which share it as the prior does.
+  struct Belief {
+    double purity = 0;           // The sum of the squared probabilities.
+    double purity_variance = 0;  // The variance of the true class's probability.
+    double distance = 0;         // Squared, from the prior.
+    double chance_variance = 0;  // Of probability - prior, at a label drawn from the prior.
+    Chances chances{};
+  };
+
+  // One item under the model. Each thread needs its own.
+  class Hearing {
+   public:
+    explicit Hearing(const Panel& panel) : panel_(panel) {}
+
+    void open(ItemId item);
+    // Given every vote but that of `voice`, who must have voted.
+    Belief without(WorkerId voice) const;
+    double probability(const Belief& belief, ClassId label) const;
+
+   private:
+    friend class Panel;
+
+    void choose_candidates();
+    std::size_t place_of(ClassId label) const;
+    Chances likelihood(const Vote& vote) const;
+
+    const Panel& panel_;
+    ItemId item_ = 0;
+    std::vector<std::uint32_t> slots_;  // The candidates' places in the posterior's row.
+    std::array<ClassId, kMostCandidates> candidates_{};
+    Chances prior_{};
+    Chances joint_{};
+  };
+
+  // No worker may have two votes on an item.
+  Panel(Votes votes, const Posterior& start, Runtime& runtime);
+
+  const Votes& votes() const { return votes_; }
+  const Posterior& posterior() const { return posterior_; }
+  std::span<const double> prior() const { return prior_; }
+  // Whether anything but a single vote speaks about the item.
+  bool is_checked(ItemId item) const {
+    return votes_.on(item).size() > 1 || votes_.gold(item) != kNoClass;
+  }
+  // The chance that two independent workers give one wrong answer to an item of class `truth`.
+  // With many classes it does not depend on `truth`.
+  double chance_of_shared_error(WorkerId first, WorkerId second, ClassId truth) const;
+
+ private:
+  static constexpr std::uint32_t kNoMatrix = ~std::uint32_t{0};
+  struct Record {
+    double right = 0;
+    std::uint32_t votes = 0;
+    std::uint32_t matrix = kNoMatrix;
+  };
+
+  void count(Runtime& runtime);
+  double update(Runtime& runtime);
+  // The worker's odds of being right, over the crowd's.
+  double tilt(double right, double votes) const;
+  // P(given | truth) with few classes, without an item that had `own` of class `truth`.
+  double rate(const Record& record, double tilt, ClassId truth, ClassId given, double own) const;
+
+  Votes votes_;
+  Posterior posterior_;
+  std::vector<Record> records_;
+  std::vector<double> matrices_;  // Each a row per given class and a last row of totals.
+  std::vector<double> crowd_;     // P(given | truth) at [given * classes + truth].
+  std::vector<double> prior_;
+  double crowd_accuracy_ = 0;
+  double prior_squares_ = 0;
+  double prior_cubes_ = 0;
+};
+
+}  // namespace crowd

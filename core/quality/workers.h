@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "core/base/runtime.h"
+#include "core/data/votes.h"
+#include "core/model/fit.h"
+
+namespace crowd {
+
+enum class WorkerFlag : std::uint8_t { ok, too_new, random, constant, inverted };
+
+std::string_view flag_name(WorkerFlag flag);
+
+struct WorkerQuality {
+  std::uint32_t votes = 0;
+  // The share of right votes, with a 95% interval. None if no other voter and no pin ever checks
+  // the worker.
+  std::optional<double> accuracy;
+  std::optional<double> accuracy_low;
+  std::optional<double> accuracy_high;
+  WorkerFlag flag = WorkerFlag::too_new;
+};
+
+// Judges each worker by the pins and by the other workers' votes, never by its own.
+std::vector<WorkerQuality> assess_workers(const Votes& votes, const Fit& fit, Runtime& runtime);
+
+}  // namespace crowd
