@@ -1,0 +1,90 @@
+#include "core/model/minimax.h"
+
+#include <algorithm>
+
+#include "core/base/pacer.h"
+#include "core/math/lbfgs.h"
+#include "core/model/minimax_objective.h"
+#include "core/model/score_matrix.h"
+
+namespace crowd {
+namespace {
+
+using Truth = MinimaxObjective::Truth;
+
+// Shared: the penalty on item parameters, which depends on the size of the fitted crowd.
+constexpr std::string_view kItemPenaltyBlock = "item_penalty";
+constexpr double kLeastItemPenalty = 1e-15;
+
+// At zero all classes look alike, so the first rounds take the vote shares for the truth.
+constexpr std::int64_t kOpeningRounds = 10;
+// A learned prior can swallow a class of a balanced set, so it needs one label above this share.
+constexpr double kDominantShare = 0.6;
+
+MinimaxTerms terms_for(MinimaxScale scale, const Votes& votes, const Options& options) {
+  const bool centered = options.text("form") == "centered";
+  const double commonest = std::ranges::max(votes.count_by_class());
+  const auto active_workers = static_cast<double>(
+      std::ranges::count_if(votes.count_by_worker(), [](auto count) { return count > 0; }));
+  const double worker_penalty = options.real("gamma") * votes.classes() * votes.classes();
+  return {.ordinal = scale == MinimaxScale::ordinal,
+          .centered = centered,
+          .learn_prior = centered && commonest > kDominantShare * static_cast<double>(votes.size()),
+          .worker_penalty = worker_penalty,
+          .item_penalty = worker_penalty * votes.items() / active_workers};
+}
+
+Fit solve(MinimaxObjective& objective, const Votes& votes, const Options& options,
+          Runtime& runtime) {
+  std::vector<double> x;
+  assign_zeros(x, objective.variables(), runtime);
+  const std::vector<float> scale = objective.scale();
+  const auto descend = [&](Truth truth, const LbfgsSettings& settings) {
+    const auto function = [&](std::span<const double> at, std::span<double> gradient) {
+      return objective.evaluate(at, truth, gradient);
+    };
+    return minimise(function, x, scale, settings, runtime);
+  };
+  const double tol = options.real("tol") * static_cast<double>(votes.size());
+  descend(Truth::vote_shares, {kOpeningRounds, tol});
+  const LbfgsResult result = descend(Truth::latent, {options.integer("max_iter"), tol});
+
+  runtime.poll();
+  Fit fit;
+  fit.posterior = Posterior::dense(votes.items(), votes.classes());
+  fit.objective = objective.evaluate(x, Truth::latent, {}, &fit.posterior);
+  fit.log_likelihood = objective.log_likelihood();
+  fit.iterations = result.iterations;
+  fit.converged = result.converged;
+  return fit;
+}
+
+}  // namespace
+
+Fit fit_minimax(MinimaxScale scale, const Problem& problem, Runtime& runtime) {
+  const MinimaxTerms terms = terms_for(scale, problem.votes, problem.options);
+  MinimaxObjective objective(problem.votes, terms, std::nullopt, runtime);
+  Fit fit = solve(objective, problem.votes, problem.options, runtime);
+  objective.take_model().write(fit.parameters);
+  fit.parameters.set_shared(kItemPenaltyBlock, {terms.item_penalty});
+  return fit;
+}
+
+Posterior predict_minimax(MinimaxScale scale, const Votes& votes, const Parameters& parameters,
+                          const Options& options, Runtime& runtime) {
+  const MinimaxTerms terms{
+      .ordinal = scale == MinimaxScale::ordinal,
+      .item_penalty = std::max(parameters.shared(kItemPenaltyBlock, 1)[0], kLeastItemPenalty)};
+  MinimaxObjective objective(votes, terms, ConfusionModel::read(parameters, votes), runtime);
+  return solve(objective, votes, options, runtime).posterior;
+}
+
+double minimax_memory(MinimaxScale scale, const Shape& shape) {
+  const double block = ScoreMatrix::parameters(shape.classes, scale == MinimaxScale::ordinal);
+  const double cells = shape.classes * shape.classes;
+  return lbfgs_bytes((shape.items + shape.workers) * block) + shape.posterior_bytes() +
+         shape.confusion_bytes() +
+         ItemSweep::bytes(shape.votes, (shape.workers + 3) * cells, cells);
+}
+
+}  // namespace crowd
