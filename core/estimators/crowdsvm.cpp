@@ -11,10 +11,8 @@
 #include <array>
 
 #include "core/model/em.h"
-#include "core/model/margin/label_counts.h"
-#include "core/model/margin/labelling.h"
+#include "core/model/margin/crowdsvm_rounds.h"
 #include "core/model/margin/tuning.h"
-#include "core/model/margin/weight_solver.h"
 
 namespace crowd {
 namespace {
@@ -31,51 +29,22 @@ constexpr std::array kOptions = {
     kRelabelTolOption,
 };
 
-double memory(const Shape& shape) {
-  return shape.posterior_bytes() + (4 * shape.confusion_bytes()) + WeightSolver::memory(shape);
-}
-
-std::size_t count_changes(std::span<const ClassId> before, std::span<const ClassId> after) {
-  std::size_t changes = 0;
-  for (std::size_t item = 0; item < before.size(); ++item)
-    changes += before[item] != after[item] ? 1 : 0;
-  return changes;
-}
-
 Fit fit_once(const Problem& problem, Context& context) {
   const Votes& votes = problem.votes;
-  const MarginSettings settings = MarginSettings::read(problem.options);
-  const bool soft = problem.options.text("counts") == "soft";
-  std::vector<ClassId> labels = starting_labels(problem, context);
-  std::vector<ClassId> counted = labels;
-  LabelCounts counts(problem);
-  counts.add(votes, labels, context);
-  JointModel model(votes, settings.hinge);
-  WeightSolver solver(votes, settings, model.weights(), context);
-  if (problem.warm_start != nullptr) solver.start_near(warm_weights(problem), labels);
-
-  Fit result;
-  double svm_objective = 0;
-  RoundLimit::read(problem.options).run(result, votes, context, [&] {
-    if (soft && result.iterations > 0) {
-      counts.recount(votes, model.posterior(votes, context), context);
-    } else {
-      counts.move(votes, counted, labels, context);
-    }
-    counted = labels;
-    counts.update(model, context);
-    svm_objective = solver.solve(labels).primal;
-    model.relabel(votes, labels, context);
-    return count_changes(counted, labels);
-  });
-  result.objective = svm_objective + counts.surprise(context);
+  CrowdSvmSettings settings = CrowdSvmSettings::read(problem.options);
+  settings.weight_guess = warm_weights(problem);
+  LabelCounts counts(problem, context);
+  JointModel model(votes, settings.svm.hinge);
+  Fit result = run_crowdsvm_rounds(votes, starting_labels(problem, context), settings, counts,
+                                   model, context);
+  result.objective = result.objective.value_or(0) + counts.surprise(context);
   result.posterior = model.posterior(votes, context);
-  result.parameters = joint_parameters(counts.estimate(context), model.weights(), settings.hinge);
+  result.parameters = joint_parameters(counts.estimate(context), model.weights(), model.hinge());
   return result;
 }
 
 Fit fit(const Problem& problem, Context& context) {
-  return fit_tuned(fit_once, memory, problem, context);
+  return fit_tuned(fit_once, crowdsvm_memory, problem, context);
 }
 
 }  // namespace
@@ -87,7 +56,7 @@ extern constinit const Estimator crowdsvm_estimator{
     .options = kOptions,
     .capabilities = {.takes_history = true},
     .fit = fit,
-    .memory = memory,
+    .memory = crowdsvm_memory,
     .predict = predict_joint,
     .evidence = joint_evidence,
 };

@@ -1,9 +1,9 @@
 #include "core/model/margin/joint_model.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 
-#include "core/math/probability.h"
 #include "core/model/fallbacks.h"
 #include "core/model/margin/item_runs.h"
 
@@ -54,9 +54,12 @@ void JointModel::set_row(std::size_t row, std::span<const double> probabilities)
   }
 }
 
-void JointModel::relabel(const Votes& votes, std::span<ClassId> labels, Runtime& runtime) const {
+std::size_t JointModel::relabel(const Votes& votes, std::span<ClassId> labels,
+                                Runtime& runtime) const {
+  std::atomic<std::size_t> total = 0;
   ItemRuns(votes, classes_).for_each(runtime, [&](std::size_t /*run*/, ItemId begin, ItemId end) {
     Scorer score(*this);
+    std::size_t changed = 0;
     for (ItemId item = begin; item < end; ++item) {
       if (votes.gold(item) != kNoClass) continue;
       const auto scores = score(votes.on(item));
@@ -64,8 +67,11 @@ void JointModel::relabel(const Votes& votes, std::span<ClassId> labels, Runtime&
       for (const double value : scores) top = std::max(top, value);
       if (top <= scores[labels[item]] + kRelabelGain) continue;
       labels[item] = static_cast<ClassId>(std::ranges::max_element(scores) - scores.begin());
+      ++changed;
     }
+    total += changed;
   });
+  return total;
 }
 
 Posterior JointModel::posterior(const Votes& votes, Runtime& runtime) const {
@@ -74,8 +80,7 @@ Posterior JointModel::posterior(const Votes& votes, Runtime& runtime) const {
     Scorer score(*this);
     for (ItemId item = begin; item < end; ++item) {
       const auto scores = score(votes.on(item));
-      softmax(scores);
-      std::ranges::copy(scores, posterior.row(item).begin());
+      add_scaled(scores, 1 / exponentiate(scores), posterior.row(item));
     }
   });
   posterior.pin_gold(votes);

@@ -52,8 +52,8 @@ class JointModel {
     std::vector<double> scores_;
   };
 
-  // Gives every unpinned item its best class; a label stays on a tie.
-  void relabel(const Votes& votes, std::span<ClassId> labels, Runtime& runtime) const;
+  // Gives every unpinned item its best class; a label stays on a tie. Returns how many changed.
+  std::size_t relabel(const Votes& votes, std::span<ClassId> labels, Runtime& runtime) const;
   // The softmax of the scores, with gold pinned.
   Posterior posterior(const Votes& votes, Runtime& runtime) const;
 
@@ -64,6 +64,19 @@ class JointModel {
   std::vector<double> log_prior_;
   std::vector<double> logs_;  // At [(worker * classes + given) * classes + true].
 };
+
+// Turns scores into odds against the best class, and returns their sum.
+inline double exponentiate(std::span<double> scores) {
+  double top = scores[0];
+  for (const double score : scores) top = std::max(top, score);
+  double total = 0;
+  for (double& score : scores) total += score = std::exp(score - top);
+  return total;
+}
+
+inline void add_scaled(std::span<const double> values, double scale, std::span<double> sums) {
+  for (std::size_t at = 0; at < values.size(); ++at) sums[at] += scale * values[at];
+}
 
 Parameters joint_parameters(ConfusionModel confusion, std::span<const double> weights, Hinge hinge);
 

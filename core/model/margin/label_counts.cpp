@@ -9,18 +9,24 @@
 
 namespace crowd {
 
-LabelCounts::LabelCounts(const Problem& problem)
+LabelCounts::LabelCounts(const Problem& problem, Runtime& runtime)
     : classes_(problem.votes.classes()),
       smoothing_(problem.options.real("smoothing")),
       learns_prior_(problem.options.text("class_prior") == "learned"),
       history_(problem.history),
       counts_{std::vector<double>(classes_), {history_.begin(), history_.end()}},
-      is_stale_(problem.votes.workers() * classes_) {
+      totals_(problem.votes.workers() * classes_),
+      is_stale_(totals_.size()) {
   counts_.confusion.resize(is_stale_.size() * classes_);
-  mark_all();
+  refresh_rows(runtime);
 }
 
-void LabelCounts::mark_all() {
+void LabelCounts::refresh_rows(Runtime& runtime) {
+  Pacer pacer(runtime);
+  for (std::size_t index = 0; index < totals_.size(); ++index) {
+    totals_[index] = std::accumulate(row(index).begin(), row(index).end(), 0.0);
+    pacer.spend(classes_);
+  }
   std::ranges::fill(is_stale_, 1);
   stale_rows_.resize(is_stale_.size());
   std::iota(stale_rows_.begin(), stale_rows_.end(), 0);
@@ -32,6 +38,7 @@ void LabelCounts::count(std::span<const Vote> votes, ClassId label, double amoun
     const std::size_t index = (worker * classes_) + label;
     double& cell = counts_.confusion[(index * classes_) + given];
     cell = std::max(0.0, cell + amount);  // A fractional history may leave rounding behind.
+    totals_[index] += amount;
     if (is_stale_[index] != 0) continue;
     is_stale_[index] = 1;
     stale_rows_.push_back(index);
@@ -46,25 +53,22 @@ void LabelCounts::add(const Votes& votes, std::span<const ClassId> labels, Runti
   }
 }
 
-std::size_t LabelCounts::move(const Votes& votes, std::span<const ClassId> from,
-                              std::span<const ClassId> to, Runtime& runtime) {
+void LabelCounts::move(const Votes& votes, std::span<const ClassId> from,
+                       std::span<const ClassId> to, Runtime& runtime) {
   Pacer pacer(runtime);
-  std::size_t moved = 0;
   for (ItemId item = 0; item < votes.items(); ++item) {
     if (from[item] == to[item]) continue;
     count(votes.on(item), from[item], -1);
     count(votes.on(item), to[item], 1);
-    ++moved;
     pacer.spend(votes.on(item).size());
   }
-  return moved;
 }
 
 void LabelCounts::recount(const Votes& votes, const Posterior& posterior, Runtime& runtime) {
   counts_ = {};
   counts_ = expected_counts(votes, posterior, runtime);
   for (std::size_t at = 0; at < history_.size(); ++at) counts_.confusion[at] += history_[at];
-  mark_all();
+  refresh_rows(runtime);
 }
 
 void LabelCounts::estimate_row(std::span<const double> counts, std::span<double> out) const {
@@ -92,13 +96,22 @@ void LabelCounts::update(JointModel& model, Runtime& runtime) {
 }
 
 ConfusionModel LabelCounts::estimate(Runtime& runtime) const {
-  ConfusionModel model{estimate_prior(), std::vector<double>(counts_.confusion.size())};
+  ConfusionModel model;
+  add_estimate(1, model, runtime);
+  return model;
+}
+
+void LabelCounts::add_estimate(double share, ConfusionModel& mean, Runtime& runtime) const {
+  mean.prior.resize(classes_);
+  mean.confusion.resize(counts_.confusion.size());
+  std::vector<double> probabilities = estimate_prior();
+  add_scaled(probabilities, share, mean.prior);
   Pacer pacer(runtime);
-  for (std::size_t index = 0; index < is_stale_.size(); ++index) {
-    estimate_row(row(index), std::span(model.confusion).subspan(index * classes_, classes_));
+  for (std::size_t index = 0; index < totals_.size(); ++index) {
+    estimate_row(row(index), probabilities);
+    add_scaled(probabilities, share, std::span(mean.confusion).subspan(index * classes_));
     pacer.spend(classes_);
   }
-  return model;
 }
 
 double LabelCounts::surprise(Runtime& runtime) const {

@@ -49,10 +49,16 @@ std::span<const double> warm_weights(const Problem& problem) {
   return problem.warm_start->parameters.per_worker(kWeightBlock, problem.votes.workers(), 1);
 }
 
+std::vector<ClassId> settled_labels(const Problem& problem) {
+  std::vector<ClassId> labels;
+  if (problem.warm_start != nullptr) labels = problem.warm_start->settled;
+  labels.resize(problem.votes.items(), kNoClass);
+  return labels;
+}
+
 std::vector<ClassId> starting_labels(const Problem& problem, Runtime& runtime) {
   if (problem.warm_start == nullptr) return majority_labels(problem.votes, runtime);
-  std::vector<ClassId> labels = problem.warm_start->settled;
-  labels.resize(problem.votes.items(), kNoClass);
+  std::vector<ClassId> labels = settled_labels(problem);
   relabel(problem.votes, warm_weights(problem), labels, runtime,
           [](ClassId label) { return label == kNoClass; });
   return labels;

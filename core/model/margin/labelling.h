@@ -19,6 +19,9 @@ std::vector<ClassId> majority_labels(const Votes& votes, Runtime& runtime);
 // The warm start's weights, or none.
 std::span<const double> warm_weights(const Problem& problem);
 
+// The warm start's settled labels, and kNoClass for all other items.
+std::vector<ClassId> settled_labels(const Problem& problem);
+
 // The warm start's settled labels and, for the other items, the vote under its weights; without a
 // warm start, majority_labels.
 std::vector<ClassId> starting_labels(const Problem& problem, Runtime& runtime);
@@ -26,6 +29,7 @@ std::vector<ClassId> starting_labels(const Problem& problem, Runtime& runtime);
 struct RoundLimit {
   std::int64_t max_iter;
   double tol;
+  bool shows_progress = true;
 
   static RoundLimit read(const Options& options) {
     return {options.integer("max_iter"), options.real("tol")};
@@ -36,7 +40,8 @@ struct RoundLimit {
   void run(Fit& fit, const Votes& votes, Runtime& runtime, const Round& round) const {
     fit.converged = false;
     for (fit.iterations = 0; fit.iterations < max_iter && !fit.converged; ++fit.iterations) {
-      runtime.progress(static_cast<double>(fit.iterations), static_cast<double>(max_iter));
+      if (shows_progress)
+        runtime.progress(static_cast<double>(fit.iterations), static_cast<double>(max_iter));
       fit.converged = static_cast<double>(round()) < tol * votes.items();
     }
   }

@@ -42,8 +42,7 @@ std::vector<ItemId> items_by_label(std::span<const ClassId> labels, std::uint32_
 std::size_t search_grid(FitFunction fit, double (*memory)(const Shape&), const Problem& problem,
                         Context& context) {
   const Votes& votes = problem.votes;
-  const Shape shape{static_cast<double>(votes.items()), static_cast<double>(votes.workers()),
-                    static_cast<double>(votes.classes()), static_cast<double>(votes.size())};
+  const Shape shape = shape_of(votes);
   const double bytes_per_fit = memory(shape) + (16 * shape.votes);
   const auto at_once = static_cast<std::size_t>(
       std::clamp(context.max_memory() / bytes_per_fit, 1.0, static_cast<double>(kGridSize)));

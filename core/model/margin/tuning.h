@@ -11,6 +11,11 @@ namespace crowd {
 double label_surprise(const Votes& votes, std::span<const ClassId> labels, double smoothing,
                       Runtime& runtime);
 
+inline Shape shape_of(const Votes& votes) {
+  return {static_cast<double>(votes.items()), static_cast<double>(votes.workers()),
+          static_cast<double>(votes.classes()), static_cast<double>(votes.size())};
+}
+
 using FitFunction = Fit (*)(const Problem&, Context&);
 
 // Calls `fit`. With tune=likelihood, first chooses c and margin by Tian and Zhu's rule: of

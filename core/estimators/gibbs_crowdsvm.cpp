@@ -1,0 +1,187 @@
+// The Bayesian form of CrowdSVM. It samples confusion matrices, weights w and labels y from
+//
+//   Dirichlet(rows; smoothing) Normal(w; 0, prior_variance)
+//       prod_i P(votes on i | y_i) exp(-2 c max(0, margin - lead of y_i in the weighted vote)).
+//
+// Tian and Zhu, Max-Margin Majority Voting for Learning from Crowds, 2015, section 4.2.
+//
+// Departures: labels are drawn with the augmenting variables integrated out, and the result is the
+// mean of their conditional probabilities rather than their most frequent draw. The paper's draw of
+// w is exact for two classes only; sampler=slice is exact for any number.
+
+#include <array>
+#include <variant>
+
+#include "core/math/probability.h"
+#include "core/model/em.h"
+#include "core/model/margin/augmented_sampler.h"
+#include "core/model/margin/label_counts.h"
+#include "core/model/margin/labelling.h"
+#include "core/model/margin/slice_sampler.h"
+#include "core/model/margin/tuning.h"
+
+namespace crowd {
+namespace {
+
+constexpr std::array kOptions = {
+    kCostOption,
+    kMarginOption,
+    kPriorVarianceOption,
+    smoothing_option("1"),
+    class_prior_option("uniform"),
+    integer_option("samples", "40", 1, kLargestCount, "The sweeps that are averaged"),
+    integer_option("burn_in", "10", 0, kLargestCount, "The sweeps before those"),
+    choice_option("sampler", "augmented", "augmented|slice",
+                  "How weights are drawn: augmented is the paper's way, exact for two classes "
+                  "only; slice is exact, and slower"),
+    kTuneOption,
+};
+
+constexpr std::size_t kCellsPerTask = 1 << 15;
+
+double memory(const Shape& shape) {
+  return shape.posterior_bytes() + (4 * shape.confusion_bytes()) + (8 * shape.items) +
+         AugmentedSampler::memory(shape);
+}
+
+struct Schedule {
+  std::int64_t burn_in;
+  std::int64_t samples;
+
+  // max_iter, if it is given, scales both.
+  static Schedule read(const Options& options) {
+    const Schedule asked{options.integer("burn_in"), options.integer("samples")};
+    if (!options.has("max_iter")) return asked;
+    const std::int64_t total = asked.burn_in + asked.samples;
+    const bool exactly = options.has("tol") && options.real("tol") == 0;
+    const std::int64_t limit = options.integer("max_iter");
+    const std::int64_t sweeps = exactly ? limit : std::min(limit, total);
+    const std::int64_t dropped = asked.burn_in * sweeps / total;
+    return {dropped, sweeps - dropped};
+  }
+};
+
+// Draws from Dirichlet(counts + smoothing).
+void draw_dirichlet(std::span<const double> counts, double smoothing, Random& random,
+                    std::span<double> draw) {
+  std::ranges::transform(counts, draw.begin(), [&](double count) {
+    return count + smoothing > 0 ? random.gamma(count + smoothing) : 0;
+  });
+  normalise(draw);
+}
+
+void draw_confusion(const Votes& votes, const LabelCounts& counts, JointModel& model,
+                    Random& random, Runtime& runtime) {
+  const std::size_t classes = votes.classes();
+  std::vector prior(classes, 1.0 / votes.classes());
+  if (counts.learns_prior()) {
+    draw_dirichlet(counts.by_class(), counts.smoothing(), random, prior);
+  }
+  model.set_prior(prior);
+  const std::uint64_t seed = random();
+  const auto draw_rows = [&](std::size_t begin, std::size_t end) {
+    Random stream(seed, begin);
+    std::vector<double> draw(classes);
+    for (std::size_t row = begin; row < end; ++row) {
+      draw_dirichlet(counts.row(row), counts.smoothing(), stream, draw);
+      model.set_row(row, draw);
+    }
+  };
+  runtime.parallel_chunks(votes.workers() * classes, 1 + (kCellsPerTask / classes), draw_rows);
+}
+
+// Adds `share` of each item's probabilities to `mean`.
+void draw_labels(const Votes& votes, const JointModel& model, std::span<ClassId> labels,
+                 double share, Posterior& mean, Random& random, Runtime& runtime) {
+  const std::uint64_t seed = random();
+  ItemRuns(votes, votes.classes())
+      .for_each(runtime, [&](std::size_t run, ItemId begin, ItemId end) {
+        Random stream(seed, run);
+        JointModel::Scorer score(model);
+        for (ItemId item = begin; item < end; ++item) {
+          if (votes.gold(item) != kNoClass) continue;
+          const auto odds = score(votes.on(item));
+          const double total = exponentiate(odds);
+          double left = stream.uniform() * total;
+          ClassId label = 0;
+          for (const double chance : odds.first(odds.size() - 1)) {
+            left -= chance;
+            label += static_cast<ClassId>(left >= 0);
+          }
+          labels[item] = label;
+          if (share > 0) add_scaled(odds, share / total, mean.row(item));
+        }
+      });
+}
+
+template <class WeightSampler>
+Fit run_chain(const Problem& problem, Context& context) {
+  const Votes& votes = problem.votes;
+  const Schedule schedule = Schedule::read(problem.options);
+  MarginSettings settings = MarginSettings::read(problem.options);
+  settings.hinge.c *= 2;
+  std::vector<ClassId> labels = starting_labels(problem, context);
+  std::vector<ClassId> counted = labels;
+  LabelCounts counts(problem, context);
+  counts.add(votes, counted, context);
+  JointModel model(votes, settings.hinge);
+  std::ranges::copy(warm_weights(problem), model.weights().begin());
+  WeightSampler weight_sampler(votes, settings, context);
+  Random random(settings.seed);
+
+  Fit result;
+  result.iterations = schedule.burn_in + schedule.samples;
+  result.posterior = Posterior::dense(votes.items(), votes.classes());
+  ConfusionModel mean_confusion;
+  std::vector<double> mean_weights(votes.workers());
+  for (std::int64_t sweep = 0; sweep < result.iterations; ++sweep) {
+    context.progress(static_cast<double>(sweep), static_cast<double>(result.iterations));
+    const double share = sweep < schedule.burn_in ? 0 : 1 / static_cast<double>(schedule.samples);
+    draw_confusion(votes, counts, model, random, context);
+    weight_sampler.draw(labels, model.weights(), random);
+    draw_labels(votes, model, labels, share, result.posterior, random, context);
+    counts.move(votes, counted, labels, context);
+    counted = labels;
+    if (share == 0) continue;
+    add_scaled(model.weights(), share, mean_weights);
+    counts.add_estimate(share, mean_confusion, context);
+  }
+  result.parameters = joint_parameters(std::move(mean_confusion), mean_weights, settings.hinge);
+  return result;
+}
+
+Fit fit_once(const Problem& problem, Context& context) {
+  Fit result = problem.options.text("sampler") == "slice"
+                   ? run_chain<SliceSampler>(problem, context)
+                   : run_chain<AugmentedSampler>(problem, context);
+  result.posterior.pin_gold(problem.votes);
+  return result;
+}
+
+double slice_memory(const Shape& shape) {
+  return memory(shape) - AugmentedSampler::memory(shape) + SliceSampler::memory(shape);
+}
+
+Fit fit(const Problem& problem, Context& context) {
+  if (problem.options.text("sampler") != "slice") {
+    return fit_tuned(fit_once, memory, problem, context);
+  }
+  context.require_memory(slice_memory(shape_of(problem.votes)), "sampler=slice");
+  return fit_tuned(fit_once, slice_memory, problem, context);
+}
+
+}  // namespace
+
+extern constinit const Estimator gibbs_crowdsvm_estimator{
+    .name = "gibbs_crowdsvm",
+    .description = "Bayesian CrowdSVM, averaged over a Gibbs sampler's draws",
+    .citation = "Tian and Zhu 2015",
+    .options = kOptions,
+    .capabilities = {.takes_history = true, .relabel_tolerance = 0.05},
+    .fit = fit,
+    .memory = memory,
+    .predict = predict_joint,
+    .evidence = joint_evidence,
+};
+
+}  // namespace crowd
