@@ -97,7 +97,7 @@ Posterior predict(const Votes& votes, const Parameters& parameters, const Option
                   Context& context) {
   const Model model = Model::read(parameters, votes);
   Posterior posterior = Posterior::dense(votes.items(), votes.classes());
-  ItemSweep(votes, 0, votes.classes(), context).run([&](ItemId begin, ItemId end, double*) {
+  for_item_runs(votes, votes.classes(), context, [&](ItemId begin, ItemId end) {
     std::vector<double> total(votes.classes());
     for (ItemId item = begin; item < end; ++item) {
       model.average(votes.on(item), total, posterior.row(item));
@@ -145,11 +145,9 @@ Fit fit(const Problem& problem, Context& context) {
     sums = pass(votes, &model, tol, values, sweep);
     fit.converged = sums[extra_row(votes, kMoved)] == 0;
   }
-  context.parallel_chunks(votes.items(), 1 + (kItemsPerTask / classes),
-                          [&](ItemId begin, ItemId end) {
-                            for (ItemId item = begin; item < end; ++item)
-                              normalise(values.row(item));
-                          });
+  for_item_runs(votes, classes, context, [&](ItemId begin, ItemId end) {
+    for (ItemId item = begin; item < end; ++item) normalise(values.row(item));
+  });
   fit.posterior = std::move(values);
 
   // One score per worker: the precision of the error variance averaged over the classes.

@@ -34,4 +34,13 @@ class ItemSweep {
   std::vector<ItemId> boundaries_;
 };
 
+// The same pass without a table: visit(begin, end).
+template <class Visit>
+void for_item_runs(const Votes& votes, std::size_t cells_per_vote, Runtime& runtime,
+                   const Visit& visit) {
+  ItemSweep(votes, 0, cells_per_vote, runtime).run([&](ItemId begin, ItemId end, double*) {
+    visit(begin, end);
+  });
+}
+
 }  // namespace crowd
