@@ -9,7 +9,7 @@
 
 #include <array>
 
-#include "core/model/em.h"
+#include "core/model/em_start.h"
 
 namespace crowd {
 namespace {
@@ -17,14 +17,21 @@ namespace {
 constexpr std::array kOptions = {
     smoothing_option("0.1"),
     class_prior_option("learned"),
+    choice_option("init", "vote", "vote|spectral|random",
+                  "Where EM starts: the vote shares, the spectral estimate or random matrices"),
     max_iter_option("1000"),
     kEmTolOption,
 };
 
+EmStart start_of(const Options& options) {
+  if (options.text("init") == "spectral") return EmStart::spectral;
+  return options.text("init") == "random" ? EmStart::random : EmStart::vote;
+}
+
 Fit fit(const Problem& problem, Context& context) {
   EmSettings settings = em_settings(problem);
   settings.lone_votes = LoneVotes::left_out;
-  return fit_em(problem.votes, settings, warm_model(problem), context);
+  return fit_em_from(start_of(problem.options), problem, settings, context);
 }
 
 }  // namespace

@@ -83,8 +83,8 @@ double minimax_memory(MinimaxScale scale, const Shape& shape) {
   const double block = ScoreMatrix::parameters(shape.classes, scale == MinimaxScale::ordinal);
   const double cells = shape.classes * shape.classes;
   return lbfgs_bytes((shape.items + shape.workers) * block) + shape.posterior_bytes() +
-         shape.confusion_bytes() +
-         ItemSweep::bytes(shape.votes, (shape.workers + 3) * cells, cells);
+         shape.confusion_bytes() + ItemSweep::bytes(shape.votes, shape.workers * cells, cells) +
+         ItemSweep::bytes(shape.votes, 3 * cells, cells);
 }
 
 }  // namespace crowd
