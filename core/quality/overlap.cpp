@@ -1,7 +1,6 @@
 #include "core/quality/overlap.h"
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 #include "core/base/random.h"
@@ -112,28 +111,19 @@ void for_each_overlap(const Votes& votes, std::uint32_t fewest, Runtime& runtime
   }
 }
 
+bool overlaps_are_cheap(const Votes& votes) {
+  double meetings = 0;
+  for (ItemId item = 0; item < votes.items(); ++item) {
+    const auto count = static_cast<double>(votes.on(item).size());
+    meetings += count * (count - 1) / 2;
+  }
+  return meetings <= 1e8 + (20 * static_cast<double>(votes.size()));
+}
+
 double share_agreeing(std::span<const SharedItem> shared) {
   const auto alike = [](const SharedItem& item) { return item.first == item.second; };
   return static_cast<double>(std::ranges::count_if(shared, alike)) /
          static_cast<double>(shared.size());
-}
-
-std::vector<WorkerId> find_voices(const Votes& votes, Runtime& runtime) {
-  std::vector<WorkerId> voices(votes.workers());
-  std::iota(voices.begin(), voices.end(), WorkerId{0});
-  const std::vector<std::uint32_t> counts = votes.count_by_worker();
-  // Pairs come in order, so the first worker's voice is settled before it is passed on.
-  for_each_overlap(votes, kFewestToJudge, runtime,
-                   [&](WorkerId first, WorkerId second, std::span<const SharedItem> shared) {
-                     // Among many pairs, some agree on a few items by luck.
-                     const bool mostly_together =
-                         2 * shared.size() >= std::min(counts[first], counts[second]);
-                     if (voices[second] == second && mostly_together &&
-                         share_agreeing(shared) >= kCloneAgreement) {
-                       voices[second] = voices[first];
-                     }
-                   });
-  return voices;
 }
 
 }  // namespace crowd

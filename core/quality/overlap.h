@@ -12,8 +12,6 @@ namespace crowd {
 
 // With fewer items than this, neither a worker nor a pair is judged.
 constexpr std::uint32_t kFewestToJudge = 10;
-// Two workers who agree this often may be one source.
-constexpr double kCloneAgreement = 0.98;
 
 // One vote per item and voice, where worker w speaks as voices[w] (empty: as itself): the voice's
 // commonest answer there.
@@ -32,11 +30,9 @@ using OverlapVisitor = std::function<void(WorkerId, WorkerId, std::span<const Sh
 void for_each_overlap(const Votes& votes, std::uint32_t fewest, Runtime& runtime,
                       const OverlapVisitor& visit);
 
-double share_agreeing(std::span<const SharedItem> shared);
+// Whether that takes at most a few seconds more than reading the votes.
+bool overlaps_are_cheap(const Votes& votes);
 
-// Each worker's voice: the lowest id among the workers who answer most of its items alike. Such
-// twins cannot vouch for one another, whether they copy or are simply right. No worker may have two
-// votes on an item.
-std::vector<WorkerId> find_voices(const Votes& votes, Runtime& runtime);
+double share_agreeing(std::span<const SharedItem> shared);
 
 }  // namespace crowd

@@ -6,10 +6,14 @@
 #include <utility>
 
 #include "core/math/probability.h"
+#include "core/model/voting.h"
+#include "core/quality/overlap.h"
 
 namespace crowd {
 namespace {
 
+// The rest is the vote share: rounds are slow to leave a start that takes a voice for perfect.
+constexpr double kTrustInStart = 0.8;
 constexpr int kMostRounds = 12;
 constexpr double kSettledChange = 0.002;  // Mean change in an item's probabilities.
 // Pseudo-votes that pull a worker's accuracy to the crowd's, and a row of its matrix to what that
@@ -22,33 +26,47 @@ double odds(double probability) { return probability / (1 - probability); }
 
 }  // namespace
 
-Panel::Panel(Votes votes, const Posterior& start, Runtime& runtime)
-    : votes_(std::move(votes)), records_(votes_.workers()) {
-  const std::size_t classes = votes_.classes();
-  const bool few_classes = classes <= kMostCandidates;
-  posterior_ =
-      few_classes ? Posterior::dense(votes_.items(), votes_.classes()) : Posterior::sparse(votes_);
-  for (ItemId item = 0; item < votes_.items(); ++item) {
-    runtime.poll_at(item);
-    const auto row = posterior_.row(item);
-    for (std::size_t slot = 0; slot < row.size(); ++slot) {
-      row[slot] = start.probability(item, posterior_.class_at(item, slot));
-    }
-    if (!is_checked(item)) continue;
-    for (const Vote& vote : votes_.on(item)) ++records_[vote.worker].votes;
-  }
-  std::uint32_t matrices = 0;
-  for (Record& record : records_) {
-    if (few_classes && 2 * record.votes >= classes * (classes + 1)) record.matrix = matrices++;
-  }
-  matrices_.resize(matrices * classes * (classes + 1));
-
+Panel::Panel(const Votes& votes, std::vector<WorkerId> voices, const Posterior& start,
+             Runtime& runtime)
+    : votes_(one_vote_per_voice(votes, voices, runtime)),
+      voices_(std::move(voices)),
+      records_(votes.workers()) {
+  begin(start, runtime);
   count(runtime);
   for (int round = 0; round < kMostRounds; ++round) {
     const double change = update(runtime);
     count(runtime);
     if (change <= kSettledChange * votes_.items()) break;
   }
+}
+
+void Panel::begin(const Posterior& start, Runtime& runtime) {
+  const std::size_t classes = votes_.classes();
+  const bool few_classes = classes <= kMostCandidates;
+  posterior_ = vote_shares(
+      votes_,
+      few_classes ? Posterior::dense(votes_.items(), votes_.classes()) : Posterior::sparse(votes_),
+      runtime);
+  std::size_t step = 0;
+  for (ItemId item = 0; item < votes_.items(); ++item) {
+    runtime.poll_at(step++);
+    if (!is_checked(item)) continue;
+    for (const Vote& vote : votes_.on(item)) ++records_[vote.worker].votes;
+    if (votes_.gold(item) != kNoClass) continue;
+    const auto row = posterior_.row(item);
+    for (std::size_t slot = 0; slot < row.size(); ++slot) {
+      runtime.poll_at(step++);
+      row[slot] = std::lerp(row[slot], start.probability(item, posterior_.class_at(item, slot)),
+                            kTrustInStart);
+    }
+  }
+  std::uint32_t matrices = 0;
+  for (Record& record : records_) {
+    if (few_classes && 2 * std::size_t{record.votes} >= classes * (classes + 1)) {
+      record.matrix = matrices++;
+    }
+  }
+  matrices_.resize(matrices * classes * (classes + 1));
 }
 
 void Panel::count(Runtime& runtime) {
@@ -123,6 +141,10 @@ double Panel::update(Runtime& runtime) {
     changes[task] = change;
   });
   return std::accumulate(changes.begin(), changes.end(), 0.0);
+}
+
+const Vote& Panel::vote_of(WorkerId worker, ItemId item) const {
+  return *std::ranges::lower_bound(votes_.on(item), voice(worker), {}, &Vote::worker);
 }
 
 double Panel::tilt(double right, double votes) const {
@@ -201,12 +223,12 @@ Panel::Chances Panel::Hearing::likelihood(const Vote& vote) const {
   return chances;
 }
 
-void Panel::Hearing::open(ItemId item) {
+void Panel::Hearing::open(ItemId item, ClassId gold) {
   item_ = item;
   choose_candidates();
   const auto joint = std::span(joint_).first(slots_.size() + 1);
   joint_ = prior_;
-  if (const ClassId gold = panel_.votes_.gold(item); gold != kNoClass) {
+  if (gold != kNoClass) {
     joint_.fill(0);
     joint_[place_of(gold)] = 1;
     return;
@@ -232,12 +254,11 @@ void Panel::Hearing::open(ItemId item) {
   softmax(joint);
 }
 
-Panel::Belief Panel::Hearing::without(WorkerId voice) const {
+Panel::Belief Panel::Hearing::without(WorkerId worker) const {
   const std::size_t listed = slots_.size();
   Belief belief{.chances = joint_};
   if (panel_.is_checked(item_)) {
-    const Chances own =
-        likelihood(*std::ranges::lower_bound(panel_.votes_.on(item_), voice, {}, &Vote::worker));
+    const Chances own = likelihood(panel_.vote_of(worker, item_));
     for (std::size_t k = 0; k < listed; ++k) belief.chances[k] /= own[k];
     normalise(std::span(belief.chances).first(listed + 1));
   }

@@ -37,9 +37,11 @@ class Panel {
    public:
     explicit Hearing(const Panel& panel) : panel_(panel) {}
 
-    void open(ItemId item);
-    // Given every vote but that of `voice`, who must have voted.
-    Belief without(WorkerId voice) const;
+    void open(ItemId item) { open(item, panel_.votes_.gold(item)); }
+    // As if this were its pin.
+    void open(ItemId item, ClassId gold);
+    // Given every vote but that of `worker`, who must have voted, and its twins.
+    Belief without(WorkerId worker) const;
     double probability(const Belief& belief, ClassId label) const;
 
    private:
@@ -57,10 +59,14 @@ class Panel {
     Chances joint_{};
   };
 
-  // No worker may have two votes on an item.
-  Panel(Votes votes, const Posterior& start, Runtime& runtime);
+  // Worker w speaks as voices[w], so that copies count once. convene_panel() finds the voices.
+  Panel(const Votes& votes, std::vector<WorkerId> voices, const Posterior& start, Runtime& runtime);
 
+  // One per item and voice.
   const Votes& votes() const { return votes_; }
+  WorkerId voice(WorkerId worker) const { return voices_[worker]; }
+  // The vote of the voice of `worker`, who must have voted.
+  const Vote& vote_of(WorkerId worker, ItemId item) const;
   const Posterior& posterior() const { return posterior_; }
   std::span<const double> prior() const { return prior_; }
   // Whether anything but a single vote speaks about the item.
@@ -79,6 +85,7 @@ class Panel {
     std::uint32_t matrix = kNoMatrix;
   };
 
+  void begin(const Posterior& start, Runtime& runtime);
   void count(Runtime& runtime);
   double update(Runtime& runtime);
   // The worker's odds of being right, over the crowd's.
@@ -87,6 +94,7 @@ class Panel {
   double rate(const Record& record, double tilt, ClassId truth, ClassId given, double own) const;
 
   Votes votes_;
+  std::vector<WorkerId> voices_;
   Posterior posterior_;
   std::vector<Record> records_;
   std::vector<double> matrices_;  // Each a row per given class and a last row of totals.

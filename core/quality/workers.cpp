@@ -16,7 +16,7 @@
 #include <numeric>
 
 #include "core/quality/overlap.h"
-#include "core/quality/panel.h"
+#include "core/quality/twins.h"
 
 namespace crowd {
 namespace {
@@ -35,8 +35,7 @@ struct Review {
 
 // Calls visit(Review) for each vote on an item that something else speaks about.
 template <class Visit>
-void for_each_review(const Votes& votes, std::span<const WorkerId> voices, const Panel& panel,
-                     Runtime& runtime, const Visit& visit) {
+void for_each_review(const Votes& votes, const Panel& panel, Runtime& runtime, const Visit& visit) {
   Panel::Hearing hearing(panel);
   std::size_t step = 0;
   for (ItemId item = 0; item < votes.items(); ++item) {
@@ -48,7 +47,7 @@ void for_each_review(const Votes& votes, std::span<const WorkerId> voices, const
       const auto end =
           std::find_if(vote, on_item.end(), [&](const Vote& v) { return v.worker != worker; });
       const double weight = 1 / static_cast<double>(end - vote);
-      const Panel::Belief belief = hearing.without(voices[worker]);
+      const Panel::Belief belief = hearing.without(worker);
       for (; vote != end; ++vote) {
         runtime.poll_at(step++);
         const double support = hearing.probability(belief, vote->label);
@@ -90,17 +89,36 @@ struct Spread {
   double favourite_misses = 0;  // How many of those the others put in another class.
 };
 
-// The estimates, with `pull` items' worth of the skill `usual` mixed in.
+// A little of the crowd's `usual` skill is mixed in, for the worker whose items say nothing.
 struct Estimate {
-  double skill;
+  static constexpr double kPull = 0.5;
   double information;
+  double skill;
   double accuracy;
 
-  Estimate(const Tally& tally, double pull, double usual)
-      : skill((tally.gain + (pull * usual)) / (tally.distance + pull)),
-        information(tally.distance + pull),
+  Estimate(const Tally& tally, double usual)
+      : information(tally.distance + kPull),
+        skill((tally.gain + (kPull * usual)) / information),
         accuracy((tally.support + (skill * tally.doubt)) / tally.items) {}
 };
+
+void set_accuracy(WorkerQuality& worker, const Tally& tally, const Spread& spread,
+                  const Estimate& estimate, bool only_two_voices) {
+  const double accuracy = std::clamp(estimate.accuracy, 0.0, 1.0);
+  // Pseudo-reviews, half of them right, which count for more as the real ones say less.
+  const double added = kZ95 * kZ95;
+  const double leverage = 1 + (tally.doubt / estimate.information);
+  const double total = tally.items + added;
+  const double centre = ((tally.items * accuracy) + (added / 2)) / total;
+  const double squares = spread.squares + (tally.items * std::pow(accuracy - centre, 2)) +
+                         (added * leverage * (0.25 + std::pow(centre - 0.5, 2)));
+  double margin = kZ95 * std::sqrt(squares) / total;
+  // When two disagree, either may be at fault every time.
+  if (only_two_voices) margin = std::hypot(margin, estimate.skill * tally.doubt / tally.items);
+  worker.accuracy = accuracy;
+  worker.accuracy_low = std::clamp(centre - margin, 0.0, accuracy);
+  worker.accuracy_high = std::clamp(centre + margin, accuracy, 1.0);
+}
 
 // A worker's answers against the others' beliefs, for a test of independence.
 class CrossTable {
@@ -162,15 +180,15 @@ WorkerFlag choose_flag(const Tally& tally, const Spread& spread) {
   const double luck =
       std::sqrt(tally.chance_variance) / tally.distance;  // Its standard error at 0.
   // With many votes, a skill that is certain can still be too slight to matter.
-  if (skill > std::max({1.6 * luck, std::min(3 * luck, 0.15), 0.05})) return WorkerFlag::ok;
+  if (skill > std::max({1.5 * luck, std::min(3 * luck, 0.15), 0.05})) return WorkerFlag::ok;
   if (skill < -std::max(2.2 * luck, 0.05)) return WorkerFlag::inverted;
-  // Not shown to beat chance: random only if shown to fall short of a middling worker.
-  return skill + (1.6 * luck) < 0.52 ? WorkerFlag::random : WorkerFlag::too_new;
+  // Not shown to beat chance: random only if shown to fall short of a good worker.
+  return skill + (2.5 * luck) < 0.68 ? WorkerFlag::random : WorkerFlag::too_new;
 }
 
 // A worker who swaps classes or reverses a scale can be right as often as chance.
-void find_swappers(const Votes& votes, std::span<const WorkerId> voices, const Panel& panel,
-                   std::span<WorkerQuality> workers, Runtime& runtime) {
+void find_swappers(const Votes& votes, const Panel& panel, std::span<WorkerQuality> workers,
+                   Runtime& runtime) {
   const std::size_t classes = votes.classes();
   if (classes < 3 || classes > Panel::kMostCandidates) return;
   constexpr std::uint32_t kNoTable = ~std::uint32_t{0};
@@ -183,7 +201,7 @@ void find_swappers(const Votes& votes, std::span<const WorkerId> voices, const P
     tables.emplace_back(classes);
   }
   if (tables.empty()) return;
-  for_each_review(votes, voices, panel, runtime, [&](const Review& review) {
+  for_each_review(votes, panel, runtime, [&](const Review& review) {
     if (table_of[review.worker] != kNoTable) tables[table_of[review.worker]].add(review);
   });
   for (WorkerId worker = 0; worker < workers.size(); ++worker) {
@@ -192,22 +210,6 @@ void find_swappers(const Votes& votes, std::span<const WorkerId> voices, const P
       workers[worker].flag = WorkerFlag::inverted;
     }
   }
-}
-
-// The search for twins is quadratic in an item's votes. Where that is dear, items have so many
-// votes that a twin's counts for little.
-std::vector<WorkerId> affordable_voices(const Votes& votes, Runtime& runtime) {
-  double meetings = 0;
-  for (ItemId item = 0; item < votes.items(); ++item) {
-    const auto count = static_cast<double>(votes.on(item).size());
-    meetings += count * (count - 1) / 2;
-  }
-  if (meetings <= 2e7 + (20 * static_cast<double>(votes.size()))) {
-    return find_voices(one_vote_per_voice(votes, {}, runtime), runtime);
-  }
-  std::vector<WorkerId> voices(votes.workers());
-  std::iota(voices.begin(), voices.end(), WorkerId{0});
-  return voices;
 }
 
 }  // namespace
@@ -219,25 +221,24 @@ std::string_view flag_name(WorkerFlag flag) {
 }
 
 std::vector<WorkerQuality> assess_workers(const Votes& votes, const Fit& fit, Runtime& runtime) {
-  std::vector<WorkerQuality> workers(votes.workers());
-  for (const Vote& vote : votes.all()) ++workers[vote.worker].votes;
-  if (votes.items() == 0) return workers;
-  const std::vector<WorkerId> voices = affordable_voices(votes, runtime);
-  const Panel panel(one_vote_per_voice(votes, voices, runtime), fit.posterior, runtime);
+  return assess_workers(votes, convene_panel(votes, fit.posterior, runtime), runtime);
+}
 
+std::vector<WorkerQuality> assess_workers(const Votes& votes, const Panel& panel,
+                                          Runtime& runtime) {
+  std::vector<WorkerQuality> workers(votes.workers());
   std::vector<Tally> tallies(workers.size());
   Tally crowd;
-  for_each_review(votes, voices, panel, runtime, [&](const Review& review) {
+  for_each_review(votes, panel, runtime, [&](const Review& review) {
     tallies[review.worker].add(review);
     crowd.add(review);
   });
   const double usual = std::clamp((crowd.gain + 0.5) / (crowd.distance + 1), 0.0, 1.0);
-  constexpr double kPull = 0.5;
 
   std::vector<Spread> spreads(workers.size());
-  for_each_review(votes, voices, panel, runtime, [&](const Review& review) {
+  for_each_review(votes, panel, runtime, [&](const Review& review) {
     const Tally& tally = tallies[review.worker];
-    const Estimate estimate(tally, kPull, usual);
+    const Estimate estimate(tally, usual);
     const double influence =
         review.support + (estimate.skill * (1 - review.belief.purity)) - estimate.accuracy +
         (tally.doubt * (review.gain - (estimate.skill * review.belief.distance)) /
@@ -249,27 +250,19 @@ std::vector<WorkerQuality> assess_workers(const Votes& votes, const Fit& fit, Ru
     spread.favourite_misses += review.weight * (1 - review.support);
   });
 
+  const auto voices = std::ranges::count_if(panel.votes().count_by_worker(),
+                                            [](std::uint32_t count) { return count > 0; });
+  const std::vector<std::uint32_t> counts = votes.count_by_worker();
   for (WorkerId worker = 0; worker < workers.size(); ++worker) {
     runtime.poll_at(worker);
+    workers[worker].votes = counts[worker];
     const Tally& tally = tallies[worker];
     if (tally.items == 0) continue;
-    const Estimate estimate(tally, kPull, usual);
-    const double accuracy = std::clamp(estimate.accuracy, 0.0, 1.0);
-    const double added = kZ95 * kZ95;
-    const double total = tally.items + added;
-    const double centre = ((tally.items * accuracy) + (added / 2)) / total;
-    const double leverage = 1 + (tally.doubt / estimate.information);
-    const double squares = spreads[worker].squares +
-                           (tally.items * std::pow(accuracy - centre, 2)) +
-                           (added * leverage * (0.25 + std::pow(centre - 0.5, 2)));
-    const double margin = kZ95 * std::sqrt(squares) / total;
-    WorkerQuality& quality = workers[worker];
-    quality.accuracy = accuracy;
-    quality.accuracy_low = std::clamp(centre - margin, 0.0, accuracy);
-    quality.accuracy_high = std::clamp(centre + margin, accuracy, 1.0);
-    quality.flag = choose_flag(tally, spreads[worker]);
+    set_accuracy(workers[worker], tally, spreads[worker], Estimate(tally, usual),
+                 voices == 2 && !votes.has_gold());
+    workers[worker].flag = choose_flag(tally, spreads[worker]);
   }
-  find_swappers(votes, voices, panel, workers, runtime);
+  find_swappers(votes, panel, workers, runtime);
   return workers;
 }
 

@@ -8,6 +8,7 @@
 #include "core/base/runtime.h"
 #include "core/data/votes.h"
 #include "core/model/fit.h"
+#include "core/quality/panel.h"
 
 namespace crowd {
 
@@ -27,5 +28,6 @@ struct WorkerQuality {
 
 // Judges each worker by the pins and by the other workers' votes, never by its own.
 std::vector<WorkerQuality> assess_workers(const Votes& votes, const Fit& fit, Runtime& runtime);
+std::vector<WorkerQuality> assess_workers(const Votes& votes, const Panel& panel, Runtime& runtime);
 
 }  // namespace crowd

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "core/base/runtime.h"
+#include "core/data/votes.h"
+#include "core/model/posterior.h"
+#include "core/quality/panel.h"
+#include "core/quality/workers.h"
+
+namespace crowd {
+
+// An item gets the first that applies.
+enum class Reason : std::uint8_t {
+  tie,
+  overruled_majority,
+  few_votes,
+  weak_voters,
+  low_confidence
+};
+
+std::string_view reason_name(Reason reason);
+
+struct ReviewEntry {
+  ItemId item;
+  std::optional<Reason> reason;  // None for a pinned item.
+  std::optional<WorkerId> ask;   // The most reliable worker who has not seen it.
+};
+
+struct ReviewQueue {
+  std::vector<ReviewEntry> entries;     // Every item, the likeliest to be wrong first.
+  std::optional<WorkerId> best_worker;  // For an item that nobody has answered.
+};
+
+// `anonymous` stands for the votes without a worker, and cannot be asked.
+ReviewQueue review_queue(const Votes& votes, const Posterior& posterior, const Panel& panel,
+                         std::span<const WorkerQuality> workers, std::optional<WorkerId> anonymous,
+                         Runtime& runtime);
+
+}  // namespace crowd
