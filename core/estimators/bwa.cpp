@@ -14,6 +14,7 @@
 #include "core/math/probability.h"
 #include "core/model/estimator.h"
 #include "core/model/item_sweep.h"
+#include "core/model/rounds.h"
 #include "core/model/voting.h"
 
 namespace crowd {
@@ -111,13 +112,11 @@ Fit fit(const Problem& problem, Context& context) {
   const Votes& votes = problem.votes;
   const std::size_t classes = votes.classes();
   const double prior_votes = problem.options.real("prior_votes");
-  const double tol = problem.options.real("tol");
-  const std::int64_t max_iter = problem.options.integer("max_iter");
   const auto vote_counts = votes.count_by_worker();
 
   Posterior values = vote_shares(votes, Posterior::dense(votes.items(), classes), context);
   ItemSweep sweep(votes, extra_row(votes, kExtraRows), classes, context);
-  auto sums = pass(votes, nullptr, tol, values, sweep);
+  auto sums = pass(votes, nullptr, 0, values, sweep);
   // Votes that never disagree would otherwise get an infinite precision.
   std::vector<double> prior_error(classes);
   for (std::size_t k = 0; k < classes; ++k) {
@@ -130,8 +129,7 @@ Fit fit(const Problem& problem, Context& context) {
   std::vector<double> precision(votes.workers() * classes);
   std::vector<double> mean(classes);
   const Model model{precision, mean};
-  for (fit.converged = false; !fit.converged && fit.iterations < max_iter; ++fit.iterations) {
-    context.progress(static_cast<double>(fit.iterations), static_cast<double>(max_iter));
+  run_rounds(problem, context, fit, [&](double tol) {
     for (std::size_t worker = 0, at = 0; worker < votes.workers(); ++worker) {
       if (worker % 256 == 255) context.poll();
       for (std::size_t k = 0; k < classes; ++k, ++at) {
@@ -143,8 +141,8 @@ Fit fit(const Problem& problem, Context& context) {
       mean[k] = sums[extra_row(votes, kValues) + k] / votes.items();
     }
     sums = pass(votes, &model, tol, values, sweep);
-    fit.converged = sums[extra_row(votes, kMoved)] == 0;
-  }
+    return sums[extra_row(votes, kMoved)] == 0;
+  });
   for_item_runs(votes, classes, context, [&](ItemId begin, ItemId end) {
     for (ItemId item = begin; item < end; ++item) normalise(values.row(item));
   });

@@ -14,12 +14,13 @@
 
 #include "core/base/cpu.h"
 #include "core/base/random.h"
-#include "core/math/log_sum.h"
+#include "core/math/dirichlet.h"
 #include "core/math/octet.h"
 #include "core/math/probability.h"
 #include "core/model/confusion.h"
 #include "core/model/estimator.h"
-#include "core/model/item_sweep.h"
+#include "core/model/rounds.h"
+#include "core/model/subtypes.h"
 #include "core/model/voting.h"
 
 namespace crowd {
@@ -34,34 +35,12 @@ constexpr std::array kOptions = {
     tol_option("1e-3", "Stop when no class probability moves by this much"),
 };
 
-// Expected log-probabilities. A kind is a class and a subtype: class * subtypes + subtype.
+// Expected log-probabilities.
 constexpr std::string_view kKindBlock = "log_kind";  // Shared: one per kind.
 constexpr std::string_view kVoteBlock = "log_vote";  // Per worker, at [given * kinds + kind].
 
 constexpr double kSubtypePrior = 0.1;  // Shared among a class's subtypes.
-constexpr float kImpossible = -1e30F;
 constexpr std::size_t kCellsPerTask = 1 << 16;
-
-// Scores and counts are tables with a row of kinds for each worker and given label, then one for
-// the items. The counts end with two totals.
-struct Layout {
-  Layout(const Votes& votes, std::size_t subtype_count)
-      : workers(votes.workers()), classes(votes.classes()), subtypes(subtype_count) {}
-
-  std::size_t row(std::size_t worker, std::size_t given) const {
-    return ((worker * classes) + given) * width;
-  }
-  std::size_t item_row() const { return row(workers, 0); }
-  std::size_t log_evidence() const { return item_row() + width; }
-  std::size_t moved() const { return log_evidence() + 1; }
-  std::size_t workers_per_task() const { return 1 + (kCellsPerTask / (classes * width)); }
-
-  std::size_t workers;
-  std::size_t classes;
-  std::size_t subtypes;
-  std::size_t kinds = classes * subtypes;
-  std::size_t width = (kinds + 7) / 8 * 8;
-};
 
 double bytes_needed(const Shape& shape, double subtypes) {
   const double width = (shape.classes * subtypes) + 7;
@@ -70,162 +49,10 @@ double bytes_needed(const Shape& shape, double subtypes) {
          ItemSweep::bytes(shape.votes, cells, width);
 }
 
-// The item side of a round: each item's belief over the kinds, fused with the counting.
-class Beliefs {
- public:
-  Beliefs(const Votes& votes, const Layout& layout, Runtime& runtime)
-      : votes_(votes), layout_(layout), sweep_(votes, layout.moved() + 1, layout.width, runtime) {}
-
-  // Splits each class's share among its subtypes at random.
-  std::span<const double> draw(const Posterior& shares, std::uint64_t seed) {
-    return sweep_.run([&](ItemId begin, ItemId end, double* counts) {
-      std::vector<double> belief(layout_.width);
-      run_vectorised([&] {
-        for (ItemId item = begin; item < end; ++item) {
-          Random random(seed, item);
-          for (std::size_t k = 0; k < layout_.classes; ++k) {
-            split(shares.row(item)[k], random, {&belief[k * layout_.subtypes], layout_.subtypes});
-          }
-          count(item, belief.data(), counts);
-        }
-      });
-    });
-  }
-
-  // Overwrites `posterior`, and counts the probabilities that moved by `tol` or more.
-  std::span<const double> infer(const std::vector<float>& scores, double tol,
-                                Posterior& posterior) {
-    return sweep_.run([&](ItemId begin, ItemId end, double* counts) {
-      std::vector<float> weights(layout_.width);
-      std::vector<double> belief(layout_.width);
-      LogSum evidence;
-      std::size_t moved = 0;
-      run_vectorised([&] {
-        for (ItemId item = begin; item < end; ++item) {
-          score(item, scores.data(), counts, weights.data());
-          to_belief(weights.data(), belief.data(), evidence);
-          count(item, belief.data(), counts);
-          const double* kind = belief.data();
-          for (double& probability : posterior.row(item)) {
-            double sum = 0;
-            for (std::size_t s = 0; s < layout_.subtypes; ++s) sum += *kind++;
-            moved += std::abs(sum - probability) >= tol ? 1 : 0;
-            probability = sum;
-          }
-        }
-      });
-      counts[layout_.log_evidence()] += evidence.total();
-      counts[layout_.moved()] += static_cast<double>(moved);
-    });
-  }
-
- private:
-  using Quad = double __attribute__((vector_size(32), aligned(8), may_alias));
-
-  // A flat Dirichlet draw is a set of exponential draws, scaled.
-  static void split(double share, Random& random, std::span<double> parts) {
-    if (share == 0) {
-      std::ranges::fill(parts, 0.0);
-      return;
-    }
-    Octet logs{};
-    double total = 0;
-    for (std::size_t s = 0; s < parts.size(); ++s) {
-      if (s % 8 == 0) {
-        for (int lane = 0; lane < 8; ++lane) logs[lane] = static_cast<float>(random() >> 41);
-        logs = octet_log((logs + 0.5F) * 0x1p-23F);
-      }
-      total += parts[s] = logs[s % 8];
-    }
-    for (double& part : parts) part *= share / total;
-  }
-
-  void score(ItemId item, const float* scores, const double* counts, float* out) const {
-    const std::size_t octet_count = layout_.width / 8;
-    const Vote* const last_vote = &votes_.all().back();
-    const Octet* sum = octets(scores + layout_.item_row());
-    for (const Vote& vote : votes_.on(item)) {
-      if (rows_miss_cache_ && last_vote - &vote >= 8) {
-        const std::size_t ahead = layout_.row((&vote)[8].worker, (&vote)[8].label);
-        for (std::size_t at = ahead; at < ahead + layout_.width; at += 8) {
-          __builtin_prefetch(scores + at);
-          __builtin_prefetch(counts + at);
-        }
-      }
-      const Octet* const row = octets(scores + layout_.row(vote.worker, vote.label));
-      for (std::size_t q = 0; q < octet_count; ++q) octets(out)[q] = sum[q] + row[q];
-      sum = octets(out);
-    }
-    if (const ClassId gold = votes_.gold(item); gold != kNoClass) {
-      std::fill(out, out + (gold * layout_.subtypes), kImpossible);
-      std::fill(out + ((gold + 1) * layout_.subtypes), out + layout_.kinds, kImpossible);
-    }
-  }
-
-  void to_belief(float* scores, double* belief, LogSum& evidence) const {
-    const std::size_t octet_count = layout_.width / 8;
-    Octet* const row = octets(scores);
-    Octet tops = row[0];
-    for (std::size_t q = 1; q < octet_count; ++q) tops = octet_max(tops, row[q]);
-    const float top = largest_of(tops);
-    Octet sums{};
-    for (std::size_t q = 0; q < octet_count; ++q) sums += row[q] = octet_exp(row[q] - top);
-    const float total = sum_of(sums);
-    evidence.add_log(top);
-    evidence.add(total);
-    for (std::size_t q = 0; q < octet_count; ++q) {
-      const Octet scaled = row[q] * (1 / total);
-      Quad* const out = reinterpret_cast<Quad*>(belief + (8 * q));
-      out[0] = Quad{scaled[0], scaled[1], scaled[2], scaled[3]};
-      out[1] = Quad{scaled[4], scaled[5], scaled[6], scaled[7]};
-    }
-  }
-
-  void count(ItemId item, const double* belief, double* counts) const {
-    const std::size_t quad_count = (layout_.kinds + 3) / 4;
-    const auto add_to = [=](double* row) {
-      for (std::size_t q = 0; q < quad_count; ++q) {
-        reinterpret_cast<Quad*>(row)[q] += reinterpret_cast<const Quad*>(belief)[q];
-      }
-    };
-    for (const Vote& vote : votes_.on(item)) add_to(counts + layout_.row(vote.worker, vote.label));
-    add_to(counts + layout_.item_row());
-  }
-
-  const Votes& votes_;
-  Layout layout_;
-  ItemSweep sweep_;
-  bool rows_miss_cache_ = layout_.item_row() > (1 << 16);
-};
-
-float digamma(double x) { return octet_digamma(Octet{} + static_cast<float>(x))[0]; }
-
-double log_gamma(double x) {
-  int sign = 0;
-  return lgamma_r(x, &sign);  // std::lgamma writes a global.
-}
-
-// A Dirichlet prior with counts added, read one entry at a time.
-class DirichletEvidence {
- public:
-  void add(double prior, double count) {
-    prior_ += prior;
-    count_ += count;
-    if (count > 1e-12) log_ratio_ += log_gamma(prior + count) - log_gamma(prior);
-  }
-  // The log of the counts' marginal probability.
-  double total() const { return log_ratio_ - log_gamma(prior_ + count_) + log_gamma(prior_); }
-
- private:
-  double prior_ = 0;
-  double count_ = 0;
-  double log_ratio_ = 0;
-};
-
 // The parameter side of a round: the priors, and what follows from them and a table of counts.
 class Dirichlets {
  public:
-  Dirichlets(const Layout& layout, const Options& options, const Posterior& shares,
+  Dirichlets(const KindLayout& layout, const Options& options, const Posterior& shares,
              Runtime& runtime)
       : layout_(layout),
         right_(options.real("prior_right")),
@@ -238,9 +65,10 @@ class Dirichlets {
     }
   }
 
-  void write_scores(std::span<const double> counts, std::vector<float>& scores) const {
+  void write_scores(std::span<const double> counts, KindScores& scores) const {
+    const std::size_t workers_per_task = 1 + (kCellsPerTask / layout_.row(1, 0));
     runtime_.parallel_chunks(
-        layout_.workers, layout_.workers_per_task(), [&](std::size_t begin, std::size_t end) {
+        layout_.workers, workers_per_task, [&](std::size_t begin, std::size_t end) {
           std::vector<float> totals(layout_.width);
           for (std::size_t worker = begin; worker < end; ++worker) {
             const std::size_t at = layout_.row(worker, 0);
@@ -252,20 +80,21 @@ class Dirichlets {
       everything += class_prior_[k] + class_count(counts, k);
     }
     float* const row = &scores[layout_.item_row()];
-    std::fill_n(row, layout_.width, kImpossible);
+    std::fill_n(row, layout_.width, kImpossibleKind);
     for (std::size_t k = 0; k < layout_.classes; ++k) {
       const double items = class_count(counts, k);
-      const float base =
+      const double base =
           digamma(class_prior_[k] + items) - digamma(everything) - digamma(kSubtypePrior + items);
       for (std::size_t kind = k * layout_.subtypes; kind < (k + 1) * layout_.subtypes; ++kind) {
-        row[kind] = base + digamma(subtype_prior() + counts[layout_.item_row() + kind]);
+        const double own = digamma(subtype_prior() + counts[layout_.item_row() + kind]);
+        row[kind] = static_cast<float>(base + own);
       }
     }
   }
 
   // The bound at the beliefs that `scores` gave, with the Dirichlets that are best for them: the
   // beliefs' entropy plus the marginal probability of their counts.
-  double lower_bound(std::span<const double> counts, const std::vector<float>& scores) const {
+  double lower_bound(std::span<const double> counts, const KindScores& scores) const {
     double bound = counts[layout_.log_evidence()];
     const auto add = [&](DirichletEvidence& evidence, double prior, std::size_t cell) {
       evidence.add(prior, counts[cell]);
@@ -354,14 +183,14 @@ class Dirichlets {
     }
   }
 
-  Layout layout_;
+  KindLayout layout_;
   double right_;
   double wrong_;
   std::vector<double> class_prior_;
   Runtime& runtime_;
 };
 
-void store_scores(const Layout& layout, const std::vector<float>& scores, Parameters& parameters,
+void store_scores(const KindLayout& layout, const KindScores& scores, Parameters& parameters,
                   Runtime& runtime) {
   std::vector<double> rows;
   rows.reserve(layout.workers * layout.classes * layout.kinds);
@@ -375,26 +204,25 @@ void store_scores(const Layout& layout, const std::vector<float>& scores, Parame
   parameters.set_shared(kKindBlock, {kinds, kinds + layout.kinds});
 }
 
-std::vector<float> load_scores(const Layout& layout, const Parameters& parameters,
-                               Runtime& runtime) {
+KindScores load_scores(const KindLayout& layout, const Parameters& parameters, Runtime& runtime) {
   const auto rows =
       parameters.per_worker(kVoteBlock, layout.workers, layout.classes * layout.kinds);
   const auto narrow = [](double score) { return static_cast<float>(std::clamp(score, -1e9, 1e9)); };
-  std::vector<float> scores(layout.log_evidence());
+  KindScores scores(layout.cells());
   for (std::size_t row = 0; row < layout.workers * layout.classes; ++row) {
     if (row % 256 == 255) runtime.poll();
     std::ranges::transform(rows.subspan(row * layout.kinds, layout.kinds),
                            &scores[row * layout.width], narrow);
   }
-  std::fill_n(&scores[layout.item_row()], layout.width, kImpossible);
+  std::fill_n(&scores[layout.item_row()], layout.width, kImpossibleKind);
   std::ranges::transform(parameters.shared(kKindBlock, layout.kinds), &scores[layout.item_row()],
                          narrow);
   return scores;
 }
 
 // Single precision leaves a row's sum a little off 1.
-void normalise_rows(Posterior& posterior, Runtime& runtime) {
-  runtime.parallel_chunks(posterior.items(), kItemsPerTask, [&](ItemId begin, ItemId end) {
+void normalise_rows(const Votes& votes, Posterior& posterior, Runtime& runtime) {
+  for_item_runs(votes, votes.classes(), runtime, [&](ItemId begin, ItemId end) {
     for (ItemId item = begin; item < end; ++item) normalise(posterior.row(item));
   });
 }
@@ -406,29 +234,27 @@ std::size_t stored_subtypes(const Parameters& parameters, const Votes& votes) {
   return std::max<std::size_t>(1, kinds / votes.classes());
 }
 
-Fit fit_once(const Problem& problem, const Layout& layout, std::uint64_t seed, Context& context) {
+Fit fit_once(const Problem& problem, const KindLayout& layout, std::uint64_t seed,
+             Context& context) {
   const Votes& votes = problem.votes;
   Fit fit;
   fit.posterior = vote_shares(votes, Posterior::dense(votes.items(), votes.classes()), context);
   const Dirichlets dirichlets(layout, problem.options, fit.posterior, context);
-  Beliefs beliefs(votes, layout, context);
-  const double tol = problem.options.real("tol");
-  const std::int64_t max_iter = problem.options.integer("max_iter");
+  KindBeliefs beliefs(votes, layout, context);
 
   const WarmStart* const warm = problem.warm_start;
   const bool resume =
       warm != nullptr && stored_subtypes(warm->parameters, votes) == layout.subtypes;
-  std::vector<float> scores = resume ? load_scores(layout, warm->parameters, context)
-                                     : std::vector<float>(layout.log_evidence());
+  KindScores scores =
+      resume ? load_scores(layout, warm->parameters, context) : KindScores(layout.cells());
   std::span<const double> counts =
-      resume ? beliefs.infer(scores, tol, fit.posterior) : beliefs.draw(fit.posterior, seed);
-  for (fit.converged = false; !fit.converged && fit.iterations < max_iter; ++fit.iterations) {
-    context.progress(static_cast<double>(fit.iterations), static_cast<double>(max_iter));
+      resume ? beliefs.infer(scores, 0, fit.posterior) : beliefs.draw(fit.posterior, seed);
+  run_rounds(problem, context, fit, [&](double tol) {
     dirichlets.write_scores(counts, scores);
     counts = beliefs.infer(scores, tol, fit.posterior);
-    fit.converged = counts[layout.moved()] == 0;
-  }
-  normalise_rows(fit.posterior, context);
+    return counts[layout.moved()] == 0;
+  });
+  normalise_rows(votes, fit.posterior, context);
   fit.objective = dirichlets.lower_bound(counts, scores);
   store_scores(layout, scores, fit.parameters, context);
   dirichlets.marginal_model(counts).write(fit.parameters);
@@ -437,7 +263,7 @@ Fit fit_once(const Problem& problem, const Layout& layout, std::uint64_t seed, C
 
 Fit fit(const Problem& problem, Context& context) {
   const Votes& votes = problem.votes;
-  const Layout layout(votes, problem.options.integer("subtypes"));
+  const KindLayout layout(votes, problem.options.integer("subtypes"));
   const Shape shape{static_cast<double>(votes.items()), static_cast<double>(votes.workers()),
                     static_cast<double>(votes.classes()), static_cast<double>(votes.size())};
   context.require_memory(bytes_needed(shape, static_cast<double>(layout.subtypes)), "method ebcc");
@@ -453,16 +279,16 @@ Fit fit(const Problem& problem, Context& context) {
 
 Posterior predict(const Votes& votes, const Parameters& parameters, const Options& /*options*/,
                   Context& context) {
-  const Layout layout(votes, stored_subtypes(parameters, votes));
+  const KindLayout layout(votes, stored_subtypes(parameters, votes));
   Posterior posterior = Posterior::dense(votes.items(), votes.classes());
-  Beliefs(votes, layout, context).infer(load_scores(layout, parameters, context), 0, posterior);
-  normalise_rows(posterior, context);
+  KindBeliefs(votes, layout, context).infer(load_scores(layout, parameters, context), 0, posterior);
+  normalise_rows(votes, posterior, context);
   return posterior;
 }
 
 // Votes are not independent here, so each is worth what the log-odds would lose without it.
 void evidence(const Votes& votes, const Fit& fit, const Contest& contest, std::span<double> out) {
-  const Layout layout(votes, stored_subtypes(fit.parameters, votes));
+  const KindLayout layout(votes, stored_subtypes(fit.parameters, votes));
   const auto rows =
       fit.parameters.per_worker(kVoteBlock, layout.workers, layout.classes * layout.kinds);
   const auto on_item = votes.on(contest.item);

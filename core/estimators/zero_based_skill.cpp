@@ -11,6 +11,7 @@
 #include <cmath>
 
 #include "core/model/fallbacks.h"
+#include "core/model/rounds.h"
 #include "core/model/skill_voting.h"
 
 namespace crowd {
@@ -27,15 +28,12 @@ constexpr std::array kOptions = {
 Fit fit(const Problem& problem, Context& context) {
   const Votes& votes = problem.votes;
   const Options& options = problem.options;
-  const std::int64_t max_iter = options.integer("max_iter");
   double rate = options.real("learning_rate");
 
   ConsensusAgreement agreement(votes, context);
   std::vector<double> skills(votes.workers(), 1.0 / votes.classes());
-  std::int64_t rounds = 0;
-  bool converged = false;
-  while (!converged && rounds < max_iter) {
-    context.progress(static_cast<double>(rounds), static_cast<double>(max_iter));
+  Fit result;
+  run_rounds(problem, context, result, [&](double tol) {
     const std::vector<double> targets = agreement.under(skills);
     double largest_gap = 0;
     for (WorkerId worker = 0; worker < votes.workers(); ++worker) {
@@ -43,12 +41,12 @@ Fit fit(const Problem& problem, Context& context) {
       largest_gap = std::max(largest_gap, std::abs(gap));
       skills[worker] += rate * gap;
     }
-    converged = largest_gap < options.real("tol");
-    if (++rounds % options.integer("decay_every") == 0) rate *= options.real("decay");
-  }
-  Fit result = fit_with_skills(votes, std::move(skills), context);
-  result.iterations = rounds;
-  result.converged = converged;
+    if ((result.iterations + 1) % options.integer("decay_every") == 0)
+      rate *= options.real("decay");
+    return largest_gap < tol;
+  });
+  result.parameters.set_per_worker(kWeightBlock, 1, std::move(skills));
+  result.posterior = predict_with_skills(votes, result.parameters, options, context);
   return result;
 }
 

@@ -31,7 +31,7 @@ double ItemSweep::bytes(double votes, double cells, double cells_per_vote) {
 
 std::span<const double> ItemSweep::run(const Visit& visit) {
   runtime_.parallel_for(tables_.size(), [&](std::size_t lane) {
-    std::vector<double>& table = tables_[lane];
+    AlignedVector<double>& table = tables_[lane];
     table.clear();
     table.reserve(cells_);
     while (table.size() < cells_) {
@@ -47,10 +47,10 @@ std::span<const double> ItemSweep::run(const Visit& visit) {
       begin = end;
     }
   });
-  std::vector<double>& total = tables_.front();
+  AlignedVector<double>& total = tables_.front();
   if (tables_.size() > 1) {
     runtime_.parallel_chunks(cells_, kCellsPerPoll, [&](std::size_t begin, std::size_t end) {
-      for (const std::vector<double>& table : std::span(tables_).subspan(1)) {
+      for (const AlignedVector<double>& table : std::span(tables_).subspan(1)) {
         for (std::size_t at = begin; at < end; ++at) total[at] += table[at];
       }
     });

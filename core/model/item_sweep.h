@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "core/base/aligned.h"
 #include "core/base/runtime.h"
 #include "core/data/votes.h"
 
@@ -30,7 +31,7 @@ class ItemSweep {
   std::size_t cells_;
   std::size_t votes_per_poll_;
   Runtime& runtime_;
-  std::vector<std::vector<double>> tables_;
+  std::vector<AlignedVector<double>> tables_;
   std::vector<ItemId> boundaries_;
 };
 

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstddef>
+#include <new>
+#include <vector>
+
+namespace crowd {
+
+template <class T>
+struct CacheLineAllocator {
+  using value_type = T;
+  static constexpr std::align_val_t kLine{64};
+
+  CacheLineAllocator() = default;
+  template <class Other>
+  explicit CacheLineAllocator(const CacheLineAllocator<Other>& /*other*/) {}
+
+  T* allocate(std::size_t count) { return static_cast<T*>(operator new(count * sizeof(T), kLine)); }
+  void deallocate(T* values, std::size_t /*count*/) { operator delete(values, kLine); }
+  bool operator==(const CacheLineAllocator&) const = default;
+};
+
+// For tables read by wide loads, which cost double where they straddle two cache lines.
+template <class T>
+using AlignedVector = std::vector<T, CacheLineAllocator<T>>;
+
+}  // namespace crowd
