@@ -20,6 +20,8 @@ constexpr double kSettledChange = 0.002;  // Mean change in an item's probabilit
 // accuracy implies.
 constexpr double kAccuracyPull = 5;
 constexpr double kRowPull = 8;
+// Items that pull a row of the crowd's matrix to evenly spread errors.
+constexpr double kCrowdPull = 2;
 constexpr std::size_t kVotesPerTask = 16384;
 
 double odds(double probability) { return probability / (1 - probability); }
@@ -76,9 +78,11 @@ void Panel::count(Runtime& runtime) {
   prior_.assign(classes, 1);
   crowd_.assign(posterior_.is_sparse() ? 0 : classes * classes, 0);
   double right = 0;
+  double checked = 0;
   std::size_t seen = 0;
   for (ItemId item = 0; item < votes_.items(); ++item) {
     if (!is_checked(item)) continue;
+    checked += 1;
     const auto row = posterior_.row(item);
     for (std::size_t slot = 0; slot < row.size(); ++slot) {
       prior_[posterior_.class_at(item, slot)] += row[slot];
@@ -107,12 +111,15 @@ void Panel::count(Runtime& runtime) {
     prior_cubes_ += share * share * share;
   }
   if (posterior_.is_sparse()) return;
+  // In items, so that one item with very many votes cannot define its own class.
+  const double pull =
+      kCrowdPull * std::max(1.0, static_cast<double>(seen) / std::max(1.0, checked));
   const double stray = (1 - crowd_accuracy_) / std::max(1.0, static_cast<double>(classes) - 1);
   for (std::size_t truth = 0; truth < classes; ++truth) {
     double total = 0;
     for (std::size_t given = 0; given < classes; ++given) {
       total += crowd_[(given * classes) + truth] +=
-          kRowPull * (given == truth ? crowd_accuracy_ : stray);
+          pull * (given == truth ? crowd_accuracy_ : stray);
     }
     for (std::size_t given = 0; given < classes; ++given)
       crowd_[(given * classes) + truth] /= total;

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace crowd {
+
+// Markup under construction. Only literals and other Html count as markup: any string that was made
+// at run time is escaped, so a label cannot become a tag by oversight.
+class Html {
+ public:
+  template <class... Parts>
+  explicit Html(const Parts&... parts) {
+    add(parts...);
+  }
+
+  template <class... Parts>
+  Html& add(const Parts&... parts) {
+    (append(parts), ...);
+    return *this;
+  }
+
+  const std::string& markup() const { return markup_; }
+
+ private:
+  template <std::size_t Size>
+  void append(const char (&literal)[Size]) {
+    markup_.append(literal, Size - 1);
+  }
+  void append(const Html& other) { markup_ += other.markup_; }
+  void append(std::string_view text);
+  void append(double coordinate);
+  void append(std::integral auto number) { markup_ += std::to_string(number); }
+
+  std::string markup_;
+};
+
+// Valid UTF-8 of at most `characters` code points, ending in an ellipsis if it was cut.
+std::string shortened(std::string_view text, std::size_t characters);
+// "12,345".
+std::string with_commas(std::size_t count);
+// "1 vote", "12,345 votes".
+std::string amount(std::size_t count, std::string_view noun);
+// "12%", from a share.
+std::string percent(double share, int decimals = 0);
+
+// A label or an id from the source.
+Html name_tag(std::string_view name);
+Html badge(std::string_view text, std::string_view tone);
+Html section(std::string_view title, const Html& lead, const Html& body);
+// `headings` are th elements and `rows` are tr elements.
+Html table(const Html& headings, const Html& rows);
+
+}  // namespace crowd

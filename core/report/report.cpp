@@ -1,0 +1,46 @@
+#include "core/report/report.h"
+
+#include "core/report/sections.h"
+#include "core/report/style.h"
+
+namespace crowd {
+
+void Report::add(const ReportSubject& subject, Runtime& runtime) {
+  articles_.add("<article><h1>", name_tag(subject.title),
+                "</h1><p class='lead'>Label quality report. ");
+  if (subject.votes.items() == 0) {
+    articles_.add("There are no votes.</p>", problems_section(subject), "</article>\n");
+    return;
+  }
+  const Findings findings(subject, runtime);
+  articles_.add("Consensus by method <code>", subject.method, "</code>.</p>",
+                headline_figures(subject, findings), attention_section(subject, findings),
+                problems_section(subject), "<div class='pair'>", classes_section(subject, findings),
+                confidence_section(subject, findings), "</div>", workers_section(subject, findings),
+                confusion_section(subject, findings, runtime), pairs_section(subject, findings),
+                review_section(subject, findings), calibration_section(subject),
+                agreement_section(findings), "</article>\n");
+}
+
+// No fit takes more than half a megabyte.
+bool Report::has_room() const { return articles_.markup().size() < 1'400'000; }
+
+std::string Report::page(std::string_view title, std::string_view version,
+                         std::size_t left_out) const {
+  Html page(
+      "<!DOCTYPE html>\n<html lang='en'><head><meta charset='utf-8'>"
+      "<meta name='viewport' content='width=device-width,initial-scale=1'>"
+      "<meta http-equiv='Content-Security-Policy' content=\"default-src 'none'; "
+      "style-src 'unsafe-inline'\"><title>",
+      shortened(title, 60), ": label quality report</title><style>", kReportStyle,
+      "</style></head><body><main>\n", articles_);
+  if (left_out > 0) {
+    page.add(section("Left out", Html(),
+                     Html("<p>There was no room for ", amount(left_out, "more group"),
+                          ". Filter the source to report on them.</p>")));
+  }
+  return page.add("<footer>Made by sqlite-crowd ", version, ".</footer></main></body></html>\n")
+      .markup();
+}
+
+}  // namespace crowd

@@ -1,0 +1,66 @@
+#pragma once
+
+namespace crowd {
+
+inline constexpr char kReportStyle[] = R"(
+:root{color-scheme:light dark;--page:#f4f5f7;--card:#fff;--ink:#1c2430;--soft:#5a6575;--rule:#e1e5ea;
+--blue:#2563b8;--good:#1a7446;--warn:#96590a;--bad:#c0392b;--off:#c8500e}
+@media screen and (prefers-color-scheme:dark){:root{--page:#12161c;--card:#1b212a;--ink:#e6eaf0;
+--soft:#9aa6b6;--rule:#2e3745;--blue:#6aa5f5;--good:#5cc48d;--warn:#e6b055;--bad:#f2877b;--off:#f09858}}
+*{box-sizing:border-box}
+body{margin:0;background:var(--page);color:var(--ink);
+font:14px/1.5 system-ui,-apple-system,"Segoe UI",Roboto,"Liberation Sans",sans-serif}
+main{max-width:1080px;margin:auto;padding:28px 20px}
+h1{font-size:26px;line-height:1.2;margin:0 0 4px}
+h2{font-size:17px;margin:0 0 2px}
+h1,p,li,figcaption{overflow-wrap:anywhere}
+article+article{margin-top:48px}
+p{margin:0 0 12px}
+section>:last-child{margin-bottom:0}
+ul{margin:0;padding-left:20px}
+li{margin:3px 0}
+.lead,small,footer,dt,th{color:var(--soft)}
+.lead:empty{margin:6px}
+small,footer{font-size:12px}
+code{font:12.5px ui-monospace,Menlo,Consolas,monospace}
+section,.tiles div{background:var(--card);border:1px solid var(--rule);border-radius:8px}
+section{padding:16px 20px;margin-bottom:14px;min-width:0}
+.tiles{display:grid;grid-template-columns:repeat(auto-fit,minmax(130px,1fr));gap:10px;margin:16px 0 14px}
+.tiles div{padding:10px 14px}
+dd{margin:0;font-size:22px;font-weight:600}
+.pair{display:grid;grid-template-columns:repeat(auto-fit,minmax(min(400px,100%),1fr));gap:0 14px}
+.scroll{overflow-x:auto;margin-bottom:10px}
+table{width:100%;border-collapse:collapse;font-variant-numeric:tabular-nums}
+th{font-size:12px;font-weight:600;white-space:nowrap}
+th,td{padding:4px 16px 4px 0;text-align:left;border-bottom:1px solid var(--rule)}
+tbody tr:last-child td{border:0}
+td bdi{display:inline-block;max-width:16em;overflow:hidden;text-overflow:ellipsis;white-space:nowrap;
+vertical-align:bottom}
+.n{text-align:right;white-space:nowrap}
+.wide{width:36%;min-width:110px}
+.gap{text-align:center;color:var(--soft)}
+.scale{display:flex;justify-content:space-between;font-weight:400}
+.vote{margin-right:12px;white-space:nowrap}
+.vote bdi{max-width:9em}
+.badge{padding:1px 8px;border:1px solid;border-radius:10px;font-size:12px;white-space:nowrap}
+.good{color:var(--good)}.warn{color:var(--warn)}.bad{color:var(--bad)}.plain{color:var(--soft)}
+svg{color:var(--blue)}
+svg.good{color:var(--blue)}
+svg text{fill:var(--soft);font-size:11px}
+.plot{display:block;width:100%;max-width:520px}
+.bar{display:block;width:100%;height:14px;overflow:visible}
+.mark{fill:currentColor}.off{fill:var(--off)}
+.grid{stroke:var(--rule)}
+.span{stroke:currentColor;stroke-width:4;stroke-linecap:round;opacity:.4}
+.line{fill:none;stroke:currentColor;stroke-width:2}
+.ideal{stroke:var(--soft);stroke-dasharray:4 4}
+.unseen{fill:none;stroke:var(--rule)}
+.maps{display:flex;flex-wrap:wrap;gap:18px 36px;margin-bottom:10px}
+figure{margin:0;max-width:100%;break-inside:avoid}
+figcaption{width:0;min-width:max(100%,170px);margin-bottom:4px}
+.heat{display:block;max-width:100%;text-anchor:middle}
+.heat .light{fill:var(--card)}.heat .dark{fill:var(--ink)}
+@media print{body{background:none}tr,.pair{break-inside:avoid}h2,.lead{break-after:avoid}}
+)";
+
+}  // namespace crowd
