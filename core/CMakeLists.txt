@@ -1,4 +1,5 @@
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS base/*.cpp math/*.cpp data/*.cpp model/*.cpp quality/*.cpp report/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS base/*.cpp math/*.cpp data/*.cpp model/*.cpp quality/*.cpp
+  report/*.cpp)
 crowd_listed_sources(estimators registry.def estimators)
 
 add_library(crowd_core OBJECT ${sources} ${estimators} registry.cpp)

@@ -85,15 +85,12 @@ Fit fit(const Estimator& estimator, Problem problem, Context& context) {
     }
     throw Error(concat("method ", estimator.name, " cannot use history; these can: ", join(able)));
   }
-  if (const auto need = unmet_need(estimator, votes); need && votes.items() > 0) {
-    throw Error(concat("method ", estimator.name, ' ', *need));
-  }
+  check_feasible(estimator, votes, context.max_memory());
   Fit result;
   if (is_trivial(votes)) {
     result.posterior = vote_shares(votes, Posterior::compact(votes), context);
     return result;
   }
-  require_memory(estimator, votes, context.max_memory());
   // A trivial fit leaves no parameters to start from.
   if (problem.warm_start != nullptr && problem.warm_start->parameters.blocks().empty()) {
     problem.warm_start = nullptr;
@@ -133,6 +130,13 @@ std::vector<OptionSpec> option_specs(const Estimator& estimator) {
   std::vector<OptionSpec> specs(estimator.options.begin(), estimator.options.end());
   specs.insert(specs.end(), kSharedOptions.begin(), kSharedOptions.end());
   return specs;
+}
+
+void check_feasible(const Estimator& estimator, const Votes& votes, double max_memory) {
+  if (const auto need = unmet_need(estimator, votes); need && votes.items() > 0) {
+    throw Error(concat("method ", estimator.name, ' ', *need));
+  }
+  if (!is_trivial(votes)) require_memory(estimator, votes, max_memory);
 }
 
 Context make_context(Host host) { return {{find_estimator, fit, predict}, std::move(host)}; }

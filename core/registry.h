@@ -17,6 +17,9 @@ std::span<const OptionSpec> shared_method_options();
 // The method's own options, then the shared ones.
 std::vector<OptionSpec> option_specs(const Estimator& estimator);
 
+// Throws if the method cannot fit these votes, or would need more memory.
+void check_feasible(const Estimator& estimator, const Votes& votes, double max_memory);
+
 // Fits and predictions go through the context, which checks the options, the method's needs and
 // its memory, answers empty and one-class problems itself, and pins gold.
 Context make_context(Host host = {});

@@ -5,23 +5,27 @@
 #include <charconv>
 #include <cmath>
 
+#include "core/base/text.h"
 #include "core/base/unicode.h"
 
 namespace crowd {
 
 void append_json_text(std::string& out, std::string_view text) {
-  constexpr std::string_view kHex = "0123456789abcdef";
   out += '"';
   for (const char c : valid_utf8(text)) {
-    const auto byte = static_cast<unsigned char>(c);
-    if (byte < 0x20) {
-      out.append("\\u00").append(1, kHex[byte >> 4]).append(1, kHex[byte & 15]);
+    if (static_cast<unsigned char>(c) < 0x20) {
+      out.append("\\u00").append(to_hex({&c, 1}));
       continue;
     }
     if (c == '"' || c == '\\') out += '\\';
     out += c;
   }
   out += '"';
+}
+
+void append_json_integer(std::string& out, std::int64_t value) {
+  std::array<char, 24> buffer;
+  out.append(buffer.data(), std::to_chars(buffer.data(), buffer.data() + buffer.size(), value).ptr);
 }
 
 void append_json_real(std::string& out, double value) {

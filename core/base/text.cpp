@@ -93,6 +93,13 @@ std::string quote(std::string_view text) {
   return out + (text.size() > kLongest ? "...'" : "'");
 }
 
+std::string to_hex(std::string_view bytes) {
+  constexpr std::string_view kDigits = "0123456789ABCDEF";
+  std::string out;
+  for (const unsigned char byte : bytes) out.append({kDigits[byte >> 4], kDigits[byte & 15]});
+  return out;
+}
+
 std::string counted(std::uint64_t count, std::string_view noun) {
   if (count == 1) return concat("1 ", noun);
   return concat(count, ' ', noun, noun.ends_with('s') ? "es" : "s");

@@ -24,6 +24,7 @@ std::string_view trim(std::string_view text);
 std::string ascii_lower(std::string_view text);
 // 'text' as an SQL literal, shortened and made valid UTF-8 so that it can stand in a message.
 std::string quote(std::string_view text);
+std::string to_hex(std::string_view bytes);
 // "1 vote", "2 votes".
 std::string counted(std::uint64_t count, std::string_view noun);
 

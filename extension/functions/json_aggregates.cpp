@@ -1,0 +1,78 @@
+// crowd_truth, worker_confusion and crowd_workers as aggregates: the relation's rows as JSON.
+
+#include <algorithm>
+
+#include "core/base/error.h"
+#include "core/base/json.h"
+#include "core/base/text.h"
+#include "extension/sqlite/barrier.h"
+#include "extension/sqlite/values.h"
+#include "extension/table/vote_aggregate.h"
+
+namespace crowd {
+namespace {
+
+constexpr unsigned kJsonSubtype = 'J';
+
+void append_cell(std::string& json, const Value& cell, std::string_view column) {
+  switch (cell.type()) {
+    case ValueType::null:
+      json += "null";
+      break;
+    case ValueType::integer:
+      append_json_integer(json, cell.integer());
+      break;
+    case ValueType::real:
+      append_json_real(json, cell.real());
+      break;
+    case ValueType::text:
+      append_json_text(json, cell.bytes());
+      break;
+    case ValueType::blob:
+      throw Error(concat("JSON cannot hold the BLOB in ", column, "; pass it through hex(), or ",
+                         "select FROM the relation of the same name"));
+  }
+}
+
+void return_as_json(const Relation& relation, sqlite3_context* call, const Query& query) {
+  const std::unique_ptr<Rows> rows = relation.open(query);
+  const std::size_t longest =
+      sqlite3_limit(sqlite3_context_db_handle(call), SQLITE_LIMIT_LENGTH, -1);
+  std::vector<std::string> leads;
+  for (const ColumnSpec& column : relation.columns) {
+    leads.push_back(concat(leads.empty() ? "{\"" : ",\"", column.name, "\":"));
+  }
+  std::string json = "[";
+  for (std::size_t row = 0; row < rows->size(); ++row) {
+    query.context.poll_at(row);
+    if (row > 0) json += ',';
+    for (std::size_t column = 0; column < leads.size(); ++column) {
+      json += leads[column];
+      append_cell(json, rows->cell(row, column), relation.columns[column].name);
+    }
+    json += '}';
+    if (json.size() >= longest) {
+      throw SqliteError(SQLITE_TOOBIG, concat("the JSON is too big for one value; select FROM ",
+                                              relation.name, "('table') instead"));
+    }
+  }
+  json += ']';
+  set_result(call, json);
+  sqlite3_result_subtype(call, kJsonSubtype);
+}
+
+}  // namespace
+
+void register_json_aggregates(const SharedConnection& connection) {
+  for (const Relation* relation : all_relations()) {
+    if (!relation->is_also_aggregate) continue;
+    const auto finish = [relation](sqlite3_context* call, const Query& query) {
+      return_as_json(*relation, call, query);
+    };
+    for (const std::string_view name : {relation->name, relation->alias}) {
+      if (!name.empty()) register_vote_aggregate(connection, {.name = name, .finish = finish});
+    }
+  }
+}
+
+}  // namespace crowd

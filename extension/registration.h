@@ -1,0 +1,10 @@
+#pragma once
+
+#include "extension/sqlite/api.h"
+
+namespace crowd {
+
+// Adds every relation and function to the connection. Returns a result code.
+int register_extension(sqlite3* db, char** message) noexcept;
+
+}  // namespace crowd

@@ -1,0 +1,30 @@
+// crowd_check: one row per problem in the input, errors first.
+
+#include <array>
+
+#include "extension/table/rows.h"
+
+namespace crowd {
+namespace {
+
+constexpr std::array<ColumnSpec, 5> kColumns = {
+    {{"problem"}, {"severity"}, {"count"}, {"example"}, {"advice"}}};
+
+std::unique_ptr<Rows> open(const Query& query) {
+  auto rows = std::make_unique<ListedRows>();
+  for (const Severity severity : {Severity::error, Severity::warning}) {
+    for (const InputProblem& problem : query.group.data.problems) {
+      if (problem.severity != severity) continue;
+      rows->add({problem.name, severity == Severity::error ? "error" : "warning", problem.count,
+                 Value::text_or_null(problem.example), problem.advice});
+    }
+  }
+  return rows;
+}
+
+}  // namespace
+
+extern constinit const Relation crowd_check_relation{
+    .name = "crowd_check", .columns = kColumns, .input = Input::problems, .open = open};
+
+}  // namespace crowd

@@ -1,0 +1,26 @@
+// crowd_methods: one row per estimator.
+
+#include <array>
+
+#include "core/registry.h"
+#include "extension/table/rows.h"
+
+namespace crowd {
+namespace {
+
+constexpr std::array<ColumnSpec, 3> kColumns = {{{"method"}, {"description"}, {"citation"}}};
+
+std::unique_ptr<Rows> open(const Query& /*query*/) {
+  auto rows = std::make_unique<ListedRows>();
+  for (const Estimator* method : all_estimators()) {
+    rows->add({method->name, method->description, method->citation});
+  }
+  return rows;
+}
+
+}  // namespace
+
+extern constinit const Relation crowd_methods_relation{
+    .name = "crowd_methods", .columns = kColumns, .input = Input::nothing, .open = open};
+
+}  // namespace crowd

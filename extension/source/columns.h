@@ -1,0 +1,33 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/base/options.h"
+#include "extension/source/source.h"
+
+namespace crowd {
+
+// Which columns of a source hold what, under the source's own names. Empty means none.
+struct VoteColumns {
+  std::string item, worker, label;
+  std::vector<std::string> workers;  // Of a wide source.
+  std::string by, time, gold;
+
+  // The options that would name these columns.
+  Options as_options() const;
+};
+
+struct GoldColumns {
+  std::string item, label, by;
+};
+
+// Both throw a ProblemError that lists the columns and shows the option to pass.
+VoteColumns find_vote_columns(sqlite3* db, const Source& source, const FromClause& from,
+                              const Options& options);
+GoldColumns find_gold_columns(const Source& gold, const std::vector<std::string>& names,
+                              const VoteColumns& votes);
+
+}  // namespace crowd

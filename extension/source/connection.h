@@ -1,0 +1,35 @@
+#pragma once
+
+#include <memory>
+
+#include "extension/source/fit_cache.h"
+#include "extension/sqlite/row_scanner.h"
+
+namespace crowd {
+
+// What the extension keeps for one database connection. Its modules and functions share it, and
+// SQLite never runs two of their callbacks at once.
+struct Connection {
+  explicit Connection(sqlite3* handle) : db(handle) {}
+
+  sqlite3* db;
+  RowScanner scanner;
+  FitCache fits;
+  int open_sources = 0;  // How deeply sources are nested just now.
+};
+
+using SharedConnection = std::shared_ptr<Connection>;
+
+// Counts one level of nesting while it lives. A view over itself would overflow the stack.
+class NestingGuard {
+ public:
+  explicit NestingGuard(Connection& connection);
+  NestingGuard(const NestingGuard&) = delete;
+  NestingGuard& operator=(const NestingGuard&) = delete;
+  ~NestingGuard() { --connection_.open_sources; }
+
+ private:
+  Connection& connection_;
+};
+
+}  // namespace crowd

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <vector>
+
+#include "core/base/digest.h"
+#include "core/model/fit.h"
+
+namespace crowd {
+
+// Recent fits, found by the content of their votes and options. No counter of SQLite's sees every
+// change of a source, so each use scans it again, and only the fitting is saved.
+class FitCache {
+ public:
+  using Fits = std::shared_ptr<const std::vector<Fit>>;
+
+  Fits find(const Digest& content) const;
+  void keep(const Digest& content, const Fits& fits);
+
+ private:
+  struct Entry {
+    Digest content;
+    std::size_t bytes;
+    Fits kept;  // Null once it is over the budget, but a cursor may still hold the fits.
+    Fits::weak_type in_use;
+  };
+  std::deque<Entry> newest_first_;
+};
+
+}  // namespace crowd

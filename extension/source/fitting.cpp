@@ -1,0 +1,64 @@
+#include "extension/source/fitting.h"
+
+#include <array>
+
+namespace crowd {
+namespace {
+
+template <class T>
+void add_in_pieces(Digest& digest, std::span<const T> values, Runtime& runtime) {
+  constexpr std::size_t kPiece = 1 << 22;
+  for (std::size_t at = 0; at < values.size(); at += kPiece) {
+    if (at > 0) runtime.poll();
+    digest.add_array(values.subspan(at, std::min(kPiece, values.size() - at)));
+  }
+}
+
+// All that the fits depend on. Keys are no part of it: a fit knows only ids.
+Digest content_of(const Study& study, const Request& request, Runtime& runtime) {
+  Digest digest;
+  digest.add_bytes(request.estimator->name).add_bytes(request.method_options.to_json());
+  digest.add_bytes(request.options.text("threads")).add_bytes(request.options.text("max_memory"));
+  for (const Group& group : study.groups) {
+    const Votes& votes = group.data.votes;
+    digest.add(votes.workers()).add(votes.classes()).add(votes.ordered()).add(votes.has_gold());
+    add_in_pieces(digest, votes.starts(), runtime);
+    add_in_pieces(digest, votes.all(), runtime);
+    if (votes.has_gold()) add_in_pieces(digest, std::span(group.data.gold), runtime);
+  }
+  return digest;
+}
+
+std::vector<Fit> fit_groups(const Study& study, const Request& request, Job& job) {
+  std::vector<Fit> fits(study.groups.size());
+  const auto fit_one = [&](std::size_t at) {
+    const Group& group = study.groups[at];
+    naming_group(study, group, [&] {
+      fits[at] =
+          job.context().fit(request.estimator->name, {group.data.votes, request.method_options});
+    });
+  };
+  // A few large groups each take all threads; many groups take one each.
+  if (fits.size() >= std::size_t{4} * job.threads()) {
+    job.context().parallel_for(fits.size(), fit_one);
+  } else {
+    for (std::size_t at = 0; at < fits.size(); ++at) fit_one(at);
+  }
+  return fits;
+}
+
+}  // namespace
+
+void fit_study(Connection& connection, const Request& request, Job& job, Study& study) {
+  const Digest content = content_of(study, request, job.context());
+  FitCache::Fits fits = connection.fits.find(content);
+  if (!fits) {
+    fits = std::make_shared<const std::vector<Fit>>(fit_groups(study, request, job));
+    connection.fits.keep(content, fits);
+  }
+  for (std::size_t at = 0; at < study.groups.size(); ++at) {
+    study.groups[at].fit = {fits, &(*fits)[at]};
+  }
+}
+
+}  // namespace crowd

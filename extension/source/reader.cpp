@@ -1,0 +1,251 @@
+#include "extension/source/reader.h"
+
+#include <deque>
+#include <numeric>
+
+#include "core/base/text.h"
+#include "core/data/collector.h"
+#include "core/data/column_names.h"
+#include "core/data/key_order.h"
+#include "core/registry.h"
+#include "extension/source/columns.h"
+#include "extension/source/job.h"
+#include "extension/source/wide_sheet.h"
+
+namespace crowd {
+namespace {
+
+constexpr std::size_t kNoColumn = ~std::size_t{0};
+
+// Adds `column` to the select list, unless there is none, and returns its place.
+std::size_t select(std::vector<std::string>& list, const std::string& column) {
+  if (column.empty()) return kNoColumn;
+  list.push_back(column);
+  return list.size() - 1;
+}
+
+Value cell(Arguments row, std::size_t column) {
+  return column == kNoColumn ? Value() : read_value(row[column]);
+}
+
+class Reader {
+ public:
+  Reader(Connection& connection, const Source& source, const Request& request)
+      : connection_(connection),
+        source_(source),
+        request_(request),
+        job_(connection.db, request.options),
+        from_(open_source(connection.db, source)),
+        columns_(find_vote_columns(connection.db, source, from_, request.options)),
+        headers_({columns_.item, columns_.worker, columns_.label}) {}
+
+  Study read() && {
+    study_.options = request_.options;
+    study_.options.merge(columns_.as_options());
+    if (columns_.by.empty()) collector_for({});
+    if (columns_.workers.empty()) {
+      read_long();
+    } else {
+      read_wide();
+    }
+    headers_.report(study_.problems);
+    if (request_.options.has("gold")) read_gold();
+    finish_groups();
+    report_gold();
+    if (columns_.by.empty()) {
+      Dataset& data = study_.groups.front().data;
+      data.skipped += headers_.count();
+      data.problems.insert(data.problems.begin(), study_.problems.begin(), study_.problems.end());
+      study_.problems.clear();
+    }
+    return std::move(study_);
+  }
+
+ private:
+  struct Spelling {
+    std::uint32_t group;
+    std::uint64_t rows = 0;
+  };
+
+  Collector& collector_for(const Value& key) {
+    const std::uint32_t spelling = key_spellings_.intern(key);
+    if (spelling == spellings_.size()) spellings_.push_back({group_keys_.intern(key_of(key))});
+    ++spellings_[spelling].rows;
+    const std::uint32_t group = spellings_[spelling].group;
+    if (group == collectors_.size()) collectors_.emplace_back(request_.rules, job_.context());
+    return collectors_[group];
+  }
+
+  // Scans `list` and the columns that every layout has, and calls add_votes(row, item, collector,
+  // time) for each row that is_header(row, item) lets through.
+  template <class IsHeader, class AddVotes>
+  void scan(std::vector<std::string> list, const IsHeader& is_header, const AddVotes& add_votes) {
+    const std::size_t item_at = select(list, columns_.item);
+    const std::size_t by_at = select(list, columns_.by);
+    const std::size_t time_at = select(list, columns_.time);
+    const std::size_t gold_at = select(list, columns_.gold);
+    Collector* const only = by_at == kNoColumn ? &collectors_.front() : nullptr;
+    connection_.scanner.scan(connection_.db, from_, list, [&](Arguments row) {
+      const Value item = read_value(row[item_at]);
+      if (item.is_text() && is_header(row, item)) return;
+      Collector& collector = only != nullptr ? *only : collector_for(read_value(row[by_at]));
+      add_votes(row, item, collector, cell(row, time_at));
+      if (gold_at != kNoColumn) collector.add_gold(item, read_value(row[gold_at]));
+    });
+  }
+
+  void read_long() {
+    scan(
+        {columns_.worker, columns_.label},
+        [&](Arguments row, const Value& item) {
+          return headers_.may_be_name(item) &&
+                 headers_.skip(item, read_value(row[0]), read_value(row[1]));
+        },
+        [](Arguments row, const Value& item, Collector& collector, const Value& time) {
+          collector.add(item, read_value(row[0]), read_value(row[1]), time);
+        });
+  }
+
+  void read_wide() {
+    const std::vector<std::string>& workers = columns_.workers;
+    const bool guessed = !request_.options.has("workers") && !request_.options.has("classes");
+    OddColumnCheck odd_columns(workers, request_.rules);
+    scan(
+        workers,
+        [&](Arguments row, const Value& item) {
+          return headers_.skip_wide(item, workers,
+                                    [&](std::size_t at) { return read_value(row[at]); });
+        },
+        [&](Arguments row, const Value& item, Collector& collector, const Value& time) {
+          for (std::size_t at = 0; at < workers.size(); ++at) {
+            const Value label = read_value(row[at]);
+            collector.add(item, workers[at], label, time);
+            if (guessed) odd_columns.see(at, label);
+          }
+        });
+    odd_columns.report(study_.problems);
+  }
+
+  // Gold that has the by= column goes to its group; other gold serves them all.
+  void read_gold() {
+    const Source gold{std::string(request_.options.text("gold")), {}, source_.home_schema};
+    const FromClause from = open_source(connection_.db, gold);
+    const GoldColumns columns =
+        find_gold_columns(gold, from.column_names(connection_.db), columns_);
+    std::vector<std::string> list{columns.item, columns.label};
+    const std::size_t by_at = select(list, columns.by);
+    gold_.resize(by_at == kNoColumn ? 1 : collectors_.size() + 1);
+    connection_.scanner.scan(connection_.db, from, list, [&](Arguments row) {
+      const std::size_t group = group_keys_.find(key_of(cell(row, by_at)));
+      gold_[std::min(group, gold_.size() - 1)].add(read_value(row[0]), read_value(row[1]));
+    });
+  }
+
+  void finish_groups() {
+    std::vector<std::uint32_t> best(collectors_.size(), Interner::kAbsent);
+    const ValueList& keys = key_spellings_.values();
+    for (std::uint32_t at = 0; at < spellings_.size(); ++at) {
+      std::uint32_t& chosen = best[spellings_[at].group];
+      const bool is_better = chosen == Interner::kAbsent ||
+                             spellings_[at].rows > spellings_[chosen].rows ||
+                             (spellings_[at].rows == spellings_[chosen].rows &&
+                              is_plainer_spelling(keys[at], keys[chosen]));
+      if (is_better) chosen = at;
+    }
+    study_.groups.reserve(collectors_.size());
+    for (const std::uint32_t group : key_order(group_keys_.values(), job_.context())) {
+      job_.context().poll();
+      const bool named = !group_keys_.values()[group].is_null();
+      Gold* const gold = gold_.empty() ? nullptr : &gold_[gold_.size() == 1 ? 0 : group];
+      Dataset data = Collector(std::move(collectors_[group])).finish(gold);
+      // A blank line is no group.
+      if (!named && !columns_.by.empty() && data.items.empty()) {
+        study_.problems.insert(study_.problems.end(), data.problems.begin(), data.problems.end());
+        continue;
+      }
+      study_.groups.push_back(
+          {OwnedValue(named ? keys[best[group]] : Value()), std::move(data), request_.estimator});
+    }
+  }
+
+  void report_gold() {
+    const Options& options = request_.options;
+    const auto first = std::ranges::find_if(
+        study_.groups, [](const Group& group) { return !group.data.items.empty(); });
+    if (first == study_.groups.end() || (!options.has("gold") && columns_.gold.empty())) return;
+    std::uint64_t matched = 0;
+    std::uint64_t unmatched = 0;
+    std::string example;
+    for (const Gold& gold : gold_) {
+      matched += gold.matched();
+      unmatched += gold.unmatched();
+      if (const std::string item = gold.first_unmatched(); !item.empty()) {
+        example = example.empty() ? item : std::min(example, item);
+      }
+    }
+    if (unmatched > 0 && matched == 0) {
+      study_.problems.push_back(
+          {"gold_unmatched", Severity::error, unmatched, example,
+           concat("no row of the gold ", quote(options.text("gold")), " matches an item: it has ",
+                  "items such as ", example, ", and the source such as ",
+                  describe(first->data.items[0]), "; give both the same ids")});
+    } else if (unmatched > 0) {
+      study_.problems.push_back({"gold_unmatched", Severity::warning, unmatched, example,
+                                 "gold for items that the source lacks is not used"});
+    } else if (std::ranges::all_of(study_.groups,
+                                   [](const Group& group) { return group.data.gold.empty(); })) {
+      study_.problems.push_back({"gold_empty", Severity::warning, 1, "",
+                                 "the gold holds no usable answer, so the fit goes without"});
+    }
+  }
+
+  Connection& connection_;
+  const Source& source_;
+  const Request& request_;
+  Job job_;
+  FromClause from_;
+  VoteColumns columns_;
+  HeaderRows headers_;
+  Interner key_spellings_;
+  std::vector<Spelling> spellings_;
+  Interner group_keys_;
+  std::deque<Collector> collectors_;
+  std::vector<Gold> gold_;  // One for all groups, or one for each and one for unknown groups.
+  Study study_;
+};
+
+}  // namespace
+
+Study read_source(Connection& connection, const Source& source, const Request& request) {
+  const NestingGuard nesting(connection);
+  Study study = Reader(connection, source, request).read();
+  throw_first_error(study.problems);
+  for (const Group& group : study.groups) {
+    naming_group(study, group, [&] { throw_first_error(group.data.problems); });
+  }
+  return study;
+}
+
+Study check_source(Connection& connection, const Source& source, const Request& request) {
+  const NestingGuard nesting(connection);
+  Study study;
+  try {
+    study = Reader(connection, source, request).read();
+  } catch (const ProblemError& error) {
+    study = {request.options, {}, {error.problem()}};
+  }
+  for (Group& group : study.groups) {
+    try {
+      check_feasible(*request.estimator, group.data.votes, request.options.bytes("max_memory"));
+    } catch (const Error& error) {
+      group.data.problems.push_back({"method_refuses", Severity::error, 1,
+                                     std::string(request.estimator->name), error.what()});
+    }
+  }
+  if (!study.problems.empty()) {
+    study.groups.emplace(study.groups.begin())->data.problems = std::move(study.problems);
+  }
+  return study;
+}
+
+}  // namespace crowd

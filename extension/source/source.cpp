@@ -1,0 +1,109 @@
+#include "extension/source/source.h"
+
+#include <vector>
+
+#include "core/base/error.h"
+#include "core/base/text.h"
+#include "core/data/key.h"
+
+namespace crowd {
+namespace {
+
+std::string unquoted(std::string_view name) {
+  name = trim(name);
+  const bool bracketed = name.starts_with('[') && name.ends_with(']');
+  const bool quoted = name.size() >= 2 && name.front() == name.back() &&
+                      std::string_view("\"'`").find(name.front()) != std::string_view::npos;
+  if (!bracketed && !quoted) return std::string(name);
+  std::string out;
+  for (std::size_t at = 1; at + 1 < name.size(); ++at) {
+    out += name[at];
+    if (quoted && name[at] == name.front()) ++at;
+  }
+  return out;
+}
+
+// In the order in which SQLite looks for a bare name.
+std::vector<std::string> schemas_of(sqlite3* db) {
+  std::vector<std::string> schemas{"temp", "main"};
+  for (int index = 2; const char* const name = sqlite3_db_name(db, index); ++index) {
+    schemas.emplace_back(name);
+  }
+  return schemas;
+}
+
+std::optional<Table> find_in(sqlite3* db, const std::string& schema, const std::string& name) {
+  Statement found(db, concat("SELECT name, type = 'view', coalesce(rootpage, 0) = 0 FROM ",
+                             quote_name(schema), ".sqlite_master WHERE name = ?1 COLLATE NOCASE ",
+                             "AND type IN ('table', 'view')"));
+  if (!found.bind(1, name).step() || !found.column(0).is_text()) return std::nullopt;
+  const TableKind stored =
+      found.column(2).integer() != 0 ? TableKind::virtual_table : TableKind::table;
+  return Table{schema, std::string(found.column(0).bytes()),
+               found.column(1).integer() != 0 ? TableKind::view : stored};
+}
+
+[[noreturn]] void refuse_unknown(std::string_view name, std::string_view home_schema) {
+  const std::string lower = ascii_lower(trim(name));
+  const std::string first_word = lower.substr(0, lower.find_first_of(" \t\r\n(*", 1));
+  if (first_word == "select" || first_word == "with" || first_word == "values" ||
+      lower.starts_with('(')) {
+    throw Error(concat("a source is the name of a table or view; pass a query as crowd_sql(",
+                       quote(name), "), or make it a view"));
+  }
+  if (lower.ends_with(".csv") || lower.ends_with(".tsv")) {
+    throw Error(concat("no such table or view: ", quote(name), "; import a file first, as in ",
+                       ".import --csv labels.csv labels, and pass the table's name"));
+  }
+  throw Error(concat("no such table or view: ", quote(name),
+                     home_schema.empty() ? "" : concat(" in the schema ", quote(home_schema)),
+                     "; check the name. A WITH table of the outer query cannot be a source: put ",
+                     "it inside crowd_sql('...')"));
+}
+
+}  // namespace
+
+Source Source::from_argument(sqlite3_value* argument) {
+  if (const void* const query = sqlite3_value_pointer(argument, kQueryPointerType)) {
+    return {"", *static_cast<const FromClause*>(query)};
+  }
+  const Value name = read_value(argument);
+  if (name.is_text()) return {std::string(name.bytes())};
+  throw Error(concat("the source is ", describe(name), "; pass the name of a table or view in ",
+                     "single quotes, or crowd_sql('SELECT ...') directly as the argument"));
+}
+
+std::string Source::title() const { return query ? "the query" : quote(name); }
+
+FromClause Table::from_clause() const {
+  return {concat(quote_name(schema), '.', quote_name(name))};
+}
+
+Table locate_table(sqlite3* db, std::string_view name, std::string_view home_schema) {
+  const std::vector<std::string> schemas = schemas_of(db);
+  const std::string unwrapped = unquoted(name);
+  for (const std::string& schema : schemas) {
+    if (!home_schema.empty() && ascii_lower(schema) != ascii_lower(home_schema)) continue;
+    if (auto table = find_in(db, schema, std::string(name))) return *table;
+    if (auto table = unwrapped != name ? find_in(db, schema, unwrapped) : std::nullopt)
+      return *table;
+  }
+  for (std::size_t dot = name.find('.'); dot != std::string::npos; dot = name.find('.', dot + 1)) {
+    const std::string wanted = ascii_lower(unquoted(name.substr(0, dot)));
+    for (const std::string& schema : schemas) {
+      if (ascii_lower(schema) != wanted) continue;
+      if (auto table = find_in(db, schema, unquoted(name.substr(dot + 1)))) return *table;
+    }
+  }
+  refuse_unknown(name, home_schema);
+}
+
+FromClause open_source(sqlite3* db, const Source& source) {
+  if (source.query) return *source.query;
+  const Table table = locate_table(db, source.name, source.home_schema);
+  if (table.kind != TableKind::virtual_table) return table.from_clause();
+  throw Error(concat(quote(source.name), " is a virtual table, which cannot be named directly; ",
+                     "make a view over it, or use crowd_sql('SELECT * FROM ...')"));
+}
+
+}  // namespace crowd

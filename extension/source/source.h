@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "extension/sqlite/row_scanner.h"
+
+namespace crowd {
+
+// The type of the pointer that crowd_sql returns, which points to a FromClause.
+constexpr const char* kQueryPointerType = "crowd_sql";
+
+// A relation's first argument: a name, or a query from crowd_sql.
+struct Source {
+  std::string name;
+  std::optional<FromClause> query = std::nullopt;
+  // The only schema in which bare names are looked up; empty for SQLite's usual order.
+  std::string home_schema = {};
+
+  static Source from_argument(sqlite3_value* argument);
+  // For messages.
+  std::string title() const;
+  bool operator==(const Source&) const = default;
+};
+
+enum class TableKind : std::uint8_t { table, view, virtual_table };
+
+struct Table {
+  std::string schema;
+  std::string name;
+  TableKind kind;
+
+  FromClause from_clause() const;
+};
+
+// Finds `name` or `schema.name`, each quoted or not. Throws if there is no such table or view.
+Table locate_table(sqlite3* db, std::string_view name, std::string_view home_schema);
+
+// What to select from. A virtual table is refused by name: it may be one that a stored view must
+// not reach, and SQLite checks that only inside a view.
+FromClause open_source(sqlite3* db, const Source& source);
+
+}  // namespace crowd

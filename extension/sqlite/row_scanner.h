@@ -1,0 +1,52 @@
+#pragma once
+
+#include <exception>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/base/value_list.h"
+#include "extension/sqlite/statement.h"
+#include "extension/sqlite/values.h"
+
+namespace crowd {
+
+// Something to select from: a quoted table name or a parenthesised query, with its parameters.
+struct FromClause {
+  std::string sql;
+  ValueList parameters = {};
+
+  // SELECT `results` FROM this AS s `tail`, checked to be read-only, with the parameters bound.
+  Statement select(sqlite3* db, std::string_view results, std::string_view tail = "") const;
+  std::vector<std::string> column_names(sqlite3* db) const {
+    return select(db, "*").column_names();
+  }
+  bool operator==(const FromClause&) const = default;
+};
+
+// Hands every row of a table to a callback. The rows are pushed through an aggregate function,
+// which spares the locking that stepping pays for each value.
+class RowScanner {
+ public:
+  using Visit = std::function<void(Arguments)>;
+
+  static void register_sink(sqlite3* db, std::shared_ptr<RowScanner> scanner);
+
+  void scan(sqlite3* db, const FromClause& from, std::span<const std::string> columns,
+            const Visit& visit);
+
+ private:
+  struct Scan {
+    const Visit& visit;
+    std::size_t columns;
+    std::exception_ptr failure;
+  };
+
+  static void sink(sqlite3_context* call, int count, sqlite3_value** values);
+
+  Scan* innermost_ = nullptr;  // A source can be a view that scans another.
+};
+
+}  // namespace crowd
