@@ -60,7 +60,7 @@ class Descent {
 
   // The model lasts until the next call.
   std::pair<const ConfusionModel&, LbfgsResult> run(double lambda) {
-    if (lambda == 0 && tol_ > 0 && at_start_.converged) return {start_, at_start_};
+    if (lambda == 0 && at_start_.converged && tol_ >= EmSettings().tol) return {start_, at_start_};
     std::vector<double> logits = objective_.logits_of(start_);
     const auto function = [&](std::span<const double> at, std::span<double> gradient) {
       return objective_.evaluate(at, lambda, gradient);
@@ -72,11 +72,7 @@ class Descent {
 
  private:
   static EmSettings start_settings(const Problem& problem) {
-    EmSettings settings{.smoothing = problem.options.real("smoothing"), .history = problem.history};
-    if (const double tol = problem.options.real("tol"); tol > 0) {
-      settings.tol = std::min(settings.tol, tol);
-    }
-    return settings;
+    return {.smoothing = problem.options.real("smoothing"), .history = problem.history};
   }
 
   Runtime& runtime_;

@@ -2,9 +2,9 @@
 // Wright, Numerical Optimization, algorithms 7.4 and 3.1).
 //
 // This is not libLBFGS because that cannot be interrupted between evaluations, where it makes some
-// thirty passes over the variables on one thread, and minimax entropy has tens of millions of them.
-// Here every pass polls and uses threads. The history only shapes the direction, so it is kept in
-// single precision, which about halves the memory.
+// thirty passes over the variables on one thread: over a second for the 16 million that minimax
+// entropy has on a million items. Here every pass polls and uses threads. The history only shapes
+// the direction, so it is kept in single precision, which about halves the memory.
 
 #include "core/math/lbfgs.h"
 
@@ -22,13 +22,18 @@
 namespace crowd {
 namespace {
 
-constexpr std::size_t kPairs = 7;
+constexpr std::size_t kMostPairs = 7;
 constexpr std::size_t kChunk = 1 << 15;
 constexpr double kLongestMove = 2;
 constexpr double kArmijo = 1e-4;
 constexpr int kMostHalvings = 30;
 constexpr double kLeastCurvature = 1e-10;
 constexpr int kQuietRounds = 3;
+constexpr double kRounding = 1e-10;  // Relative, in a sum of millions of terms.
+
+// A huge problem keeps a shorter history: an interrupt has to wait while the system takes the
+// memory back, at about 100 ms a gigabyte.
+std::size_t pairs_for(double variables) { return variables > 4e6 ? 3 : kMostPairs; }
 
 // The sum of term(i), in eight strands so that it vectorises without being reordered.
 template <class Term>
@@ -67,18 +72,26 @@ class Search {
   }
 
   double value() const { return value_; }
+  // Whether the latest direction promised less than `tol`, or less than rounding can hide.
+  bool is_flat(double tol) const { return -slope_ <= std::max(tol, kRounding * std::abs(value_)); }
 
   // One round. False if not even the scaled gradient leads any lower.
   bool advance() {
     for (;; forget()) {
       start_direction();
-      const double slope = finish_direction();
-      if (const auto step = slope < 0 && std::isfinite(slope) ? descend(slope) : std::nullopt) {
+      slope_ = finish_direction();
+      if (const auto step = slope_ < 0 && std::isfinite(slope_) ? descend() : std::nullopt) {
         remember(*step);
         return true;
       }
       if (history_.empty()) return false;
     }
+  }
+
+  // Frees the history piece by piece, with polls.
+  void forget() {
+    for (; !history_.empty(); runtime_.poll()) history_.pop_back();
+    stretch_ = 1;
   }
 
  private:
@@ -124,7 +137,7 @@ class Search {
       });
     };
 
-    std::array<double, kPairs> shares{};
+    std::array<double, kMostPairs> shares{};
     for (std::size_t age = history_.size(); age-- > 0;) {
       shares[age] = dot_with(history_[age].direction) / history_[age].curvature;
       pending = history_[age].change.data();
@@ -146,7 +159,7 @@ class Search {
   }
 
   // Halves the step until the value falls enough. Returns it, or puts x back.
-  std::optional<double> descend(double slope) {
+  std::optional<double> descend() {
     sweep([&](std::size_t begin, std::size_t end) {
       float longest = 0;
       for (std::size_t i = begin; i < end; ++i) {
@@ -159,7 +172,7 @@ class Search {
     for (int halvings = 0; halvings <= kMostHalvings; ++halvings, step /= 2) {
       const double value = move(step - taken);
       taken = step;
-      if (value < value_ && value <= value_ + (kArmijo * step * slope)) {
+      if (value < value_ && value <= value_ + (kArmijo * step * slope_)) {
         value_ = value;
         return step;
       }
@@ -194,15 +207,10 @@ class Search {
     }
     stretch_ = next_.curvature / scaled_change;
     history_.push_back(std::exchange(next_, {}));
-    if (history_.size() > kPairs) {
+    if (history_.size() > pairs_for(static_cast<double>(x_.size()))) {
       next_ = std::move(history_.front());
       history_.erase(history_.begin());
     }
-  }
-
-  void forget() {
-    for (; !history_.empty(); runtime_.poll()) history_.pop_back();
-    stretch_ = 1;
   }
 
   const Differentiable& function_;
@@ -212,6 +220,7 @@ class Search {
   std::vector<double> by_chunk_;
   std::vector<double> gradient_;
   double value_ = 0;
+  double slope_ = 0;           // Along the latest direction.
   std::vector<Pair> history_;  // Oldest first.
   Pair next_;
   double stretch_ = 1;  // Of the scale, as the latest pair suggests.
@@ -232,17 +241,20 @@ LbfgsResult minimise(const Differentiable& function, std::span<double> x,
       quiet = before - search.value() < settings.tol ? quiet + 1 : 0;
       result.converged = quiet == kQuietRounds;
     } else if (settings.tol > 0) {
-      result.converged = true;
+      result.converged = search.is_flat(settings.tol);
+      break;
     } else {
       result.iterations = settings.max_iter;  // Each further round would repeat this one.
     }
   }
   result.value = search.value();
+  search.forget();
   return result;
 }
 
 double lbfgs_bytes(double variables) {
-  return variables * ((2 * sizeof(double)) + ((1 + (2 * (kPairs + 1))) * sizeof(float)));
+  const std::size_t floats = 1 + (2 * (pairs_for(variables) + 1));
+  return variables * static_cast<double>((2 * sizeof(double)) + (floats * sizeof(float)));
 }
 
 }  // namespace crowd

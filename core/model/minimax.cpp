@@ -4,6 +4,7 @@
 
 #include "core/base/pacer.h"
 #include "core/math/lbfgs.h"
+#include "core/math/quad.h"
 #include "core/model/minimax_objective.h"
 #include "core/model/score_matrix.h"
 
@@ -63,9 +64,9 @@ Fit solve(MinimaxObjective& objective, const Votes& votes, const Options& option
 
 Fit fit_minimax(MinimaxScale scale, const Problem& problem, Runtime& runtime) {
   const MinimaxTerms terms = terms_for(scale, problem.votes, problem.options);
-  MinimaxObjective objective(problem.votes, terms, std::nullopt, runtime);
+  MinimaxObjective objective(problem.votes, terms, nullptr, runtime);
   Fit fit = solve(objective, problem.votes, problem.options, runtime);
-  objective.take_model().write(fit.parameters);
+  objective.model().write(fit.parameters);
   fit.parameters.set_shared(kItemPenaltyBlock, {terms.item_penalty});
   return fit;
 }
@@ -75,16 +76,19 @@ Posterior predict_minimax(MinimaxScale scale, const Votes& votes, const Paramete
   const MinimaxTerms terms{
       .ordinal = scale == MinimaxScale::ordinal,
       .item_penalty = std::max(parameters.shared(kItemPenaltyBlock, 1)[0], kLeastItemPenalty)};
-  MinimaxObjective objective(votes, terms, ConfusionModel::read(parameters, votes), runtime);
+  const auto known = ConfusionModel::read(parameters, votes);
+  MinimaxObjective objective(votes, terms, &known, runtime);
   return solve(objective, votes, options, runtime).posterior;
 }
 
 double minimax_memory(MinimaxScale scale, const Shape& shape) {
   const double block = ScoreMatrix::parameters(shape.classes, scale == MinimaxScale::ordinal);
-  const double cells = shape.classes * shape.classes;
+  const double cells =
+      shape.classes * static_cast<double>(quad::padded(static_cast<std::size_t>(shape.classes)));
   return lbfgs_bytes((shape.items + shape.workers) * block) + shape.posterior_bytes() +
-         shape.confusion_bytes() + ItemSweep::bytes(shape.votes, shape.workers * cells, cells) +
-         ItemSweep::bytes(shape.votes, 3 * cells, cells);
+         shape.confusion_bytes() + (8 * shape.workers * cells) +
+         ItemSweep::bytes(shape.votes, shape.workers * cells, cells) +
+         ItemSweep::bytes(shape.votes, 4 * cells, cells);
 }
 
 }  // namespace crowd

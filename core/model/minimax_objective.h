@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
+
 #include <span>
 #include <vector>
 
@@ -27,8 +27,8 @@ class MinimaxObjective {
   // Whether an item's class is summed out, or is taken to be distributed as its votes are.
   enum class Truth : std::uint8_t { latent, vote_shares };
 
-  // With `known` workers and prior, only the items have variables.
-  MinimaxObjective(Votes votes, const MinimaxTerms& terms, std::optional<ConfusionModel> known,
+  // With `known` workers and prior, only the items have variables. It may be null.
+  MinimaxObjective(Votes votes, const MinimaxTerms& terms, const ConfusionModel* known,
                    Runtime& runtime);
 
   std::size_t variables() const;
@@ -41,15 +41,15 @@ class MinimaxObjective {
 
   // Of the latest evaluation. The matrices are the workers' on an item whose parameters are 0.
   double log_likelihood() const { return log_likelihood_; }
-  ConfusionModel take_model() { return std::move(model_); }
+  ConfusionModel model() const;
 
  private:
-  template <std::size_t Classes>
+  template <std::size_t Width>
   class Pass;
 
   std::size_t first_worker() const { return votes_.items() * block_; }
   std::size_t centre_at() const { return first_worker() + (votes_.workers() * block_); }
-  void load_model(std::span<const double> x);
+  void load_workers(std::span<const double> x);
   double add_shared_terms(std::span<const double> x, std::span<const double> sums,
                           std::span<double> gradient);
 
@@ -58,7 +58,9 @@ class MinimaxObjective {
   Runtime& runtime_;
   bool learns_workers_;
   std::size_t block_;  // Parameters per worker or item.
-  ConfusionModel model_;
+  std::size_t width_;  // Classes, padded to whole vectors.
+  std::vector<double> prior_;
+  std::vector<double> worker_odds_;  // At [(worker * classes + given) * width + true].
   ItemSweep sweep_;
   double log_likelihood_ = 0;
 };

@@ -11,14 +11,13 @@
 
 #include "core/base/cpu.h"
 #include "core/base/pacer.h"
+#include "core/math/quad.h"
 
 namespace crowd {
 namespace {
 
-constexpr std::size_t kVector = 4;
-using Vector = double __attribute__((vector_size(8 * kVector), aligned(8), may_alias));
-
-std::size_t padded(std::size_t count) { return (count + kVector - 1) / kVector * kVector; }
+using quad::padded;
+using quad::Quad;
 
 // For the four lists of factors at factors[place(vote)]: adds their weighted symmetric polynomials
 // to `total`, and the derivative in each factor to slopes[place(vote)].
@@ -28,20 +27,20 @@ void add_polynomials(std::span<const Vote> votes, const Place& place, const doub
   const auto count = static_cast<double>(votes.size());
   const double pair_weight = count < 2 ? 0 : 2 / (count - 1);
   const double triple_weight = count < 3 ? 0 : 6 / ((count - 1) * (count - 2));
-  Vector singles{};
-  Vector pairs{};
-  Vector triples{};
+  Quad singles{};
+  Quad pairs{};
+  Quad triples{};
   for (const Vote& vote : votes) {
-    const Vector factor = *reinterpret_cast<const Vector*>(factors + place(vote));
+    const Quad factor = quad::at(factors + place(vote));
     triples += factor * pairs;
     pairs += factor * singles;
     singles += factor;
   }
-  *reinterpret_cast<Vector*>(total) += singles + (pair_weight * pairs) + (triple_weight * triples);
+  quad::at(total) += singles + (pair_weight * pairs) + (triple_weight * triples);
   for (const Vote& vote : votes) {
-    const Vector factor = *reinterpret_cast<const Vector*>(factors + place(vote));
-    const Vector others = singles - factor;
-    *reinterpret_cast<Vector*>(slopes + place(vote)) +=
+    const Quad factor = quad::at(factors + place(vote));
+    const Quad others = singles - factor;
+    quad::at(slopes + place(vote)) +=
         1 + (pair_weight * others) + (triple_weight * (pairs - (factor * others)));
   }
 }
@@ -131,11 +130,11 @@ void MomentDiscrepancy::visit(ItemId begin, ItemId end, double* sums) const {
   for (ItemId item = begin; item < end; ++item) {
     const auto votes = votes_.on(item);
     std::size_t at = 0;
-    for (; at < layout.pairs; at += kVector) {
+    for (; at < layout.pairs; at += quad::kSize) {
       add_polynomials(votes, pairs_of, factors + at, totals + at, sums + at);
       pacer.spend(votes.size());
     }
-    for (; at < layout.pairs + layout.column; at += kVector) {
+    for (; at < layout.pairs + layout.column; at += quad::kSize) {
       add_polynomials(votes, column_of, factors + at, totals + at, sums + at);
       pacer.spend(votes.size());
     }
