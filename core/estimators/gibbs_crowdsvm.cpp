@@ -90,30 +90,6 @@ void draw_confusion(const Votes& votes, const LabelCounts& counts, JointModel& m
   runtime.parallel_chunks(votes.workers() * classes, 1 + (kCellsPerTask / classes), draw_rows);
 }
 
-// Adds `share` of each item's probabilities to `mean`.
-void draw_labels(const Votes& votes, const JointModel& model, std::span<ClassId> labels,
-                 double share, Posterior& mean, Random& random, Runtime& runtime) {
-  const std::uint64_t seed = random();
-  ItemRuns(votes, votes.classes())
-      .for_each(runtime, [&](std::size_t run, ItemId begin, ItemId end) {
-        Random stream(seed, run);
-        JointModel::Scorer score(model);
-        for (ItemId item = begin; item < end; ++item) {
-          if (votes.gold(item) != kNoClass) continue;
-          const auto odds = score(votes.on(item));
-          const double total = exponentiate(odds);
-          double left = stream.uniform() * total;
-          ClassId label = 0;
-          for (const double chance : odds.first(odds.size() - 1)) {
-            left -= chance;
-            label += static_cast<ClassId>(left >= 0);
-          }
-          labels[item] = label;
-          if (share > 0) add_scaled(odds, share / total, mean.row(item));
-        }
-      });
-}
-
 template <class WeightSampler>
 Fit run_chain(const Problem& problem, Context& context) {
   const Votes& votes = problem.votes;
@@ -139,7 +115,7 @@ Fit run_chain(const Problem& problem, Context& context) {
     const double share = sweep < schedule.burn_in ? 0 : 1 / static_cast<double>(schedule.samples);
     draw_confusion(votes, counts, model, random, context);
     weight_sampler.draw(labels, model.weights(), random);
-    draw_labels(votes, model, labels, share, result.posterior, random, context);
+    model.draw_labels(votes, random(), labels, share, result.posterior, context);
     counts.move(votes, counted, labels, context);
     counted = labels;
     if (share == 0) continue;

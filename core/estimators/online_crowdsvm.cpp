@@ -43,7 +43,7 @@ std::vector<ClassId> first_labels(const Votes& batch, const LabelCounts& counts,
                                   const JointModel& model, Runtime& runtime) {
   const std::size_t classes = batch.classes();
   std::vector<ClassId> labels(batch.items());
-  ClassScores weighted(batch.classes());
+  ManyScores weighted(batch.classes());
   std::vector<double> scores(classes);
   std::vector<std::uint32_t> supporters(classes);
   Pacer pacer(runtime);
@@ -117,8 +117,9 @@ Fit fit_once(const Problem& problem, Context& context) {
     const auto items = std::span(stream).subspan(done, std::min(batch_size, stream.size() - done));
     std::ranges::sort(items);
     const Votes batch = votes.subset(items);
-    const Fit rounds = run_crowdsvm_rounds(batch, first_labels(batch, counts, model, context),
-                                           settings, counts, model, context);
+    std::vector<ClassId> labels = first_labels(batch, counts, model, context);
+    counts.add(batch, labels, context);
+    const Fit rounds = run_crowdsvm_rounds(batch, labels, settings, counts, model, context);
     result.iterations = std::max(result.iterations, rounds.iterations);
     result.converged = result.converged && rounds.converged;
   }

@@ -15,15 +15,18 @@ namespace {
 constexpr std::size_t kMostLanes = 8;
 constexpr int kMostSteps = 1000;
 // The solve stops when the mean squared error of a weight is about this share of its variance.
-constexpr double kSquaredError = 1e-3;
+constexpr double kSquaredError = 1e-2;
 
-// With shape 1, by Michael, Schucany and Haas (1976), in a form that is stable for a large mean.
-double inverse_gaussian(double mean, Random& random) {
+// With mean 1 / rate and shape 1, by Michael, Schucany and Haas (1976), in a form that is stable
+// for a large mean.
+double inverse_gaussian(double rate, Random& random) {
   const double normal = random.normal();
-  const double z = mean * normal * normal;
-  const double ratio = 1 + (z / 2) + std::sqrt(z + (z * z / 4));
-  const std::array roots = {mean / ratio, mean * ratio};
-  return roots[random.uniform() * (1 + ratio) > ratio ? 1 : 0];
+  const double half = normal * normal / 2;
+  const double reciprocal = rate + half + std::sqrt(half * ((2 * rate) + half));
+  const std::array numerators = {1.0, reciprocal};
+  const std::array denominators = {reciprocal, rate * rate};
+  const auto root = static_cast<std::size_t>(random.uniform() * (rate + reciprocal) > reciprocal);
+  return numerators[root] / denominators[root];
 }
 
 }  // namespace
@@ -43,7 +46,9 @@ void AugmentedSampler::draw(std::span<const ClassId> labels, std::span<double> w
                             Random& random) {
   const std::uint64_t seed = random();
   runtime_.parallel_for(lanes_.size(), [&](std::size_t index) {
-    augment(index, labels, weights, Random(seed, index));
+    with_class_scores(votes_.classes(), [&](auto& scores) {
+      augment(index, labels, weights, Random(seed, index), scores);
+    });
   });
   const double precision = 1 / settings_.prior_variance;
   std::vector<double> residual(weights.size());
@@ -59,8 +64,9 @@ void AugmentedSampler::draw(std::span<const ClassId> labels, std::span<double> w
 }
 
 // Draws the lane's terms, and sums their share of the perturbed system's residual at `weights`.
+template <class Scores>
 void AugmentedSampler::augment(std::size_t index, std::span<const ClassId> labels,
-                               std::span<const double> weights, Random random) {
+                               std::span<const double> weights, Random random, Scores& scores) {
   Lane& lane = lanes_[index];
   lane.sums.assign(signed_.size(), 0.0);
   lane.diagonal.assign(signed_.size(), 0.0);
@@ -70,32 +76,52 @@ void AugmentedSampler::augment(std::size_t index, std::span<const ClassId> label
   }
   // The formulas are for the loss 2 c max(0, margin - lead).
   const double c = settings_.hinge.c / 2;
-  ClassScores scores(votes_.classes());
+  struct Draw {
+    ClassId rival;
+    double shortfall;
+    double curvature;
+    double force;
+  };
+  std::array<Draw, 64> draws{};
   std::vector<std::uint32_t> entries;
   Pacer pacer(runtime_);
-  for (ItemId item = boundaries_[index]; item < boundaries_[index + 1]; ++item) {
-    const auto votes = votes_.on(item);
-    const ClassId label = labels[item];
-    scores.tally(votes, weights);
-    const ClassId rival = scores.best(label);
-    if (entries.size() < votes.size()) entries.resize(votes.size());
-    std::size_t length = 0;
-    for (const auto [worker, given] : votes) {
-      entries[length] = (2 * worker) + static_cast<std::uint32_t>(given == rival);
-      length += static_cast<std::size_t>(given == rival) + static_cast<std::size_t>(given == label);
+  // Short loops over a block overlap their items far better than one long one.
+  for (ItemId first = boundaries_[index]; first < boundaries_[index + 1]; first += draws.size()) {
+    const auto block =
+        std::span(draws).first(std::min<std::size_t>(draws.size(), boundaries_[index + 1] - first));
+    for (ItemId item = first; Draw& draw : block) {
+      scores.tally(votes_.on(item), weights);
+      draw.rival = scores.best(labels[item]);
+      draw.shortfall = settings_.hinge.margin - scores.lead(labels[item]);
+      ++item;
     }
-    const double shortfall = settings_.hinge.margin - scores.lead(label);
-    const double curvature =
-        c * c * inverse_gaussian(1 / std::max(c * std::abs(shortfall), 1e-8), random);
-    const double force = c + (curvature * shortfall) + (std::sqrt(curvature) * random.normal());
-    Terms& group = lane.by_length[std::min(length, lane.by_length.size() - 1)];
-    group.terms.push_back({curvature, length});
-    for (const std::uint32_t entry : std::span(entries).first(length)) {
-      group.entries.push_back(entry);
-      lane.sums[entry] += force;
-      lane.diagonal[entry] += curvature;
+    for (Draw& draw : block) {
+      draw.curvature =
+          c * c * inverse_gaussian(std::max(c * std::abs(draw.shortfall), 1e-8), random);
     }
-    pacer.spend(votes.size());
+    for (Draw& draw : block) {
+      draw.force =
+          c + (draw.curvature * draw.shortfall) + (std::sqrt(draw.curvature) * random.normal());
+    }
+    for (ItemId item = first; const Draw& draw : block) {
+      const auto votes = votes_.on(item);
+      const ClassId label = labels[item++];
+      if (entries.size() < votes.size()) entries.resize(votes.size());
+      std::size_t length = 0;
+      for (const auto [worker, given] : votes) {
+        const auto negative = static_cast<std::uint32_t>(given == draw.rival);
+        entries[length] = (2 * worker) + negative;
+        length += negative + static_cast<std::uint32_t>(given == label);
+      }
+      Terms& group = lane.by_length[std::min(length, lane.by_length.size() - 1)];
+      group.terms.push_back({draw.curvature, length});
+      for (const std::uint32_t entry : std::span(entries).first(length)) {
+        group.entries.push_back(entry);
+        lane.sums[entry] += draw.force;
+        lane.diagonal[entry] += draw.curvature;
+      }
+      pacer.spend(votes.size());
+    }
   }
 }
 

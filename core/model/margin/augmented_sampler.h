@@ -48,8 +48,9 @@ class AugmentedSampler {
     std::vector<double> diagonal;  // Per entry.
   };
 
+  template <class Scores>
   void augment(std::size_t index, std::span<const ClassId> labels, std::span<const double> weights,
-               Random random);
+               Random random, Scores& scores);
   void multiply(std::span<const double> vector, std::span<double> product);
   void add_sums(std::span<double> total) const;
   void solve(std::vector<double> residual, std::span<const double> diagonal,

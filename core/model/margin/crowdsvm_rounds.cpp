@@ -1,12 +1,14 @@
 #include "core/model/margin/crowdsvm_rounds.h"
 
+#include <algorithm>
+#include <vector>
+
 namespace crowd {
 
-Fit run_crowdsvm_rounds(const Votes& votes, std::vector<ClassId> labels,
+Fit run_crowdsvm_rounds(const Votes& votes, std::span<ClassId> labels,
                         const CrowdSvmSettings& settings, LabelCounts& counts, JointModel& model,
                         Runtime& runtime) {
-  std::vector<ClassId> counted = labels;
-  counts.add(votes, counted, runtime);
+  std::vector<ClassId> next(labels.begin(), labels.end());
   WeightSolver solver(votes, settings.svm, model.weights(), runtime);
   if (!settings.weight_guess.empty()) solver.start_near(settings.weight_guess, labels);
   Fit fit;
@@ -14,12 +16,12 @@ Fit run_crowdsvm_rounds(const Votes& votes, std::vector<ClassId> labels,
     if (settings.soft_counts && fit.iterations > 0) {
       counts.recount(votes, model.posterior(votes, runtime), runtime);
     } else {
-      counts.move(votes, counted, labels, runtime);
+      counts.move(votes, labels, next, runtime);
     }
-    counted = labels;
+    std::ranges::copy(next, labels.begin());
     counts.update(model, runtime);
     fit.objective = solver.solve(labels).primal;
-    return model.relabel(votes, labels, runtime);
+    return model.relabel(votes, next, runtime);
   });
   return fit;
 }

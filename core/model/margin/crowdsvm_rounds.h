@@ -1,6 +1,6 @@
 #pragma once
 
-#include <vector>
+#include <span>
 
 #include "core/model/margin/label_counts.h"
 #include "core/model/margin/labelling.h"
@@ -24,9 +24,9 @@ inline double crowdsvm_memory(const Shape& shape) {
   return shape.posterior_bytes() + (4 * shape.confusion_bytes()) + WeightSolver::memory(shape);
 }
 
-// CrowdSVM's rounds on `votes`, from `labels`. It adds these votes to `counts`, and takes the
-// model's weights as their prior mean. Of the fit, it fills in the rounds and the SVM's objective.
-Fit run_crowdsvm_rounds(const Votes& votes, std::vector<ClassId> labels,
+// CrowdSVM's rounds on `votes`. Before and after, `counts` includes these votes under `labels`. The
+// model's weights are the prior mean. Of the fit, it fills in the rounds and the SVM's objective.
+Fit run_crowdsvm_rounds(const Votes& votes, std::span<ClassId> labels,
                         const CrowdSvmSettings& settings, LabelCounts& counts, JointModel& model,
                         Runtime& runtime);
 

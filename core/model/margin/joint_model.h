@@ -25,54 +25,25 @@ class JointModel {
   // P(given | true) for row = worker * classes + true.
   void set_row(std::size_t row, std::span<const double> probabilities);
 
-  // Scores one item at a time. Each thread needs its own.
-  class Scorer {
-   public:
-    explicit Scorer(const JointModel& model)
-        : model_(model), weighted_(model.classes_), scores_(model.classes_) {}
-
-    // One score per class, valid until the next call.
-    std::span<double> operator()(std::span<const Vote> votes) {
-      const std::size_t classes = model_.classes_;
-      weighted_.tally(votes, model_.weights_);
-      for (ClassId k = 0; k < classes; ++k) {
-        scores_[k] = model_.log_prior_[k] - model_.hinge_.loss(weighted_.lead(k));
-      }
-      for (const auto [worker, label] : votes) {
-        const double* const logs = &model_.logs_[((worker * classes) + label) * classes];
-        for (ClassId k = 0; k < classes; ++k) scores_[k] += logs[k];
-      }
-      return scores_;
-    }
-    const ClassScores& weighted_vote() const { return weighted_; }
-
-   private:
-    const JointModel& model_;
-    ClassScores weighted_;
-    std::vector<double> scores_;
-  };
-
   // Gives every unpinned item its best class; a label stays on a tie. Returns how many changed.
   std::size_t relabel(const Votes& votes, std::span<ClassId> labels, Runtime& runtime) const;
   // The softmax of the scores, with gold pinned.
   Posterior posterior(const Votes& votes, Runtime& runtime) const;
+  // Draws every unpinned item's label from that softmax, and adds `share` of it to `mean`.
+  void draw_labels(const Votes& votes, std::uint64_t seed, std::span<ClassId> labels, double share,
+                   Posterior& mean, Runtime& runtime) const;
 
  private:
+  template <class Visit>
+  void score_items(const Votes& votes, ItemId begin, ItemId end, const Visit& visit) const;
+
   std::uint32_t classes_;
+  std::size_t width_;  // The classes, padded.
   Hinge hinge_;
   std::vector<double> weights_;
   std::vector<double> log_prior_;
-  std::vector<double> logs_;  // At [(worker * classes + given) * classes + true].
+  std::vector<double> logs_;  // At [(worker * classes + given) * width + true].
 };
-
-// Turns scores into odds against the best class, and returns their sum.
-inline double exponentiate(std::span<double> scores) {
-  double top = scores[0];
-  for (const double score : scores) top = std::max(top, score);
-  double total = 0;
-  for (double& score : scores) total += score = std::exp(score - top);
-  return total;
-}
 
 inline void add_scaled(std::span<const double> values, double scale, std::span<double> sums) {
   for (std::size_t at = 0; at < values.size(); ++at) sums[at] += scale * values[at];

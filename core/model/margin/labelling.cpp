@@ -13,19 +13,20 @@ std::size_t relabel(const Votes& votes, std::span<const double> weights, std::sp
                     Runtime& runtime, const Wanted& wanted) {
   std::atomic<std::size_t> total = 0;
   ItemRuns(votes).for_each(runtime, [&](std::size_t /*run*/, ItemId begin, ItemId end) {
-    ClassScores scores(votes.classes());
     std::size_t changed = 0;
-    for (ItemId item = begin; item < end; ++item) {
-      ClassId& label = labels[item];
-      if (votes.gold(item) != kNoClass) {
-        label = votes.gold(item);
-      } else if (wanted(label)) {
-        scores.tally(votes.on(item), weights);
-        if (label != kNoClass && scores[label] >= scores.top() - kRelabelGain) continue;
-        label = scores.best();
-        ++changed;
+    with_class_scores(votes.classes(), [&](auto& scores) {
+      for (ItemId item = begin; item < end; ++item) {
+        ClassId& label = labels[item];
+        if (votes.gold(item) != kNoClass) {
+          label = votes.gold(item);
+        } else if (wanted(label)) {
+          scores.tally(votes.on(item), weights);
+          if (label != kNoClass && scores[label] >= scores.top() - kRelabelGain) continue;
+          label = scores.best();
+          ++changed;
+        }
       }
-    }
+    });
     total += changed;
   });
   return total;

@@ -44,6 +44,9 @@ struct MarginSettings {
   Hinge hinge;
   double prior_variance;
   std::uint64_t seed = 0;
+  // A solve stops once primal - dual <= gap * primal, or after the work of max_epochs passes.
+  double gap = 1e-3;
+  std::size_t max_epochs = 200;
 
   static MarginSettings read(const Options& options) {
     return {{options.real("c"), options.real("margin")},

@@ -5,6 +5,8 @@
 #include <numeric>
 #include <utility>
 
+#include "core/model/margin/class_scores.h"
+
 namespace crowd {
 namespace {
 
@@ -25,7 +27,7 @@ WeightSolver::WeightSolver(Votes votes, const MarginSettings& settings, std::spa
       labels_(votes_.items(), kNoClass),
       totals_(votes_.items()),
       pulls_(votes_.size()),
-      scores_(votes_.classes()),
+
       slots_(votes_.classes()) {
   // Only a small batch is worth a list of its own workers.
   std::vector<WorkerId> workers(std::min<std::size_t>(votes_.workers(), 16 * votes_.size()));
@@ -54,16 +56,48 @@ double WeightSolver::item_gap(ItemId item, double lead) {
   return gap - (settings_.hinge.margin * totals_[item]);
 }
 
-void WeightSolver::start_near(std::span<const double> /*guess*/, std::span<const ClassId> labels) {
+// An item that misses the margin puts all of c on its best rival, and one that clears it nothing.
+// The items close to the margin then settle the rest between them.
+void WeightSolver::start_near(std::span<const double> guess, std::span<const ClassId> labels) {
   adopt(labels);
+  const Hinge hinge = settings_.hinge;
+  double loss = 0;
+  Pacer pacer(runtime_);
+  with_class_scores(votes_.classes(), [&](auto& scores) {
+    for (ItemId item = 0; item < votes_.items(); ++item) {
+      const auto votes = votes_.on(item);
+      pacer.spend(votes.size());
+      scores.tally(votes, guess);
+      const double lead = scores.lead(labels[item]);
+      if (lead > hinge.margin * (1 + kNearMargin)) continue;
+      if (lead > hinge.margin * (1 - kNearMargin)) active_.push_back(item);
+      if (lead >= hinge.margin) continue;
+      loss += hinge.loss(lead);
+      totals_[item] = hinge.c;
+      const ClassId rival = scores.best(labels[item]);
+      double* pull = pulls_on(item).data();
+      for (const auto [worker, given] : votes) {
+        *pull =
+            hinge.c * (static_cast<int>(given == labels[item]) - static_cast<int>(given == rival));
+        weights_[worker] += settings_.prior_variance * *pull++;
+      }
+    }
+  });
+  ascend(settings_.gap * loss, votes_.items());
 }
 
-WeightSolver::Bounds WeightSolver::solve(std::span<const ClassId> labels, double gap,
-                                         std::size_t max_epochs) {
-  adopt(labels);
-  const std::size_t budget = max_epochs * votes_.items();
-  for (std::size_t visits = 0;;) {
-    const Bounds bounds = survey(weights_);
+WeightSolver::Bounds WeightSolver::solve(std::span<const ClassId> labels) {
+  const double gap = settings_.gap;
+  const std::size_t budget = settings_.max_epochs * votes_.items();
+  std::size_t visits = 0;
+  // While few labels change, the last survey still knows where the work is, and a large input is
+  // spared another. A small one is left untouched if it is still optimal, so that its rounds end.
+  const bool few_changed = adopt(labels);
+  if (few_changed && primal_ > 0 && runs_.size() > 1)
+    visits = ascend(gap * primal_ / 2, budget / 8);
+  for (;;) {
+    const Bounds bounds = survey();
+    primal_ = bounds.primal;
     const double enough = gap * bounds.primal;
     const double found = bounds.primal - bounds.dual;
     if (found <= enough || visits >= budget || active_.empty()) return bounds;
@@ -71,11 +105,17 @@ WeightSolver::Bounds WeightSolver::solve(std::span<const ClassId> labels, double
   }
 }
 
-// Takes back the multipliers of the items whose label has changed.
-void WeightSolver::adopt(std::span<const ClassId> labels) {
+// Takes back the multipliers of the items whose label has changed. If those are few, it makes them
+// active and returns true.
+bool WeightSolver::adopt(std::span<const ClassId> labels) {
+  const std::size_t few = active_.size() / 8;
+  std::size_t changed = 0;
   Pacer pacer(runtime_);
   for (ItemId item = 0; item < votes_.items(); ++item) {
-    if (std::exchange(labels_[item], labels[item]) == labels[item] || totals_[item] == 0) continue;
+    if (labels_[item] == labels[item]) continue;
+    labels_[item] = labels[item];
+    if (++changed <= few) active_.push_back(item);
+    if (totals_[item] == 0) continue;
     totals_[item] = 0;
     double* pull = pulls_on(item).data();
     for (const Vote& vote : votes_.on(item)) {
@@ -83,10 +123,12 @@ void WeightSolver::adopt(std::span<const ClassId> labels) {
     }
     pacer.spend(votes_.on(item).size());
   }
+  return changed <= few;
 }
 
 // Measures both objectives over all items, and lists the items that are worth a visit.
-WeightSolver::Bounds WeightSolver::survey(std::span<const double> weights) {
+WeightSolver::Bounds WeightSolver::survey() {
+  const std::span<const double> weights = weights_;
   struct Part {
     double loss = 0;
     double gap = 0;
@@ -95,19 +137,22 @@ WeightSolver::Bounds WeightSolver::survey(std::span<const double> weights) {
   const Hinge hinge = settings_.hinge;
   std::vector<Part> parts(runs_.size());
   runs_.for_each(runtime_, [&](std::size_t run, ItemId begin, ItemId end) {
-    ClassScores scores(votes_.classes());
     Part part;
-    for (ItemId item = begin; item < end; ++item) {
-      scores.tally(votes_.on(item), weights);
-      const double lead = scores.lead(labels_[item]);
-      if (lead > hinge.margin * (1 + kNearMargin) && totals_[item] == 0) continue;
-      const double gap = item_gap(item, lead);
-      part.loss += hinge.loss(lead);
-      part.gap += gap;
-      if (lead > hinge.margin * (1 - kNearMargin) || gap > 1e-12 * hinge.loss(lead)) {
-        part.active.push_back(item);
+    with_class_scores(votes_.classes(), [&](auto& scores) {
+      for (ItemId item = begin; item < end; ++item) {
+        __builtin_prefetch(
+            &pulls_[std::min<std::size_t>(votes_.starts()[item] + 64, pulls_.size() - 1)]);
+        scores.tally(votes_.on(item), weights);
+        const double lead = scores.lead(labels_[item]);
+        if (lead > hinge.margin * (1 + kNearMargin) && totals_[item] == 0) continue;
+        const double gap = item_gap(item, lead);
+        part.loss += hinge.loss(lead);
+        part.gap += gap;
+        if (lead > hinge.margin * (1 - kNearMargin) || gap > 1e-12 * hinge.loss(lead)) {
+          part.active.push_back(item);
+        }
       }
-    }
+    });
     parts[run] = std::move(part);
   });
   double primal = 0;
@@ -136,26 +181,46 @@ std::size_t WeightSolver::ascend(double enough, std::size_t budget) {
     visits += active_.size();
     gap = 0;
     std::size_t kept = 0;
-    for (const ItemId item : active_) {
-      const Visit visit = update(item);
-      gap += visit.gap;
-      if (visit.moved || std::abs(visit.shortfall) < near) active_[kept++] = item;
-      pacer.spend(votes_.on(item).size());
-    }
+    with_class_scores(votes_.classes(), [&](auto& scores) {
+      for (std::size_t position = 0; position < active_.size(); ++position) {
+        prefetch(position);
+        const ItemId item = active_[position];
+        const Visit visit = update(item, scores);
+        gap += visit.gap;
+        if (visit.moved || std::abs(visit.shortfall) < near) active_[kept++] = item;
+        pacer.spend(votes_.on(item).size());
+      }
+    });
     active_.resize(kept);
   }
   return visits;
 }
 
-WeightSolver::Visit WeightSolver::update(ItemId item) {
+// Fetches what the visits after this one will read, in two stages.
+void WeightSolver::prefetch(std::size_t position) {
+  if (position + 16 >= active_.size()) return;
+  const ItemId later = active_[position + 16];
+  __builtin_prefetch(&votes_.starts()[later]);
+  __builtin_prefetch(&labels_[later]);
+  __builtin_prefetch(&totals_[later]);
+  const ItemId sooner = active_[position + 8];
+  for (const std::size_t at : {votes_.starts()[sooner], votes_.starts()[sooner + 1] - 1}) {
+    __builtin_prefetch(&votes_.all()[at]);
+    __builtin_prefetch(&pulls_[at]);
+  }
+}
+
+template <class Scores>
+WeightSolver::Visit WeightSolver::update(ItemId item, Scores& scores) {
   const auto votes = votes_.on(item);
   const ClassId label = labels_[item];
-  scores_.tally(votes, weights_);
-  const double lead = scores_.lead(label);
+  scores.tally(votes, weights_);
+  const double lead = scores.lead(label);
   Visit visit{item_gap(item, lead), settings_.hinge.margin - lead, false};
   if (visit.gap <= 1e-12 * settings_.hinge.loss(lead)) return visit;
+  for (const ClassId k : scores.contenders()) slots_[k] = {.level = scores[k]};
   load_slots(item);
-  totals_[item] = spread_multipliers(label);
+  totals_[item] = spread_multipliers(scores.contenders(), label);
   double* pull = pulls_on(item).data();
   for (const auto [worker, given] : votes) {
     const double wanted = slots_[given].pull;
@@ -167,7 +232,6 @@ WeightSolver::Visit WeightSolver::update(ItemId item) {
 
 // A class's curvature is exact if no worker votes twice on the item, and else an upper bound.
 void WeightSolver::load_slots(ItemId item) {
-  for (const ClassId k : scores_.contenders()) slots_[k] = {};
   const auto votes = votes_.on(item);
   const auto pulls = pulls_on(item);
   for (std::size_t at = 0, end = 0; at < votes.size();) {
@@ -183,15 +247,13 @@ void WeightSolver::load_slots(ItemId item) {
 // Shares c among the item's classes as water fills vessels: a voted class takes
 // max(0, level - water) / curvature, and a class without votes takes whatever would lower the water
 // below its level. Leaves the new pulls in the slots, and returns the rivals' share.
-double WeightSolver::spread_multipliers(ClassId label) {
+double WeightSolver::spread_multipliers(std::span<const ClassId> contenders, ClassId label) {
   const auto [c, margin] = settings_.hinge;
-  const auto contenders = scores_.contenders();
   double highest = -HUGE_VAL;
   double unvoted_level = -HUGE_VAL;
   for (const ClassId k : contenders) {
     Slot& slot = slots_[k];
-    slot.level =
-        scores_[k] - (slot.curvature * slot.pull) + (k == label ? slot.curvature * c : margin);
+    slot.level += (k == label ? slot.curvature * c : margin) - (slot.curvature * slot.pull);
     highest = std::max(highest, slot.level);
     if (slot.curvature == 0) unvoted_level = std::max(unvoted_level, slot.level);
   }

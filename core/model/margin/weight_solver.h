@@ -5,7 +5,7 @@
 
 #include "core/base/random.h"
 #include "core/model/estimator.h"
-#include "core/model/margin/class_scores.h"
+
 #include "core/model/margin/item_runs.h"
 #include "core/model/margin/settings.h"
 
@@ -39,8 +39,7 @@ class WeightSolver {
   // Before the first solve: starts from the multipliers that nearly optimal weights imply.
   void start_near(std::span<const double> guess, std::span<const ClassId> labels);
 
-  // Stops once primal - dual <= gap * primal, or after the work of `max_epochs` passes.
-  Bounds solve(std::span<const ClassId> labels, double gap = 1e-3, std::size_t max_epochs = 200);
+  Bounds solve(std::span<const ClassId> labels);
 
   // For each vote, what it adds to its worker's weight, in units of prior_variance.
   std::span<const double> pulls() const { return pulls_; }
@@ -52,9 +51,9 @@ class WeightSolver {
   };
   // One class of the item that is being updated.
   struct Slot {
-    double curvature;
-    double pull;
-    double level;
+    double curvature = 0;
+    double pull = 0;
+    double level = 0;  // At first, its score.
   };
   // An item as it was found.
   struct Visit {
@@ -65,12 +64,15 @@ class WeightSolver {
 
   std::span<double> pulls_on(ItemId item);
   double item_gap(ItemId item, double lead);
-  void adopt(std::span<const ClassId> labels);
-  Bounds survey(std::span<const double> weights);
+  bool adopt(std::span<const ClassId> labels);
+  Bounds survey();
   std::size_t ascend(double enough, std::size_t budget);
-  Visit update(ItemId item);
+  // Inlined, or GCC finds that it has no effect and drops it.
+  [[gnu::always_inline]] inline void prefetch(std::size_t position);
+  template <class Scores>
+  Visit update(ItemId item, Scores& scores);
   void load_slots(ItemId item);
-  double spread_multipliers(ClassId label);
+  double spread_multipliers(std::span<const ClassId> contenders, ClassId label);
 
   Votes votes_;
   MarginSettings settings_;
@@ -85,7 +87,8 @@ class WeightSolver {
   // Per vote: that sum if the vote is for the label, else minus the multiplier of its class.
   std::vector<double> pulls_;
   std::vector<ItemId> active_;
-  ClassScores scores_;
+
+  double primal_ = 0;  // At the last survey.
   std::vector<Slot> slots_;
 };
 
