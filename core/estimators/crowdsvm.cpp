@@ -3,7 +3,7 @@
 // class with the best log-likelihood minus hinge loss. The objective, which no step raises, is the
 // SVM's minus the log-probability of the smoothed counts.
 //
-// Tian and Zhu, Max-Margin Majority Voting for Learning from Crowds, 2015, section 4.1.
+// Tian and Zhu, Max-Margin Majority Voting for Learning from Crowds, 2015, section 4.
 //
 // Departures: those of m3v; the matrices are posterior means; counts=soft and class_prior=learned
 // are additions.

@@ -3,14 +3,13 @@
 //   Dirichlet(rows; smoothing) Normal(w; 0, prior_variance)
 //       prod_i P(votes on i | y_i) exp(-2 c max(0, margin - lead of y_i in the weighted vote)).
 //
-// Tian and Zhu, Max-Margin Majority Voting for Learning from Crowds, 2015, section 4.2.
+// Tian and Zhu, Max-Margin Majority Voting for Learning from Crowds, 2015, section 5.
 //
 // Departures: labels are drawn with the augmenting variables integrated out, and the result is the
 // mean of their conditional probabilities rather than their most frequent draw. The paper's draw of
 // w is exact for two classes only; sampler=slice is exact for any number.
 
 #include <array>
-#include <variant>
 
 #include "core/math/probability.h"
 #include "core/model/em.h"
@@ -39,9 +38,9 @@ constexpr std::array kOptions = {
 
 constexpr std::size_t kCellsPerTask = 1 << 15;
 
+template <class WeightSampler>
 double memory(const Shape& shape) {
-  return shape.posterior_bytes() + (4 * shape.confusion_bytes()) + (8 * shape.items) +
-         AugmentedSampler::memory(shape);
+  return joint_memory(shape) + WeightSampler::memory(shape);
 }
 
 struct Schedule {
@@ -122,28 +121,21 @@ Fit run_chain(const Problem& problem, Context& context) {
     add_scaled(model.weights(), share, mean_weights);
     counts.add_estimate(share, mean_confusion, context);
   }
+  result.posterior.pin_gold(votes);
   result.parameters = joint_parameters(std::move(mean_confusion), mean_weights, settings.hinge);
   return result;
 }
 
-Fit fit_once(const Problem& problem, Context& context) {
-  Fit result = problem.options.text("sampler") == "slice"
-                   ? run_chain<SliceSampler>(problem, context)
-                   : run_chain<AugmentedSampler>(problem, context);
-  result.posterior.pin_gold(problem.votes);
-  return result;
-}
-
-double slice_memory(const Shape& shape) {
-  return memory(shape) - AugmentedSampler::memory(shape) + SliceSampler::memory(shape);
+template <class WeightSampler>
+Fit fit_with(const Problem& problem, Context& context) {
+  return fit_tuned(run_chain<WeightSampler>, memory<WeightSampler>, problem, context);
 }
 
 Fit fit(const Problem& problem, Context& context) {
-  if (problem.options.text("sampler") != "slice") {
-    return fit_tuned(fit_once, memory, problem, context);
-  }
-  context.require_memory(slice_memory(shape_of(problem.votes)), "sampler=slice");
-  return fit_tuned(fit_once, slice_memory, problem, context);
+  if (problem.options.text("sampler") != "slice")
+    return fit_with<AugmentedSampler>(problem, context);
+  context.require_memory(memory<SliceSampler>(shape_of(problem.votes)), "sampler=slice");
+  return fit_with<SliceSampler>(problem, context);
 }
 
 }  // namespace
@@ -155,7 +147,7 @@ extern constinit const Estimator gibbs_crowdsvm_estimator{
     .options = kOptions,
     .capabilities = {.takes_history = true, .relabel_tolerance = 0.05},
     .fit = fit,
-    .memory = memory,
+    .memory = memory<AugmentedSampler>,
     .predict = predict_joint,
     .evidence = joint_evidence,
 };

@@ -11,7 +11,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <numeric>
 
 #include "core/model/em.h"
 #include "core/model/margin/crowdsvm_rounds.h"
@@ -34,8 +33,6 @@ constexpr std::array kOptions = {
 
 // Per worker: the sum of their counts.
 constexpr std::string_view kCountedBlock = "counted";
-
-double memory(const Shape& shape) { return crowdsvm_memory(shape) + (8 * shape.votes); }
 
 // The model's best class, but with one more pseudo-vote on each diagonal and ties going to more
 // votes. An empty state thus starts as plain voting; without this, small batches go astray.
@@ -131,7 +128,7 @@ Fit fit_once(const Problem& problem, Context& context) {
 }
 
 Fit fit(const Problem& problem, Context& context) {
-  return fit_tuned(fit_once, memory, problem, context);
+  return fit_tuned(fit_once, crowdsvm_memory, problem, context);
 }
 
 }  // namespace
@@ -143,7 +140,7 @@ extern constinit const Estimator online_crowdsvm_estimator{
     .options = kOptions,
     .capabilities = {.takes_history = true},
     .fit = fit,
-    .memory = memory,
+    .memory = crowdsvm_memory,
     .predict = predict_joint,
     .evidence = joint_evidence,
 };

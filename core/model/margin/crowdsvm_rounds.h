@@ -20,8 +20,9 @@ struct CrowdSvmSettings {
   }
 };
 
+// With a copy of the votes that the rounds are run on.
 inline double crowdsvm_memory(const Shape& shape) {
-  return shape.posterior_bytes() + (4 * shape.confusion_bytes()) + WeightSolver::memory(shape);
+  return joint_memory(shape) + WeightSolver::memory(shape) + (8 * shape.votes);
 }
 
 // CrowdSVM's rounds on `votes`. Before and after, `counts` includes these votes under `labels`. The

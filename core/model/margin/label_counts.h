@@ -7,6 +7,12 @@
 
 namespace crowd {
 
+// Of a fit with counts, a JointModel, the estimate from those counts, and a posterior.
+inline double joint_memory(const Shape& shape) {
+  return shape.posterior_bytes() + (3 * shape.confusion_bytes()) +
+         (48 * shape.workers * shape.classes) + (16 * shape.items);
+}
+
 // How often each worker gave each class to the items of each label, on top of their history. It
 // follows changes of single labels at the cost of those items' votes.
 class LabelCounts {

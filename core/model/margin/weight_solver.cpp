@@ -27,7 +27,6 @@ WeightSolver::WeightSolver(Votes votes, const MarginSettings& settings, std::spa
       labels_(votes_.items(), kNoClass),
       totals_(votes_.items()),
       pulls_(votes_.size()),
-
       slots_(votes_.classes()) {
   // Only a small batch is worth a list of its own workers.
   std::vector<WorkerId> workers(std::min<std::size_t>(votes_.workers(), 16 * votes_.size()));
@@ -93,14 +92,16 @@ WeightSolver::Bounds WeightSolver::solve(std::span<const ClassId> labels) {
   // While few labels change, the last survey still knows where the work is, and a large input is
   // spared another. A small one is left untouched if it is still optimal, so that its rounds end.
   const bool few_changed = adopt(labels);
-  if (few_changed && primal_ > 0 && runs_.size() > 1)
+  if (few_changed && primal_ > 0 && runs_.size() > 1) {
     visits = ascend(gap * primal_ / 2, budget / 8);
+  }
   for (;;) {
     const Bounds bounds = survey();
     primal_ = bounds.primal;
     const double enough = gap * bounds.primal;
     const double found = bounds.primal - bounds.dual;
     if (found <= enough || visits >= budget || active_.empty()) return bounds;
+    // A survey costs about a quarter of a visit to every item.
     visits += (votes_.items() / 4) + ascend(std::max(enough / 2, found / 20), budget - visits);
   }
 }
@@ -128,7 +129,6 @@ bool WeightSolver::adopt(std::span<const ClassId> labels) {
 
 // Measures both objectives over all items, and lists the items that are worth a visit.
 WeightSolver::Bounds WeightSolver::survey() {
-  const std::span<const double> weights = weights_;
   struct Part {
     double loss = 0;
     double gap = 0;
@@ -142,7 +142,7 @@ WeightSolver::Bounds WeightSolver::survey() {
       for (ItemId item = begin; item < end; ++item) {
         __builtin_prefetch(
             &pulls_[std::min<std::size_t>(votes_.starts()[item] + 64, pulls_.size() - 1)]);
-        scores.tally(votes_.on(item), weights);
+        scores.tally(votes_.on(item), weights_);
         const double lead = scores.lead(labels_[item]);
         if (lead > hinge.margin * (1 + kNearMargin) && totals_[item] == 0) continue;
         const double gap = item_gap(item, lead);
@@ -157,7 +157,7 @@ WeightSolver::Bounds WeightSolver::survey() {
   });
   double primal = 0;
   for (const auto [worker, prior_mean] : voters_) {
-    primal += (weights[worker] - prior_mean) * (weights[worker] - prior_mean);
+    primal += (weights_[worker] - prior_mean) * (weights_[worker] - prior_mean);
   }
   primal /= 2 * settings_.prior_variance;
   double gap = 0;
@@ -272,7 +272,8 @@ double WeightSolver::spread_multipliers(std::span<const ClassId> contenders, Cla
       volume += slot.level / slot.curvature;
       width += 1 / slot.curvature;
     }
-    if (width == 0 || volume / width <= water) break;
+    const bool rises = width > 0 && volume / width > water;
+    if (!rises) break;
     water = volume / width;
   }
 

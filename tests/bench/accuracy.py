@@ -1,0 +1,122 @@
+"""Prints every method's error, calibration error and time on every set with gold, as Markdown.
+
+A set is a folder with labels.csv (item, worker, label) and truth.csv (item, label).
+No method sees truth.csv.
+"""
+
+import argparse
+import itertools
+import sqlite3
+import sys
+import time
+from statistics import fmean
+from typing import NamedTuple
+
+from harness import DATA, connect, load_folder, rows, sets_with_gold
+from measuring import print_table
+
+BINS = 10
+TIE = 1e-6
+
+
+class Score(NamedTuple):
+    error: float
+    ece: float
+    seconds: float
+
+
+def outcomes(db, options):
+    """Per gold item, (confidence, credit). A t-way tie that holds the truth is 1/t right."""
+    classes = db.execute(
+        """SELECT item, probability, p.label = t.label
+           FROM crowd_posterior('labels', ?) p JOIN truth t USING (item) ORDER BY item""",
+        [options],
+    )
+    for _, group in itertools.groupby(classes, key=lambda row: row[0]):
+        item = list(group)
+        confidence = max(probability for _, probability, _ in item)
+        yield confidence, fmean(right for _, p, right in item if p >= confidence - TIE)
+
+
+def calibration_error(results):
+    """The mean over equal bins, by confidence, of |mean confidence - accuracy|."""
+    # By confidence alone: sorting equal confidences by their credit would split them unfairly.
+    ranked = sorted(results, key=lambda result: round(result[0], 9))
+    edges = [len(ranked) * k // BINS for k in range(BINS + 1)]
+    bins = [ranked[start:end] for start, end in itertools.pairwise(edges) if start < end]
+    return fmean(abs(fmean(confidence - credit for confidence, credit in part)) for part in bins)
+
+
+def score(db, options):
+    """None if the method needs what the set lacks, such as gold or exactly two classes."""
+    start = time.process_time()
+    try:
+        rows(db, "SELECT iterations FROM crowd_summary('labels', ?)", options)
+    except sqlite3.OperationalError as error:
+        if " needs " not in str(error):
+            raise
+        return None
+    seconds = time.process_time() - start
+    results = list(outcomes(db, options))
+    error = 1 - fmean(credit for _, credit in results)
+    return Score(100 * error, 100 * calibration_error(results), seconds)
+
+
+def print_section(title, scores, field, digits, summary):
+    """`scores` maps each method to its score per set; `summary` is (heading, function)."""
+    lines = []
+    for method, by_set in scores.items():
+        figures = [found and getattr(found, field) for found in by_set.values()]
+        figures.append(None if None in figures else summary[1](figures))
+        cells = ["-" if figure is None else f"{figure:.{digits}f}" for figure in figures]
+        lines.append([f"`{method}`", *cells])
+    print(f"\n## {title}")
+    print_table(["method", *next(iter(scores.values())), summary[0]], lines)
+
+
+def chosen(parser, kind, wanted, known):
+    if wanted is None:
+        return known
+    names = wanted.split(",")
+    for name in names:
+        if name not in known:
+            parser.error(f"unknown {kind} {name!r}; the {kind}s are {', '.join(known)}")
+    return names
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="./run accuracy", description=__doc__)
+    parser.add_argument("folder", nargs="?", default=DATA, help="holds one folder per set")
+    parser.add_argument("--methods", metavar="A,B", help="default: all")
+    parser.add_argument("--sets", metavar="A,B", help="default: all")
+    parser.add_argument("--options", default="", help="for every fit, such as 'seed=1'")
+    arguments = parser.parse_args()
+
+    folders = {folder.name: folder for folder in sets_with_gold(arguments.folder)}
+    if not folders:
+        parser.error(f"no folder in {arguments.folder} holds a truth.csv")
+    db = connect()
+    registered = [name for (name,) in rows(db, "SELECT method FROM crowd_methods")]
+    scores = {method: {} for method in chosen(parser, "method", arguments.methods, registered)}
+    for name in chosen(parser, "set", arguments.sets, list(folders)):
+        print(name, file=sys.stderr)
+        load_folder(db, folders[name])
+        for method, by_set in scores.items():
+            options = ", ".join(filter(None, [f"method={method}, threads=1", arguments.options]))
+            try:
+                by_set[name] = score(db, options)
+            except sqlite3.Error as error:
+                sys.exit(f"{method} on {name}: {error}")
+
+    settings = f"with `{arguments.options}`" if arguments.options else "at its defaults"
+    print(f"Each method runs {settings}, on one thread, and sees no gold.")
+    print("A dash means that it needs what the set lacks, such as gold or exactly two classes.")
+    print("A t-way tie that holds the truth counts as 1/t right.")
+    print(f"The calibration error is the mean of |confidence - accuracy| over {BINS} equal bins.")
+    print_section("Error, in % of the gold items", scores, "error", 2, ("mean", fmean))
+    print_section("Calibration error (ECE), in points", scores, "ece", 1, ("mean", fmean))
+    print_section("CPU seconds to read the votes and fit", scores, "seconds", 3, ("total", sum))
+
+
+if __name__ == "__main__":
+    main()
