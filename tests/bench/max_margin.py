@@ -7,7 +7,14 @@ from pathlib import Path
 from statistics import fmean, stdev
 
 from harness import DATA, connect, error_percent, load_folder, value
-from measuring import BARE_SCAN, cpu_seconds, peak_megabytes, print_table, simulated_table, standard_table
+from measuring import (
+    BARE_SCAN,
+    cpu_seconds,
+    peak_megabytes,
+    print_table,
+    simulated_table,
+    standard_table,
+)
 
 METHODS = ["weighted_majority", "m3v", "crowdsvm", "gibbs_crowdsvm", "online_crowdsvm"]
 SEEDED = ["gibbs_crowdsvm", "online_crowdsvm"]
@@ -74,7 +81,8 @@ def paper():
     print_table(
         ["method", "option", *sets],
         [
-            [f"`{method}`", option and f"`{option}`"] + [error_cell(db, method, option) for db in sets.values()]
+            [f"`{method}`", option and f"`{option}`"]
+            + [error_cell(db, method, option) for db in sets.values()]
             for method, option in VARIANTS
         ],
     )
