@@ -4,12 +4,10 @@
 
 #include "core/math/log_sum.h"
 #include "core/math/probability.h"
+#include "core/model/uncontested.h"
 
 namespace crowd {
 namespace {
-
-// Per worker: P(true | given) for an item with no other vote, at [given * classes + true].
-constexpr std::string_view kLoneVoteBlock = "lone_vote";
 
 // Turns counts into `model`, and returns the log-prior of the result.
 double maximise(const ConfusionModel& counts, const EmSettings& settings, ConfusionModel& model,
@@ -39,43 +37,16 @@ double maximise(const ConfusionModel& counts, const EmSettings& settings, Confus
   return (settings.smoothing * log_probabilities.total()) + log_history;
 }
 
-// What was true when the worker gave this label beside other votes or gold, plus two pseudo-votes
-// for the label and a half against it: a lone vote stands until the record speaks against it.
-std::vector<double> lone_vote_table(const ConfusionModel& counts, std::span<const double> history,
-                                    Runtime& runtime) {
-  const std::size_t classes = counts.prior.size();
-  const double doubt = 0.5 / static_cast<double>(classes - 1);
-  std::vector<double> table(counts.confusion.size());
-  for (std::size_t matrix = 0; matrix < table.size(); matrix += classes * classes) {
-    for (std::size_t given = 0; given < classes; ++given) {
-      runtime.poll_at((matrix / classes) + given);
-      const auto row = std::span(table).subspan(matrix + (given * classes), classes);
-      for (std::size_t truth = 0; truth < classes; ++truth) {
-        const std::size_t cell = matrix + (truth * classes) + given;
-        row[truth] = counts.confusion[cell] + (history.empty() ? 0 : history[cell]) +
-                     (truth == given ? 2 : doubt);
-      }
-      normalise(row);
-    }
-  }
-  return table;
-}
-
-// Returns the lone votes' log-likelihood under `model`.
-double label_lone_votes(const Votes& votes, const ConfusionModel& model,
-                        std::span<const double> table, Posterior& posterior, Runtime& runtime) {
+double lone_log_likelihood(const Votes& votes, const ConfusionModel& model, Runtime& runtime) {
   const std::size_t classes = votes.classes();
   LogSum log_likelihood;
   for (ItemId item = 0; item < votes.items(); ++item) {
     runtime.poll_at(item);
     if (votes.on(item).size() != 1 || votes.gold(item) != kNoClass) continue;
     const auto [worker, label] = votes.on(item).front();
-    const std::size_t matrix = worker * classes * classes;
-    std::ranges::copy(table.subspan(matrix + (label * classes), classes),
-                      posterior.row(item).begin());
     double chance = kLeastProbability;
     for (std::size_t k = 0; k < classes; ++k) {
-      chance += model.prior[k] * model.confusion[matrix + (k * classes) + label];
+      chance += model.prior[k] * model.confusion[(((worker * classes) + k) * classes) + label];
     }
     log_likelihood.add(chance);
   }
@@ -126,11 +97,11 @@ Fit fit_em(const Votes& votes, const EmSettings& settings, std::optional<Confusi
   fit.objective = objective;
 
   if (settings.lone_votes == LoneVotes::left_out) {
-    std::vector<double> table = lone_vote_table(counts, settings.history, runtime);
-    fit.log_likelihood = fit.log_likelihood.value_or(0) +
-                         label_lone_votes(votes, model, table, fit.posterior, runtime);
-    fit.parameters.set_per_worker(kLoneVoteBlock, model.prior.size() * model.prior.size(),
-                                  std::move(table));
+    std::vector<double> records = worker_records(votes, counts, settings.history, runtime);
+    uphold_uncontested(votes, records, fit.posterior, runtime);
+    fit.parameters.set_per_worker(kRecordBlock, model.prior.size() * model.prior.size(),
+                                  std::move(records));
+    *fit.log_likelihood += lone_log_likelihood(votes, model, runtime);
   }
   std::move(model).write(fit.parameters);
   return fit;
@@ -140,10 +111,10 @@ Posterior predict_em(const Votes& votes, const Parameters& parameters, const Opt
                      Context& context) {
   const auto model = ConfusionModel::read(parameters, votes);
   Posterior posterior = bayes_posterior(votes, model, context);
-  if (parameters.has(kLoneVoteBlock)) {
+  if (parameters.has(kRecordBlock)) {
     const std::size_t cells = model.prior.size() * model.prior.size();
-    label_lone_votes(votes, model, parameters.per_worker(kLoneVoteBlock, votes.workers(), cells),
-                     posterior, context);
+    uphold_uncontested(votes, parameters.per_worker(kRecordBlock, votes.workers(), cells),
+                       posterior, context);
   }
   return posterior;
 }

@@ -94,7 +94,6 @@ class Expectation::Pass {
     const ClassId gold = owner_.votes_.gold(item);
     const std::span belief(scratch_.data(), classes_);
     if (gold == kNoClass && on_item.size() == 1 && owner_.lone_votes_ == LoneVotes::left_out) {
-      if (counts_ != nullptr) class_counts()[on_item.front().label] += 1;
       return;
     }
     if (!from_vote_shares_) write_log_joint(on_item, belief);

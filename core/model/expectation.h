@@ -9,7 +9,7 @@
 
 namespace crowd {
 
-// Whether an unpinned item with a single vote adds to the workers' counts. It says nothing about
+// Whether an unpinned item with a single vote adds to the counts. It says nothing about
 // who errs, and counted, it lets the model talk itself into any reading of that vote.
 enum class LoneVotes : std::uint8_t { counted, left_out };
 
@@ -21,7 +21,7 @@ class Expectation {
   Expectation(Votes votes, LoneVotes lone_votes, Runtime& runtime);
 
   // Returns the log-likelihood of the counted items. Either output may be null; `posterior` must be
-  // dense. A lone vote that is left out gets no posterior, and counts towards the prior as it is.
+  // dense. A lone vote that is left out gets no posterior.
   double run(const ConfusionModel& model, ConfusionModel* counts, Posterior* posterior);
 
   // The counts under the vote shares.

@@ -1,0 +1,84 @@
+"""The examples, the demo, the built file and the layers of the source."""
+
+import re
+import subprocess
+
+import pytest
+from harness import EXTENSION, ROOT, shell, value
+
+# Each layer may include only itself and those before it.
+LAYERS = [
+    ["core/base"],
+    ["extension/sqlite"],
+    ["core/math", "core/data"],
+    ["core/model"],
+    ["core/estimators"],
+    ["core/registry"],
+    ["core/quality"],
+    ["core/report"],
+    ["extension/source"],
+    ["extension/table", "extension/store"],
+    ["extension/relations", "extension/functions"],
+    ["extension"],
+]
+
+
+def layer_of(path):
+    return next(at for at, layer in enumerate(LAYERS) if path.startswith(tuple(layer)))
+
+
+def test_includes_point_one_way():
+    sources = [
+        p
+        for folder in ("core", "extension")
+        for p in (ROOT / folder).rglob("*")
+        if p.suffix in (".h", ".cpp")
+    ]
+    assert len(sources) > 100
+    for source in sources:
+        path = source.relative_to(ROOT).as_posix()
+        for included in re.findall(r'#include [<"](.+)[>"]', source.read_text()):
+            assert not (path.startswith("core") and re.match("sqlite|extension", included)), path
+            assert not included.startswith(("core/estimators", "extension/relations/")), path
+            if included.startswith(("core/", "extension/")) and not included.endswith(".def"):
+                assert layer_of(included) <= layer_of(path), f"{path} includes {included}"
+
+
+@pytest.mark.parametrize(
+    "name", sorted({path.name for path in ROOT.glob("sql/*.sql")} - {"demo.sql"})
+)
+def test_an_example_runs(name, tmp_path):
+    (tmp_path / "sql").symlink_to(ROOT / "sql")
+    assert shell((ROOT / "sql" / name).read_text(), cwd=tmp_path)
+
+
+def test_version(db):
+    assert value(db, "SELECT crowd_version()") == (ROOT / "VERSION").read_text().strip()
+
+
+@pytest.mark.release_build
+def test_the_file_exports_its_entry_points_and_needs_only_libc_and_libm():
+    exported = subprocess.check_output(["nm", "-D", "--defined-only", f"{EXTENSION}.so"], text=True)
+    assert exported.split()[2::3] == ["sqlite3_crowd_init", "sqlite3_extension_init"]
+    dynamic = subprocess.check_output(["readelf", "-d", f"{EXTENSION}.so"], text=True)
+    needed = {
+        name for name in re.findall(r"NEEDED.*\[(.+)\.so", dynamic) if not name.startswith("ld-")
+    }
+    assert needed == {"libc", "libm"}
+
+
+@pytest.mark.release_build
+def test_the_demo(tmp_path):
+    def demo(*arguments):
+        return subprocess.run(
+            [ROOT / "run", "demo", *arguments], cwd=tmp_path, capture_output=True, text=True
+        )
+
+    shown = demo().stdout
+    assert "ticket-001" in shown and re.search("guesser.*random", shown)
+    assert "<svg" in (tmp_path / "report.html").read_text()
+
+    (tmp_path / "my 'votes'.csv").write_text("task;rater;answer\n1;a;Yes\n1;b;yes\n2;a;no\n")
+    refused = demo("my 'votes'.csv")
+    assert refused.returncode != 0 and "case=fold" in refused.stderr
+    assert re.search(r"1 +│ yes", demo("my 'votes'.csv", "case=fold").stdout)
