@@ -1,21 +1,49 @@
-// The default method: Dawid-Skene at its defaults.
+// The default method, in four steps. docs/auto.md has the reasons and the measurements.
+//
+// 1. Workers who copy one another become one worker.
+// 2. Confusion matrices, with three subtypes to a class, and a weighted vote are fitted together,
+//    each to the geometric mean of both. A class prior is learned only as far as the votes show the
+//    classes to be unequal. Where matrices would be too large, each worker gets one skill instead.
+// 3. The more the workers err on the same items, the less each further vote counts, and the more of
+//    the answer is left to the plain vote.
+// 4. Gold items, each left out in turn, weigh those parts and calibrate the confidence.
+//
+// The subtypes are from Li, Rubinstein and Cohn, Exploiting Worker Correlation for Label
+// Aggregation in Crowdsourcing, 2019, and the pairing of matrices with weights from Tian and Zhu,
+// Max-Margin Majority Voting for Learning from Crowds, 2015. The procedure is this project's own.
 
-#include "core/model/em.h"
+#include <array>
+
+#include "core/model/auto/procedure.h"
 
 namespace crowd {
 namespace {
 
-Fit fit(const Problem& problem, Context& context) { return context.fit("dawid_skene", problem); }
+constexpr std::array kOptions = {
+    max_iter_option("200"),
+    tol_option("5e-4", "Stop when a round moves less probability than this per item"),
+};
+
+Fit fit(const Problem& problem, Context& context) { return fit_auto(problem, {}, context); }
+
+Posterior predict(const Votes& votes, const Parameters& parameters, const Options& /*options*/,
+                  Context& context) {
+  return predict_auto(votes, parameters, context);
+}
 
 }  // namespace
 
 extern constinit const Estimator auto_estimator{
     .name = "auto",
-    .description = "The default: dawid_skene",
-    .citation = "Dawid and Skene 1979",
+    .description =
+        "The default: confusion matrices and a weighted vote, with calibrated confidence",
+    .citation = "This project, after Li, Rubinstein and Cohn 2019 and Tian and Zhu 2015",
+    .options = kOptions,
     .capabilities = {.takes_history = true},
     .fit = fit,
-    .predict = predict_em,
+    .memory = auto_bytes,
+    .predict = predict,
+    .evidence = auto_evidence,
 };
 
 }  // namespace crowd

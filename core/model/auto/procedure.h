@@ -1,0 +1,21 @@
+#pragma once
+
+#include "core/model/auto/tuning.h"
+#include "core/model/estimator.h"
+
+// The steps of method `auto`, in order; core/estimators/auto.cpp describes them.
+namespace crowd {
+
+// The options max_iter and tol must be set.
+Fit fit_auto(const Problem& problem, const AutoTuning& tuning, Runtime& runtime);
+
+Posterior predict_auto(const Votes& votes, const Parameters& parameters, Runtime& runtime);
+
+// Each vote's pull by the parts of the model, scaled so that with the class prior's the pulls add
+// up to the item's log-odds.
+void auto_evidence(const Votes& votes, const Fit& fit, const Contest& contest,
+                   std::span<double> out);
+
+double auto_bytes(const Shape& shape);
+
+}  // namespace crowd

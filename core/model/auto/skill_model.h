@@ -1,0 +1,36 @@
+#pragma once
+
+#include "core/model/auto/tuning.h"
+#include "core/model/auto/worker_model.h"
+#include "core/model/estimator.h"
+
+namespace crowd {
+
+// For many classes, or many workers with few votes each: one number per worker, the chance that it
+// knows the answer. Otherwise it guesses, as often each label as the crowd gives it.
+
+// Learns the parameters of a SkillModel into `fit`, with its notes and rounds but no posterior.
+HeldOutOpinions fit_skills(const Problem& problem, const AutoTuning& tuning, Fit& fit,
+                           Runtime& runtime);
+
+// What a vote adds to the log-probability of its label, from its worker's entry in the weight block
+// and its label's in the class prior block.
+double skill_evidence(double weight, double share);
+
+class SkillModel final : public WorkerModel {
+ public:
+  SkillModel(Votes votes, const Parameters& parameters);
+
+  Posterior blank_posterior() const override { return Posterior::compact(votes_); }
+  double weights_say() const override { return 0; }
+  double accuracy(WorkerId worker, ClassId truth) const override;
+  void judge(ItemId begin, ItemId end, const Posterior& slots,
+             const Listener& listener) const override;
+
+ private:
+  Votes votes_;
+  std::vector<double> shares_;
+  std::vector<double> odds_;  // Of knowing.
+};
+
+}  // namespace crowd
