@@ -28,7 +28,7 @@ constexpr std::array kOptions = {
     kCountsOption,
     kTuneOption,
     max_iter_option("100"),
-    kRelabelTolOption,
+    relabel_tol_option("1e-4"),
 };
 
 constexpr double kFarLead = 1.5;  // In margins.

@@ -9,7 +9,10 @@
 // mean of their conditional probabilities rather than their most frequent draw. The paper's draw of
 // w is exact for two classes only; sampler=slice is exact for any number.
 
+#include <algorithm>
 #include <array>
+#include <cmath>
+#include <type_traits>
 
 #include "core/math/probability.h"
 #include "core/model/em.h"
@@ -100,6 +103,10 @@ Fit run_chain(const Problem& problem, Context& context) {
   LabelCounts counts(problem, context);
   counts.add(votes, counted, context);
   JointModel model(votes, settings.hinge);
+  if constexpr (std::is_same_v<WeightSampler, SliceSampler>) {
+    // Drawn one at a time from 0, the first weights can trap the chain in a poor mode.
+    std::ranges::fill(model.weights(), std::sqrt(settings.prior_variance));
+  }
   std::ranges::copy(warm_weights(problem), model.weights().begin());
   WeightSampler weight_sampler(votes, settings, context);
   Random random(settings.seed);

@@ -20,7 +20,7 @@ namespace {
 
 constexpr std::array kOptions = {
     kCostOption, kMarginOption,          kPriorVarianceOption,
-    kTuneOption, max_iter_option("100"), kRelabelTolOption,
+    kTuneOption, max_iter_option("100"), relabel_tol_option("3e-4"),
 };
 
 double memory(const Shape& shape) { return linear_memory(shape) + WeightSolver::memory(shape); }

@@ -28,7 +28,7 @@ constexpr std::array kOptions = {
     class_prior_option("uniform"),
     kTuneOption,
     integer_option("max_iter", "20", 1, kLargestCount, "The most rounds to run on one mini-batch"),
-    kRelabelTolOption,
+    relabel_tol_option("1e-4"),
 };
 
 // Per worker: the sum of their counts.

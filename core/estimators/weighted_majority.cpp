@@ -17,7 +17,7 @@
 namespace crowd {
 namespace {
 
-constexpr std::array kOptions = {max_iter_option("100"), kRelabelTolOption};
+constexpr std::array kOptions = {max_iter_option("100"), relabel_tol_option("1e-4")};
 
 std::vector<double> weights_from(const Votes& votes, std::span<const ClassId> labels,
                                  std::span<const std::uint32_t> votes_by_worker, Runtime& runtime) {

@@ -22,8 +22,10 @@ constexpr OptionSpec kTuneOption =
 constexpr OptionSpec kCountsOption =
     choice_option("counts", "hard", "hard|soft",
                   "Whether confusion matrices count each item's label or its probabilities");
-constexpr OptionSpec kRelabelTolOption =
-    tol_option("1e-4", "Stop when a round relabels less than this share of the items");
+
+constexpr OptionSpec relabel_tol_option(std::string_view default_value) {
+  return tol_option(default_value, "Stop when a round relabels less than this share of the items");
+}
 
 // The loss c * max(0, margin - lead) of a label that leads the weighted vote by `lead`.
 struct Hinge {
