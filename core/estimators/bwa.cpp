@@ -126,7 +126,8 @@ Fit fit(const Problem& problem, Context& context) {
   }
 
   Fit fit;
-  std::vector<double> precision(votes.workers() * classes);
+  std::vector<double> precision;
+  fill_with_zeros(precision, votes.workers() * classes, context);
   std::vector<double> mean(classes);
   const Model model{precision, mean};
   run_rounds(problem, context, fit, [&](double tol) {

@@ -125,7 +125,8 @@ class Dirichlets {
   // The posterior means, averaged over each class's subtypes.
   ConfusionModel marginal_model(std::span<const double> counts) const {
     const std::size_t classes = layout_.classes;
-    ConfusionModel model{class_prior_, std::vector<double>(layout_.workers * classes * classes)};
+    ConfusionModel model{class_prior_, {}};
+    fill_with_zeros(model.confusion, layout_.workers * classes * classes, runtime_);
     std::vector<double> row(classes);
     for (std::size_t k = 0; k < classes; ++k) model.prior[k] += class_count(counts, k);
     normalise(model.prior);
@@ -208,7 +209,8 @@ KindScores load_scores(const KindLayout& layout, const Parameters& parameters, R
   const auto rows =
       parameters.per_worker(kVoteBlock, layout.workers, layout.classes * layout.kinds);
   const auto narrow = [](double score) { return static_cast<float>(std::clamp(score, -1e9, 1e9)); };
-  KindScores scores(layout.cells());
+  KindScores scores;
+  fill_with_zeros(scores, layout.cells(), runtime);
   for (std::size_t row = 0; row < layout.workers * layout.classes; ++row) {
     if (row % 256 == 255) runtime.poll();
     std::ranges::transform(rows.subspan(row * layout.kinds, layout.kinds),
@@ -245,10 +247,15 @@ Fit fit_once(const Problem& problem, const KindLayout& layout, std::uint64_t see
   const WarmStart* const warm = problem.warm_start;
   const bool resume =
       warm != nullptr && stored_subtypes(warm->parameters, votes) == layout.subtypes;
-  KindScores scores =
-      resume ? load_scores(layout, warm->parameters, context) : KindScores(layout.cells());
-  std::span<const double> counts =
-      resume ? beliefs.infer(scores, 0, fit.posterior) : beliefs.draw(fit.posterior, seed);
+  KindScores scores;
+  std::span<const double> counts;
+  if (resume) {
+    scores = load_scores(layout, warm->parameters, context);
+    counts = beliefs.infer(scores, 0, fit.posterior);
+  } else {
+    fill_with_zeros(scores, layout.cells(), context);
+    counts = beliefs.draw(fit.posterior, seed);
+  }
   run_rounds(problem, context, fit, [&](double tol) {
     dirichlets.write_scores(counts, scores);
     counts = beliefs.infer(scores, tol, fit.posterior);

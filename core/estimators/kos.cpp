@@ -39,8 +39,9 @@ class Messages {
       : votes_(votes),
         vote_counts_(votes.count_by_worker()),
         sweep_(votes, votes.workers(), 1, runtime),
-        support_(votes.size()),
-        weights_(votes.workers(), 1) {}
+        weights_(votes.workers(), 1) {
+    fill_with_zeros(support_, votes.size(), runtime);
+  }
 
   // Returns the largest change in a weight.
   double pass() {

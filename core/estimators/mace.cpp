@@ -46,8 +46,8 @@ class Mace {
         knowing_(problem.options.real("prior_knowing")),
         guessing_(problem.options.real("prior_guessing")),
         smoothing_(problem.options.real("smoothing")),
-        given_(votes_.workers() * classes_),
-        sweep_(votes_, given_.size() + 1, 1, runtime) {
+        sweep_(votes_, (votes_.workers() * classes_) + 1, 1, runtime) {
+    fill_with_zeros(given_, votes_.workers() * classes_, runtime);
     for (std::size_t at = 0; at < votes_.size(); ++at) {
       runtime.poll_at(at);
       ++given_[cell_of(votes_.all()[at])];
@@ -60,7 +60,7 @@ class Mace {
     std::vector<double> weights;
     weights.reserve(given_.size());
     for (WorkerId worker = 0; worker < votes_.workers(); ++worker) {
-      runtime_.poll_at(worker);
+      if (worker % 64 == 63) runtime_.poll();
       const double competence = draw();
       weights.insert(weights.end(), classes_,
                      std::log1p(votes_.classes() * competence / (1 - competence)));

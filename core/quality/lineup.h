@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/base/options.h"
+
+// Which methods a comparison runs, and with what options.
+namespace crowd {
+
+constexpr OptionSpec kMethodsOption =
+    plain_option("methods", OptionType::list, "",
+                 "The methods to compare: names, quoted options that name a method, or all");
+
+struct Entrant {
+  std::string title;  // As the user wrote it.
+  std::string_view method;
+  Options options;  // The method's own.
+};
+
+// The option `method`, with its share of the options in force.
+Entrant method_in_force(const Options& options);
+
+// The option `methods`, or else `method` and one of each family; then plain voting. It throws for
+// an unknown method or option, so that a slip is reported before anything is fitted.
+std::vector<Entrant> lineup(const Options& options);
+
+}  // namespace crowd
