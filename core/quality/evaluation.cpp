@@ -99,6 +99,15 @@ constexpr std::string_view kNothingToScore = "no item has both a vote and a know
 
 }  // namespace
 
+Exam Exam::of(const Dataset& data, const Options& options) {
+  if (data.gold.empty() && !options.has("gold") && !options.has("gold_column")) {
+    throw Error(
+        "there are no known answers to score against; pass gold=TABLE or gold_column=COLUMN");
+  }
+  return {data.votes, data.gold, data.pins_gold, static_cast<std::size_t>(options.integer("folds")),
+          static_cast<std::uint64_t>(options.integer("seed"))};
+}
+
 HeldOut predict_held_out(const Exam& exam, std::string_view method, const Options& options,
                          Context& context, std::span<const double> history) {
   using Clock = std::chrono::steady_clock;

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/data/dataset.h"
 #include "core/model/estimator.h"
 
 // Methods measured against known answers that the fits being measured never saw.
@@ -14,6 +15,9 @@ namespace crowd {
 
 constexpr std::size_t kDefaultFolds = 5;
 constexpr std::size_t kDefaultBins = 10;
+
+constexpr OptionSpec kFoldsOption =
+    integer_option("folds", "5", 2, 1000, "Parts that the gold is dealt into, each hidden in turn");
 
 // The known answers, and how a fit may use those that it is not scored on.
 struct Exam {
@@ -25,6 +29,9 @@ struct Exam {
   bool pins_gold = true;
   std::size_t folds = kDefaultFolds;
   std::uint64_t seed = 0;
+
+  // With the options folds and seed. Throws if no gold was asked for.
+  static Exam of(const Dataset& data, const Options& options);
 };
 
 // What a fit said of an item whose answer it did not know.

@@ -1,0 +1,43 @@
+// crowd_calibration: one row per bin of confidence, with the accuracy found there on gold that the
+// fits never saw.
+
+#include <array>
+
+#include "core/quality/evaluation.h"
+#include "core/quality/lineup.h"
+#include "extension/table/rows.h"
+
+namespace crowd {
+namespace {
+
+constexpr std::array<ColumnSpec, 4> kColumns = {
+    {{"bin"}, {"confidence"}, {"accuracy"}, {"gold_items"}}};
+
+constexpr std::array kOptions = {
+    integer_option("bins", "10", 1, 10000, "The most bins that the gold items are cut into"),
+    kFoldsOption,
+};
+
+std::unique_ptr<Rows> open(const Query& query) {
+  const Entrant entrant = method_in_force(query.options);
+  const HeldOut held_out = predict_held_out(Exam::of(query.group.data, query.options),
+                                            entrant.method, entrant.options, query.context);
+  auto rows = std::make_unique<ListedRows>();
+  for (const CalibrationBin& bin :
+       calibration_bins(held_out.predictions, query.options.integer("bins"))) {
+    rows->add({rows->size() + 1, bin.confidence, bin.accuracy, bin.gold_items});
+  }
+  return rows;
+}
+
+}  // namespace
+
+extern constinit const Relation crowd_calibration_relation{
+    .name = "crowd_calibration",
+    .columns = kColumns,
+    .options = kOptions,
+    .input = Input::votes,
+    .open = open,
+};
+
+}  // namespace crowd

@@ -1,0 +1,62 @@
+// crowd_evaluate: one row per method, scored on gold that its fits never saw. Plain voting and the
+// best single worker are always there.
+
+#include <array>
+
+#include "core/base/text.h"
+#include "core/quality/evaluation.h"
+#include "core/quality/lineup.h"
+#include "extension/table/rows.h"
+
+namespace crowd {
+namespace {
+
+constexpr std::array<ColumnSpec, 10> kColumns = {{
+    {"method"},
+    {"gold_items"},
+    {"accuracy"},
+    {"accuracy_low"},
+    {"accuracy_high"},
+    {"macro_f1"},
+    {"log_loss"},
+    {"ece"},
+    {"seconds"},
+    {"notes"},
+}};
+
+constexpr std::array kOptions = {kMethodsOption, kFoldsOption};
+
+void add_row(ListedRows& rows, std::string_view title, const Evaluation& evaluation) {
+  const auto& scores = evaluation.scores;
+  const auto score = [&](double LabelScores::* field) {
+    return scores ? Value((*scores).*field) : Value();
+  };
+  rows.add({title, scores ? scores->gold_items : 0, score(&LabelScores::accuracy),
+            score(&LabelScores::accuracy_low), score(&LabelScores::accuracy_high),
+            score(&LabelScores::macro_f1), evaluation.log_loss, evaluation.ece, evaluation.seconds,
+            Value::text_or_null(join(evaluation.notes, "; "))});
+}
+
+std::unique_ptr<Rows> open(const Query& query) {
+  const Exam exam = Exam::of(query.group.data, query.options);
+  auto rows = std::make_unique<ListedRows>();
+  for (const Entrant& entrant : lineup(query.options)) {
+    add_row(*rows, entrant.title,
+            evaluate_method(exam, entrant.method, entrant.options, query.context));
+  }
+  const Evaluation best_worker = evaluate_best_worker(exam, query.context);
+  add_row(*rows, best_worker.method, best_worker);
+  return rows;
+}
+
+}  // namespace
+
+extern constinit const Relation crowd_evaluate_relation{
+    .name = "crowd_evaluate",
+    .columns = kColumns,
+    .options = kOptions,
+    .input = Input::votes,
+    .open = open,
+};
+
+}  // namespace crowd
