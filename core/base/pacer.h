@@ -22,7 +22,7 @@ class Pacer {
   }
 
  private:
-  static constexpr std::size_t kOperationsPerPoll = 1 << 17;
+  static constexpr std::size_t kOperationsPerPoll = 1 << 15;
 
   Runtime& runtime_;
   std::size_t spent_ = 0;

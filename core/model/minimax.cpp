@@ -3,10 +3,12 @@
 #include <algorithm>
 
 #include "core/base/pacer.h"
+#include "core/base/text.h"
 #include "core/math/lbfgs.h"
 #include "core/math/quad.h"
 #include "core/model/minimax_objective.h"
 #include "core/model/score_matrix.h"
+#include "core/model/voting.h"
 
 namespace crowd {
 namespace {
@@ -33,6 +35,19 @@ MinimaxTerms terms_for(MinimaxScale scale, const Votes& votes, const Options& op
           .learn_prior = centered && commonest > kDominantShare * static_cast<double>(votes.size()),
           .worker_penalty = worker_penalty,
           .item_penalty = worker_penalty * votes.items() / active_workers};
+}
+
+// Whether the unpinned items have all but the same probability for every class.
+bool is_flat(const Votes& votes, const Posterior& posterior, Runtime& runtime) {
+  double confidence = 0;
+  double items = 0;
+  for (ItemId item = 0; item < votes.items(); ++item) {
+    runtime.poll_at(item);
+    if (votes.gold(item) != kNoClass) continue;
+    confidence += std::ranges::max(posterior.row(item));
+    ++items;
+  }
+  return confidence * votes.classes() < 1.05 * items;
 }
 
 Fit solve(MinimaxObjective& objective, const Votes& votes, const Options& options,
@@ -66,6 +81,15 @@ Fit fit_minimax(MinimaxScale scale, const Problem& problem, Runtime& runtime) {
   const MinimaxTerms terms = terms_for(scale, problem.votes, problem.options);
   MinimaxObjective objective(problem.votes, terms, nullptr, runtime);
   Fit fit = solve(objective, problem.votes, problem.options, runtime);
+  if (is_flat(problem.votes, fit.posterior, runtime)) {
+    // Without parameters, new votes are labelled by their shares too.
+    fit.posterior = vote_shares(
+        problem.votes, Posterior::dense(problem.votes.items(), problem.votes.classes()), runtime);
+    fit.notes.push_back(concat(
+        "the penalty left every class about equally likely, so these are the vote shares; try ",
+        terms.centered ? "" : "form=centered or ", "a lower gamma"));
+    return fit;
+  }
   objective.model().write(fit.parameters);
   fit.parameters.set_shared(kItemPenaltyBlock, {terms.item_penalty});
   return fit;

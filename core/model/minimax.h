@@ -22,6 +22,7 @@ constexpr std::array<OptionSpec, 4> minimax_options(std::string_view default_for
                      "per vote")};
 }
 
+// Gives the vote shares and a note if the penalty outweighs the votes, as it does for very few.
 Fit fit_minimax(MinimaxScale scale, const Problem& problem, Runtime& runtime);
 
 // Keeps the stored workers and prior, and fits the parameters of each item.

@@ -174,6 +174,19 @@ TEST_CASE("minimax: only the centered form learns the prior, and only under a do
   CHECK(first_share(set.votes.subset(skewed), "form=published") == 0.5);
 }
 
+TEST_CASE("minimax: a fit that the penalty flattens gives the vote shares and advice that helps") {
+  const LabelSet set = simulated({.items = 100, .workers = 50, .classes = 8});
+  const Fit flat = fit_with("minimax_entropy", set.votes, "form=published");
+  REQUIRE(flat.notes.size() == 1);
+  CHECK(flat.notes[0].find("form=centered") != std::string::npos);
+  const Posterior shares = fit_with("majority", set.votes).posterior;
+  CHECK((flat.posterior == shares));
+  CHECK((make_context().predict("minimax_entropy", set.votes, flat.parameters) == shares));
+  const Fit centered = fit_with("minimax_entropy", set.votes, "form=centered");
+  CHECK(centered.notes.empty());
+  CHECK(error_percent(centered.posterior, set.truth) < 20);
+}
+
 TEST_CASE("minimax: hundreds of classes are refused before anything is allocated") {
   const Votes votes = simulated({.items = 2000, .classes = 300}).votes;
   CHECK_THROWS_WITH_AS(make_context({.max_memory = 4e9}).fit("minimax_entropy", {votes}),
