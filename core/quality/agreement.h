@@ -3,9 +3,9 @@
 #include <array>
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/base/runtime.h"
 #include "core/data/votes.h"
@@ -27,7 +27,7 @@ struct Agreement {
 struct AgreementRequest {
   Scale scale = Scale::nominal;  // Alpha's. The other metrics ask only whether labels are equal.
   // Each class as a number: needed by the interval and ratio scales, and not negative for ratio.
-  std::span<const double> numbers = {};
+  std::vector<double> numbers = {};
   bool with_intervals = true;
   std::uint64_t seed = 0;
 };

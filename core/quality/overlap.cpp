@@ -69,25 +69,27 @@ void for_each_overlap(const Votes& votes, std::uint32_t fewest, Runtime& runtime
   std::vector<std::uint32_t> counts(votes.workers());
   std::vector<std::uint32_t> ends(votes.workers());
   std::vector<WorkerId> partners;
+  std::vector<std::pair<WorkerId, SharedItem>> meetings;
   std::vector<SharedItem> shared;
   std::size_t step = 0;
   for (WorkerId worker = 0; worker < votes.workers(); ++worker) {
     runtime.poll_at(step++);
     if (index.of(worker).size() < fewest) continue;
-    const auto for_each_meeting = [&](const auto& meet) {
-      for (const auto [item, label] : index.of(worker)) {
-        runtime.poll_at(step++);
-        for (const Vote* other = &votes.on(item).back(); other->worker > worker; --other) {
-          runtime.poll_at(step++);
-          meet(other->worker, SharedItem{item, label, other->label});
-        }
-      }
-    };
     // A counting sort of this worker's meetings by partner.
+    meetings.clear();
     partners.clear();
-    for_each_meeting([&](WorkerId partner, const SharedItem& /*meeting*/) {
-      if (counts[partner]++ == 0) partners.push_back(partner);
-    });
+    const auto answers = index.of(worker);
+    for (std::size_t at = 0; at < answers.size(); ++at) {
+      runtime.poll_at(step++);
+      if (at + 16 < answers.size()) __builtin_prefetch(&votes.starts()[answers[at + 16].item]);
+      if (at + 8 < answers.size()) __builtin_prefetch(&votes.on(answers[at + 8].item).back());
+      const auto [item, label] = answers[at];
+      for (const Vote* other = &votes.on(item).back(); other->worker > worker; --other) {
+        runtime.poll_at(step++);
+        meetings.emplace_back(other->worker, SharedItem{item, label, other->label});
+        if (counts[other->worker]++ == 0) partners.push_back(other->worker);
+      }
+    }
     std::erase_if(partners, [&](WorkerId partner) {
       if (counts[partner] < fewest) counts[partner] = 0;
       return counts[partner] == 0;
@@ -99,9 +101,9 @@ void for_each_overlap(const Votes& votes, std::uint32_t fewest, Runtime& runtime
       ends[partner] = std::exchange(total, total + counts[partner]);
     }
     shared.resize(total);
-    for_each_meeting([&](WorkerId partner, const SharedItem& meeting) {
+    for (const auto& [partner, meeting] : meetings) {
       if (counts[partner] > 0) shared[ends[partner]++] = meeting;
-    });
+    }
     for (const WorkerId partner : partners) {
       const std::uint32_t count = std::exchange(counts[partner], 0);
       if (count > 256) runtime.poll();

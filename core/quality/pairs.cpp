@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
 
 #include "core/quality/overlap.h"
 #include "core/quality/twins.h"
@@ -34,8 +35,9 @@ std::optional<double> excess_of_shared_errors(const Panel& panel, WorkerId first
                                               std::span<const SharedItem> shared) {
   const Posterior& posterior = panel.posterior();
   const bool twins = panel.voice(first) == panel.voice(second);
-  const auto answer_of = [&](WorkerId worker, ItemId item) {
-    return panel.vote_of(worker, item).label;
+  // The posterior and the rates know a twin only by its voice's answer.
+  const auto heard = [&](WorkerId worker, ItemId item, ClassId label) {
+    return panel.has_twin(worker) && !twins ? panel.vote_of(worker, item).label : label;
   };
   Panel::Chances class_items{};
   double observed = 0;
@@ -43,9 +45,8 @@ std::optional<double> excess_of_shared_errors(const Panel& panel, WorkerId first
   for (const auto [item, label, other_label] : shared) {
     if (!panel.is_checked(item)) continue;
     ++checked;
-    // The posterior and the rates know a twin only by its voice's answer.
-    const ClassId given = twins ? label : answer_of(first, item);
-    if (given == (twins ? other_label : answer_of(second, item))) {
+    const ClassId given = heard(first, item, label);
+    if (given == heard(second, item, other_label)) {
       observed += 1 - posterior.probability(item, given);
     }
     if (posterior.is_sparse()) continue;
@@ -53,13 +54,9 @@ std::optional<double> excess_of_shared_errors(const Panel& panel, WorkerId first
   }
   if (checked < kFewestToJudge) return std::nullopt;
   if (posterior.is_sparse()) class_items[0] = static_cast<double>(checked);
-  double expected = 0;
-  for (ClassId k = 0; k < class_items.size(); ++k) {
-    if (class_items[k] > 0) {
-      expected +=
-          class_items[k] * panel.chance_of_shared_error(panel.voice(first), panel.voice(second), k);
-    }
-  }
+  const double expected =
+      std::inner_product(class_items.begin(), class_items.end(),
+                         panel.chances_of_shared_error(first, second).begin(), 0.0);
   if (expected <= 0) return std::nullopt;
   const double deviance =
       2 * ((observed > 0 ? observed * std::log(observed / expected) : 0) - observed + expected);
@@ -95,26 +92,26 @@ void for_each_pair(const Votes& votes, const Panel& panel, std::uint32_t fewest,
   for_each_overlap(one_vote_per_voice(votes, {}, runtime), fewest, runtime, compare);
 }
 
-std::vector<WorkerPair> compare_workers(const Votes& votes, const Panel& panel, Runtime& runtime) {
+std::vector<WorkerPair> compare_workers(const Votes& votes, const Panel& panel, Runtime& runtime, std::uint32_t fewest) {
   const auto require_room = [&](double pairs) {
-    runtime.require_memory(pairs * sizeof(WorkerPair), "listing the pairs of workers");
+    runtime.require_memory(pairs * sizeof(WorkerPair), "the list of pairs (min_shared= shortens it)");
   };
   // The busiest item alone gives this many, so a hopeless request fails at once.
   double most_voters = 0;
   for (ItemId item = 0; item < votes.items(); ++item) {
     most_voters = std::max(most_voters, static_cast<double>(panel.votes().on(item).size()));
   }
-  require_room(most_voters * (most_voters - 1) / 2);
+  if (fewest == 1) require_room(most_voters * (most_voters - 1) / 2);
 
   // Counting first is cheap, and spares the copies of a growing vector.
   std::size_t count = 0;
-  for_each_overlap(one_vote_per_voice(votes, {}, runtime), 1, runtime,
+  for_each_overlap(one_vote_per_voice(votes, {}, runtime), fewest, runtime,
                    [&](WorkerId /*first*/, WorkerId /*second*/,
                        std::span<const SharedItem> /*shared*/) { ++count; });
   require_room(static_cast<double>(count));
   std::vector<WorkerPair> pairs;
   pairs.reserve(count);
-  for_each_pair(votes, panel, 1, runtime, [&](const WorkerPair& pair) { pairs.push_back(pair); });
+  for_each_pair(votes, panel, fewest, runtime, [&](const WorkerPair& pair) { pairs.push_back(pair); });
   return pairs;
 }
 

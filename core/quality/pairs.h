@@ -33,7 +33,7 @@ struct WorkerPair {
 void for_each_pair(const Votes& votes, const Panel& panel, std::uint32_t fewest, Runtime& runtime,
                    const std::function<void(const WorkerPair&)>& visit);
 
-// Every pair with a shared item, unless they would exceed max_memory.
-std::vector<WorkerPair> compare_workers(const Votes& votes, const Panel& panel, Runtime& runtime);
+// The same as a list, unless it would exceed max_memory.
+std::vector<WorkerPair> compare_workers(const Votes& votes, const Panel& panel, Runtime& runtime, std::uint32_t fewest = 1);
 
 }  // namespace crowd

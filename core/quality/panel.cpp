@@ -32,7 +32,11 @@ Panel::Panel(const Votes& votes, std::vector<WorkerId> voices, const Posterior& 
              Runtime& runtime)
     : votes_(one_vote_per_voice(votes, voices, runtime)),
       voices_(std::move(voices)),
+      has_twin_(votes.workers()),
       records_(votes.workers()) {
+  for (WorkerId worker = 0; worker < voices_.size(); ++worker) {
+    if (voices_[worker] != worker) has_twin_[worker] = has_twin_[voices_[worker]] = true;
+  }
   begin(start, runtime);
   count(runtime);
   for (int round = 0; round < kMostRounds; ++round) {
@@ -76,13 +80,14 @@ void Panel::count(Runtime& runtime) {
   for (Record& record : records_) record.right = 0;
   std::ranges::fill(matrices_, 0.0);
   prior_.assign(classes, 1);
-  crowd_.assign(posterior_.is_sparse() ? 0 : classes * classes, 0);
+  crowd_.assign(posterior_.is_sparse() ? 0 : classes * (classes + 1), 0);
   double right = 0;
   double checked = 0;
   std::size_t seen = 0;
   for (ItemId item = 0; item < votes_.items(); ++item) {
     if (!is_checked(item)) continue;
     checked += 1;
+    prefetch_workers(votes_, item, records_);
     const auto row = posterior_.row(item);
     for (std::size_t slot = 0; slot < row.size(); ++slot) {
       prior_[posterior_.class_at(item, slot)] += row[slot];
@@ -121,8 +126,10 @@ void Panel::count(Runtime& runtime) {
       total += crowd_[(given * classes) + truth] +=
           pull * (given == truth ? crowd_accuracy_ : stray);
     }
-    for (std::size_t given = 0; given < classes; ++given)
-      crowd_[(given * classes) + truth] /= total;
+    for (std::size_t given = 0; given < classes; ++given) {
+crowd_[(given * classes) + truth] /= total;
+}
+crowd_[(classes * classes) + truth] = crowd_[(truth * classes) + truth];
   }
 }
 
@@ -161,32 +168,50 @@ double Panel::tilt(double right, double votes) const {
   return (right + (kAccuracyPull * crowd_accuracy_)) / (wrong * odds(crowd_accuracy_));
 }
 
-double Panel::rate(const Record& record, double tilt, ClassId truth, ClassId given,
-                   double own) const {
+void Panel::rates(const Record& record, double tilt, ClassId given, const double* own,
+                  Chances& out) const {
   const std::size_t classes = votes_.classes();
-  const double numerator = crowd_[(given * classes) + truth] * (given == truth ? tilt : 1);
-  const double denominator = 1 + (crowd_[(truth * classes) + truth] * (tilt - 1));
-  if (record.matrix == kNoMatrix) return numerator / denominator;
-  const double* const column = &matrices_[(record.matrix * classes * (classes + 1)) + truth];
-  return ((std::max(0.0, column[given * classes] - own) * denominator) + (kRowPull * numerator)) /
-         ((column[classes * classes] - own + kRowPull) * denominator);
+  const double* const crowd = &crowd_[given * classes];
+  const double* const diagonal = &crowd_[classes * classes];
+  const auto fill = [&](const auto& rate) {
+    for (std::size_t k = 0; k < classes; ++k) {
+      out[k] = rate(k, crowd[k], 1 + (diagonal[k] * (tilt - 1)));
+    }
+    out[given] = rate(given, crowd[given] * tilt, 1 + (diagonal[given] * (tilt - 1)));
+  };
+  if (record.matrix == kNoMatrix) {
+    fill([](std::size_t /*truth*/, double part, double whole) { return part / whole; });
+    return;
+  }
+  const double* const matrix = &matrices_[record.matrix * classes * (classes + 1)];
+  const double* const counts = matrix + (given * classes);
+  const double* const totals = matrix + (classes * classes);
+  fill([&](std::size_t k, double part, double whole) {
+    return (((counts[k] - own[k]) * whole) + (kRowPull * part)) /
+           ((totals[k] - own[k] + kRowPull) * whole);
+  });
 }
 
-double Panel::chance_of_shared_error(WorkerId first, WorkerId second, ClassId truth) const {
-  const Record& a = records_[first];
-  const Record& b = records_[second];
+Panel::Chances Panel::chances_of_shared_error(WorkerId first, WorkerId second) const {
+  const Record& a = records_[voice(first)];
+  const Record& b = records_[voice(second)];
   const double tilt_a = tilt(a.right, a.votes);
   const double tilt_b = tilt(b.right, b.votes);
   if (posterior_.is_sparse()) {
     const double crowd = odds(crowd_accuracy_);
-    return prior_squares_ / ((1 + (tilt_a * crowd)) * (1 + (tilt_b * crowd)));
+    return {prior_squares_ / ((1 + (tilt_a * crowd)) * (1 + (tilt_b * crowd)))};
   }
-  double chance = 0;
+  constexpr Chances kNothing{};
+  Chances chances{};
+  Chances rates_a;
+  Chances rates_b;
   for (ClassId given = 0; given < votes_.classes(); ++given) {
-    if (given != truth)
-      chance += rate(a, tilt_a, truth, given, 0) * rate(b, tilt_b, truth, given, 0);
+    rates(a, tilt_a, given, kNothing.data(), rates_a);
+    rates(b, tilt_b, given, kNothing.data(), rates_b);
+    rates_a[given] = 0;
+    for (ClassId k = 0; k < votes_.classes(); ++k) chances[k] += rates_a[k] * rates_b[k];
   }
-  return chance;
+  return chances;
 }
 
 void Panel::Hearing::choose_candidates() {
@@ -218,13 +243,13 @@ Panel::Chances Panel::Hearing::likelihood(const Vote& vote) const {
   const double tilt = panel_.tilt(record.right - panel_.posterior_.probability(item_, vote.label),
                                   record.votes - 1.0);
   Chances chances;
-  chances.fill(1);
   if (!panel_.posterior_.is_sparse()) {
-    const auto row = panel_.posterior_.row(item_);
-    for (ClassId k = 0; k < row.size(); ++k) {
-      chances[k] = panel_.rate(record, tilt, k, vote.label, row[k]);
-    }
-  } else if (const std::size_t place = place_of(vote.label); place < slots_.size()) {
+    panel_.rates(record, tilt, vote.label, panel_.posterior_.row(item_).data(), chances);
+    chances[slots_.size()] = 1;
+    return chances;
+  }
+  chances.fill(1);
+  if (const std::size_t place = place_of(vote.label); place < slots_.size()) {
     chances[place] = tilt * odds(panel_.crowd_accuracy_) / odds(prior_[place]);
   }
   return chances;
@@ -232,6 +257,7 @@ Panel::Chances Panel::Hearing::likelihood(const Vote& vote) const {
 
 void Panel::Hearing::open(ItemId item, ClassId gold) {
   item_ = item;
+  prefetch_workers(panel_.votes_, item, panel_.records_);
   choose_candidates();
   const auto joint = std::span(joint_).first(slots_.size() + 1);
   joint_ = prior_;

@@ -10,6 +10,14 @@
 
 namespace crowd {
 
+// In a pass over the items, fetches the entries of `table` that a later item's voters will need.
+template <class Entry>
+void prefetch_workers(const Votes& votes, ItemId item, const std::vector<Entry>& table) {
+  constexpr ItemId kAhead = 3;
+  if (item + kAhead >= votes.items()) return;
+  for (const Vote& vote : votes.on(item + kAhead)) __builtin_prefetch(&table[vote.worker]);
+}
+
 // What an item's other voters say, for judging one of them.
 //
 // Few methods can take a vote back out of a posterior, and few are calibrated. So the fit's
@@ -64,7 +72,8 @@ class Panel {
 
   // One per item and voice.
   const Votes& votes() const { return votes_; }
-  WorkerId voice(WorkerId worker) const { return voices_[worker]; }
+  WorkerId voice(WorkerId worker) const { return has_twin_[worker] ? voices_[worker] : worker; }
+  bool has_twin(WorkerId worker) const { return has_twin_[worker]; }
   // The vote of the voice of `worker`, who must have voted.
   const Vote& vote_of(WorkerId worker, ItemId item) const;
   const Posterior& posterior() const { return posterior_; }
@@ -73,9 +82,9 @@ class Panel {
   bool is_checked(ItemId item) const {
     return votes_.on(item).size() > 1 || votes_.gold(item) != kNoClass;
   }
-  // The chance that two independent workers give one wrong answer to an item of class `truth`.
-  // With many classes it does not depend on `truth`.
-  double chance_of_shared_error(WorkerId first, WorkerId second, ClassId truth) const;
+  // For each true class, the chance that two independent workers give the same wrong answer. With
+  // many classes the first entry stands for all.
+  Chances chances_of_shared_error(WorkerId first, WorkerId second) const;
 
  private:
   static constexpr std::uint32_t kNoMatrix = ~std::uint32_t{0};
@@ -90,15 +99,16 @@ class Panel {
   double update(Runtime& runtime);
   // The worker's odds of being right, over the crowd's.
   double tilt(double right, double votes) const;
-  // P(given | truth) with few classes, without an item that had `own` of class `truth`.
-  double rate(const Record& record, double tilt, ClassId truth, ClassId given, double own) const;
+  // With few classes: P(given | each class), without an item whose probabilities were `own`.
+  void rates(const Record& record, double tilt, ClassId given, const double* own, Chances& out) const;
 
   Votes votes_;
   std::vector<WorkerId> voices_;
+  std::vector<bool> has_twin_;
   Posterior posterior_;
   std::vector<Record> records_;
   std::vector<double> matrices_;  // Each a row per given class and a last row of totals.
-  std::vector<double> crowd_;     // P(given | truth) at [given * classes + truth].
+  std::vector<double> crowd_;     // P(given | truth) laid out likewise, then its diagonal.
   std::vector<double> prior_;
   double crowd_accuracy_ = 0;
   double prior_squares_ = 0;

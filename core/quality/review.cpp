@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cmath>
 #include <utility>
 
@@ -11,47 +10,55 @@ namespace {
 
 constexpr std::size_t kUsualVotes = 3;
 
-struct Ranked {
-  double trust;
-  ReviewEntry entry;
-};
-
-// A merge sort, since one call of std::sort on millions of items could not be interrupted.
-void sort_by_trust(std::vector<Ranked>& items, Runtime& runtime) {
+// Stable, by the first member. One call of std::sort on millions could not be interrupted.
+template <class Value>
+std::vector<Value> in_order(std::vector<std::pair<double, Value>> ranked, Runtime& runtime) {
   constexpr std::size_t kRun = 65536;
-  const auto at = [&](std::size_t index) { return items.begin() + std::min(index, items.size()); };
-  runtime.parallel_chunks(items.size(), kRun, [&](std::size_t begin, std::size_t end) {
-    std::ranges::stable_sort(at(begin), at(end), {}, &Ranked::trust);
+  constexpr auto kKey = &std::pair<double, Value>::first;
+  const auto at = [&](std::size_t index) { return ranked.begin() + std::min(index, ranked.size()); };
+  runtime.parallel_chunks(ranked.size(), kRun, [&](std::size_t begin, std::size_t end) {
+    std::ranges::stable_sort(at(begin), at(end), {}, kKey);
   });
-  for (std::size_t run = kRun; run < items.size(); run *= 2) {
-    runtime.parallel_chunks(items.size(), 2 * run, [&](std::size_t begin, std::size_t end) {
-      std::ranges::inplace_merge(at(begin), at(begin + run), at(end), {}, &Ranked::trust);
+  for (std::size_t run = kRun; run < ranked.size(); run *= 2) {
+    runtime.parallel_chunks(ranked.size(), 2 * run, [&](std::size_t begin, std::size_t end) {
+      std::ranges::inplace_merge(at(begin), at(begin + run), at(end), {}, kKey);
     });
   }
+  runtime.poll();
+  std::vector<Value> values(ranked.size());
+  std::ranges::transform(ranked, values.begin(), &std::pair<double, Value>::second);
+  return values;
 }
 
 // The unflagged workers who are known to beat chance, the surest first.
 std::vector<WorkerId> reliable_workers(std::span<const WorkerQuality> workers, double chance,
-                                       std::optional<WorkerId> anonymous) {
+                                       std::optional<WorkerId> anonymous, Runtime& runtime) {
   std::vector<std::pair<double, WorkerId>> ranked;
   for (WorkerId id = 0; id < workers.size(); ++id) {
     const WorkerQuality& worker = workers[id];
-    const bool unflagged = worker.flag == WorkerFlag::ok || worker.flag == WorkerFlag::too_new;
-    if (unflagged && worker.accuracy_low > chance && id != anonymous) {
+    if (!is_flagged(worker) && worker.accuracy_low > chance && id != anonymous) {
       ranked.emplace_back(-*worker.accuracy_low, id);
     }
   }
-  std::ranges::sort(ranked);
-  std::vector<WorkerId> ids(ranked.size());
-  std::ranges::transform(ranked, ids.begin(), [](const auto& entry) { return entry.second; });
-  return ids;
+  return in_order(std::move(ranked), runtime);
 }
 
-// The mean accuracy behind these votes, with `unknown` for a worker who has none.
+// Voters are weak if their mean accuracy is a fifth of the way from the crowd's down to chance.
+double weak_accuracy(std::span<const WorkerQuality> workers, double chance) {
+  double right = 0;
+  double votes = 0;
+  for (const WorkerQuality& worker : workers) {
+    right += worker.votes * worker.accuracy.value_or(chance);
+    votes += worker.votes;
+  }
+  const double usual = right / std::max(1.0, votes);
+  return usual - (std::abs(usual - chance) / 5);
+}
+
 double mean_accuracy(std::span<const Vote> votes, std::span<const WorkerQuality> workers,
-                     double unknown) {
+                     double chance) {
   double total = 0;
-  for (const Vote& vote : votes) total += workers[vote.worker].accuracy.value_or(unknown);
+  for (const Vote& vote : votes) total += workers[vote.worker].accuracy.value_or(chance);
   return total / static_cast<double>(votes.size());
 }
 
@@ -63,19 +70,22 @@ std::string_view reason_name(Reason reason) {
   return kNames[static_cast<std::size_t>(reason)];
 }
 
+std::optional<WorkerId> anonymous_worker(const Dataset& data) {
+  // NULL sorts first.
+  return data.votes.workers() > 0 && data.workers[0].is_null() ? std::optional(0U) : std::nullopt;
+}
+
 ReviewQueue review_queue(const Votes& votes, const Posterior& posterior, const Panel& panel,
                          std::span<const WorkerQuality> workers, std::optional<WorkerId> anonymous,
                          Runtime& runtime) {
   const double chance = 1.0 / std::max(2U, votes.classes());
-  const std::vector<WorkerId> reliable = reliable_workers(workers, chance, anonymous);
-  const double usual_accuracy = votes.size() > 0 ? mean_accuracy(votes.all(), workers, chance) : 0;
-  const double weak_accuracy = usual_accuracy - (std::abs(usual_accuracy - chance) / 5);
+  const std::vector<WorkerId> reliable = reliable_workers(workers, chance, anonymous, runtime);
+  const double weak = weak_accuracy(workers, chance);
   const double usual_votes = static_cast<double>(votes.size()) / std::max(1U, votes.items());
 
-  std::vector<Ranked> ranked;
+  std::vector<std::pair<double, ReviewEntry>> ranked;
   ranked.reserve(votes.items());
   std::vector<std::uint32_t> counts(votes.classes());
-  Panel::Hearing hearing(panel);
   std::size_t step = 0;
   for (ItemId item = 0; item < votes.items(); ++item) {
     if (votes.gold(item) != kNoClass) {
@@ -101,7 +111,7 @@ ReviewQueue review_queue(const Votes& votes, const Posterior& posterior, const P
       entry.reason = Reason::overruled_majority;
     } else if (on_item.size() < kUsualVotes || size <= usual_votes / 2) {
       entry.reason = Reason::few_votes;
-    } else if (mean_accuracy(on_item, workers, chance) < weak_accuracy) {
+    } else if (mean_accuracy(on_item, workers, chance) < weak) {
       entry.reason = Reason::weak_voters;
     }
     // A copy of a voter would add nothing either.
@@ -114,15 +124,10 @@ ReviewQueue review_queue(const Votes& votes, const Posterior& posterior, const P
     const double share = (agreeing + 1) / (size + 2);
     const double trust =
         (verdict.confidence + panel.posterior().probability(item, verdict.label) + share) / 3;
-    ranked.push_back({trust, entry});
+    ranked.emplace_back(trust, entry);
   }
-  sort_by_trust(ranked, runtime);
-
-  ReviewQueue queue;
-  queue.entries.resize(ranked.size());
-  std::ranges::transform(ranked, queue.entries.begin(), &Ranked::entry);
-  if (!reliable.empty()) queue.best_worker = reliable.front();
-  return queue;
+  return {in_order(std::move(ranked), runtime),
+          reliable.empty() ? std::nullopt : std::optional(reliable.front())};
 }
 
 }  // namespace crowd

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/base/runtime.h"
-#include "core/data/votes.h"
+#include "core/data/dataset.h"
 #include "core/model/posterior.h"
 #include "core/quality/panel.h"
 #include "core/quality/workers.h"
@@ -36,7 +36,10 @@ struct ReviewQueue {
   std::optional<WorkerId> best_worker;  // For an item that nobody has answered.
 };
 
-// `anonymous` stands for the votes without a worker, and cannot be asked.
+// The worker that stands for the votes without one, if there are any.
+std::optional<WorkerId> anonymous_worker(const Dataset& data);
+
+// The `anonymous` worker is never asked.
 ReviewQueue review_queue(const Votes& votes, const Posterior& posterior, const Panel& panel,
                          std::span<const WorkerQuality> workers, std::optional<WorkerId> anonymous,
                          Runtime& runtime);

@@ -96,7 +96,7 @@ std::map<WorkerId, Shortfall> shortfalls_of_twins(const Votes& votes, const Pane
   std::map<WorkerId, Shortfall> shortfalls;
   for (WorkerId worker = 0; worker < votes.workers(); ++worker) {
     runtime.poll_at(worker);
-    if (panel.voice(worker) != worker) shortfalls.try_emplace(panel.voice(worker));
+    if (panel.has_twin(worker)) shortfalls.try_emplace(panel.voice(worker));
   }
   Panel::Hearing hearing(panel);
   std::size_t step = 0;
@@ -107,14 +107,14 @@ std::map<WorkerId, Shortfall> shortfalls_of_twins(const Votes& votes, const Pane
     bool is_open = false;
     for (const auto [voice, label] : voices) {
       runtime.poll_at(step++);
-      const auto found = shortfalls.find(voice);
-      if (found == shortfalls.end()) continue;
+      if (!panel.has_twin(voice)) continue;
       if (!is_open) hearing.open(item, votes.gold(item));
       is_open = true;
       const Panel::Belief belief = hearing.without(voice);
-      found->second.total += belief.purity - hearing.probability(belief, label);
-      found->second.variance += belief.purity_variance;
-      found->second.items += 1;
+      Shortfall& shortfall = shortfalls.at(voice);
+      shortfall.total += belief.purity - hearing.probability(belief, label);
+      shortfall.variance += belief.purity_variance;
+      shortfall.items += 1;
     }
   }
   return shortfalls;

@@ -34,12 +34,14 @@ struct Review {
 };
 
 // Calls visit(Review) for each vote on an item that something else speaks about.
-template <class Visit>
-void for_each_review(const Votes& votes, const Panel& panel, Runtime& runtime, const Visit& visit) {
+// `tables` are the per-worker vectors that `visit` reads.
+template <class Visit, class... Tables>
+void for_each_review(const Votes& votes, const Panel& panel, Runtime& runtime, const Visit& visit, const Tables&... tables) {
   Panel::Hearing hearing(panel);
   std::size_t step = 0;
   for (ItemId item = 0; item < votes.items(); ++item) {
     if (!panel.is_checked(item)) continue;
+    (prefetch_workers(votes, item, tables), ...);
     hearing.open(item);
     const auto on_item = votes.on(item);
     for (auto vote = on_item.begin(); vote != on_item.end();) {
@@ -59,7 +61,7 @@ void for_each_review(const Votes& votes, const Panel& panel, Runtime& runtime, c
 }
 
 // Weighted sums over a worker's reviews.
-struct Tally {
+struct alignas(64) Tally {
   double items = 0;
   double support = 0;
   double doubt = 0;  // 1 - |q|^2
@@ -227,12 +229,13 @@ std::vector<WorkerQuality> assess_workers(const Votes& votes, const Fit& fit, Ru
 std::vector<WorkerQuality> assess_workers(const Votes& votes, const Panel& panel,
                                           Runtime& runtime) {
   std::vector<WorkerQuality> workers(votes.workers());
+  runtime.poll();
   std::vector<Tally> tallies(workers.size());
   Tally crowd;
   for_each_review(votes, panel, runtime, [&](const Review& review) {
     tallies[review.worker].add(review);
     crowd.add(review);
-  });
+  }, tallies);
   const double usual = std::clamp((crowd.gain + 0.5) / (crowd.distance + 1), 0.0, 1.0);
 
   std::vector<Spread> spreads(workers.size());
@@ -248,10 +251,11 @@ std::vector<WorkerQuality> assess_workers(const Votes& votes, const Panel& panel
     if (review.label != tally.favourite) return;
     spread.favourite_items += review.weight;
     spread.favourite_misses += review.weight * (1 - review.support);
-  });
+  }, tallies, spreads);
 
   const auto voices = std::ranges::count_if(panel.votes().count_by_worker(),
                                             [](std::uint32_t count) { return count > 0; });
+  runtime.poll();
   const std::vector<std::uint32_t> counts = votes.count_by_worker();
   for (WorkerId worker = 0; worker < workers.size(); ++worker) {
     runtime.poll_at(worker);

@@ -26,6 +26,10 @@ struct WorkerQuality {
   WorkerFlag flag = WorkerFlag::too_new;
 };
 
+inline bool is_flagged(const WorkerQuality& worker) {
+  return worker.flag != WorkerFlag::ok && worker.flag != WorkerFlag::too_new;
+}
+
 // Judges each worker by the pins and by the other workers' votes, never by its own.
 std::vector<WorkerQuality> assess_workers(const Votes& votes, const Fit& fit, Runtime& runtime);
 std::vector<WorkerQuality> assess_workers(const Votes& votes, const Panel& panel, Runtime& runtime);

@@ -32,10 +32,6 @@ struct Findings {
   std::size_t doubtful_items = 0;
 };
 
-inline bool is_flagged(const WorkerQuality& worker) {
-  return worker.flag != WorkerFlag::ok && worker.flag != WorkerFlag::too_new;
-}
-
 // Counts `share` in one of equal bins from 0 to 1.
 void count_in_bin(std::span<std::size_t> bins, double share);
 

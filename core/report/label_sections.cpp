@@ -109,7 +109,7 @@ Html calibration_section(const ReportSubject& subject) {
            percent(scores.accuracy_high, 1), "). Confidence misses accuracy by ",
            format_fixed(100 * expected_calibration_error(bins), 1),
            " points on average; below the dashed line it is too high."),
-      Html("<div class='pair'>", reliability_diagram(bins),
+      Html("<div class='pair beside'>", reliability_diagram(bins),
            table(Html("<th class='n'>Mean confidence</th><th class='n'>Right</th>"
                       "<th class='n'>Gold items</th>"),
                  rows),

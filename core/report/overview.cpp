@@ -105,14 +105,14 @@ Html attention_section(const ReportSubject& subject, const Findings& findings) {
   return section("What needs attention", Html(), Html("<ul>", points, "</ul>"));
 }
 
-Html problems_section(const ReportSubject& subject) {
-  if (subject.problems.empty()) return Html();
+Html problems_section(std::span<const InputProblem> problems) {
+  if (problems.empty()) return Html();
   Html rows;
-  for (std::size_t at = 0; at < std::min(subject.problems.size(), kMostProblems); ++at) {
-    const ReportedProblem& problem = subject.problems[at];
-    rows.add("<tr><td>", badge(problem.name, problem.is_error ? "bad" : "warn"),
+  for (std::size_t at = 0; at < std::min(problems.size(), kMostProblems); ++at) {
+    const InputProblem& problem = problems[at];
+    rows.add("<tr><td>", badge(problem.name, "warn"),
              "</td><td class='n'>", with_commas(problem.count), "</td><td>",
-             name_tag(problem.example), "</td><td>", shortened(problem.advice, kLongestSentence),
+             shortened(problem.example, 60), "</td><td>", shortened(problem.advice, kLongestSentence),
              "</td></tr>");
   }
   return section(

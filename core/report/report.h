@@ -8,20 +8,13 @@
 #include <string_view>
 #include <vector>
 
+#include "core/data/input_problem.h"
 #include "core/model/fit.h"
 #include "core/quality/agreement.h"
 #include "core/quality/evaluation.h"
 #include "core/report/html.h"
 
 namespace crowd {
-
-struct ReportedProblem {
-  std::string name;
-  bool is_error;
-  std::size_t count;
-  std::string example;
-  std::string advice;
-};
 
 // One fit, and the words for its ids.
 struct ReportSubject {
@@ -37,7 +30,7 @@ struct ReportSubject {
   std::optional<WorkerId> anonymous = {};  // Stands for the votes without a worker.
   std::size_t unanswered_items = 0;
   std::vector<std::string> notes = {};
-  std::vector<ReportedProblem> problems = {};
+  std::span<const InputProblem> problems = {};
   std::vector<Prediction> held_out = {};  // Of the gold, if there is any.
   AgreementRequest agreement = {};
 };
@@ -45,14 +38,18 @@ struct ReportSubject {
 // A self-contained HTML page. Every list on it is cut short, so its size does not follow the input.
 class Report {
  public:
+  explicit Report(std::string title) : title_(std::move(title)) {}
+
   void add(const ReportSubject& subject, Runtime& runtime);
   // Whether one more fit still keeps the page under 2 MB.
   bool has_room() const;
-  // `left_out` counts the fits for which there was no room.
-  std::string page(std::string_view title, std::string_view version, std::size_t left_out) const;
+  // `fits` also counts those for which there was no room. `problems` belong to no single fit.
+  std::string page(std::size_t fits, std::span<const InputProblem> problems) const;
 
  private:
+  std::string title_;
   Html articles_;
+  std::size_t added_ = 0;
 };
 
 }  // namespace crowd

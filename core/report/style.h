@@ -13,6 +13,7 @@ font:14px/1.5 system-ui,-apple-system,"Segoe UI",Roboto,"Liberation Sans",sans-s
 main{max-width:1080px;margin:auto;padding:28px 20px}
 h1{font-size:26px;line-height:1.2;margin:0 0 4px}
 h2{font-size:17px;margin:0 0 2px}
+td{overflow-wrap:break-word}
 h1,p,li,figcaption{overflow-wrap:anywhere}
 article+article{margin-top:48px}
 p{margin:0 0 12px}
@@ -29,6 +30,7 @@ section{padding:16px 20px;margin-bottom:14px;min-width:0}
 .tiles div{padding:10px 14px}
 dd{margin:0;font-size:22px;font-weight:600}
 .pair{display:grid;grid-template-columns:repeat(auto-fit,minmax(min(400px,100%),1fr));gap:0 14px}
+.beside{align-items:center;gap:10px 36px}
 .scroll{overflow-x:auto;margin-bottom:10px}
 table{width:100%;border-collapse:collapse;font-variant-numeric:tabular-nums}
 th{font-size:12px;font-weight:600;white-space:nowrap}
@@ -55,7 +57,7 @@ svg text{fill:var(--soft);font-size:11px}
 .line{fill:none;stroke:currentColor;stroke-width:2}
 .ideal{stroke:var(--soft);stroke-dasharray:4 4}
 .unseen{fill:none;stroke:var(--rule)}
-.maps{display:flex;flex-wrap:wrap;gap:18px 36px;margin-bottom:10px}
+.maps{display:flex;flex-wrap:wrap;gap:18px 44px;margin-bottom:10px}
 figure{margin:0;max-width:100%;break-inside:avoid}
 figcaption{width:0;min-width:max(100%,170px);margin-bottom:4px}
 .heat{display:block;max-width:100%;text-anchor:middle}

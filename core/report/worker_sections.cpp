@@ -127,25 +127,23 @@ Html workers_section(const ReportSubject& subject, const Findings& findings) {
                  "<th class='n'>Accuracy</th><th class='n'>95% interval</th><th><span "
                  "class='scale'><span>0%</span><span>50%</span><span>100%</span></span></th>"),
             worker_rows(subject, findings.workers)));
-  if (findings.workers.size() > kMostListed) {
-    lead.add(" The clearly worst and the clearly best are listed.");
-    std::array<std::size_t, 20> bins{};
-    std::size_t judged = 0;
-    for (const WorkerQuality& worker : findings.workers) {
-      if (worker.flag == WorkerFlag::too_new) continue;
-      count_in_bin(bins, *worker.accuracy);
-      ++judged;
-    }
-    if (judged > kMostListed) {
-      body.add("<p class='lead'>All ", with_commas(judged),
-               " workers with enough votes to judge:</p>", histogram(bins, "accuracy", "worker"));
-    }
+  const Html legend(
+      "<p class='lead'><b>random</b>: no better than chance. <b>constant</b>: nearly always one "
+      "answer, whatever the item. <b>inverted</b>: systematically wrong. <b>new</b>: too few votes "
+      "to judge. An error that most voters share looks right, so accuracy on gold is often lower.</p>");
+  if (findings.workers.size() > kMostListed) lead.add(" The clearly worst and best are listed.");
+  std::array<std::size_t, 20> bins{};
+  std::size_t judged = 0;
+  for (const WorkerQuality& worker : findings.workers) {
+    if (worker.flag == WorkerFlag::too_new) continue;
+    count_in_bin(bins, *worker.accuracy);
+    ++judged;
   }
-  body.add(
-      "<p><small><b>random</b>: no better than chance. <b>constant</b>: one answer, whatever the "
-      "item. <b>inverted</b>: systematically wrong. <b>new</b>: too few votes to judge. Errors "
-      "that most workers share cannot be seen without gold.</small></p>");
-  return section("Workers", lead, body);
+  if (judged <= kMostListed) return section("Workers", lead, body.add(legend));
+  return section("Workers", lead,
+                 body.add("<div class='pair beside'>", histogram(bins, "accuracy", "worker"),
+                          "<div><p>The chart shows all ", with_commas(judged),
+                          " workers who have enough votes to judge.</p>", legend, "</div></div>"));
 }
 
 Html confusion_section(const ReportSubject& subject, const Findings& findings, Runtime& runtime) {
@@ -173,10 +171,10 @@ Html confusion_section(const ReportSubject& subject, const Findings& findings, R
             heat_map(names, tables.back().shares()), "</figure>");
   for (std::size_t at = 0; at < workers.size(); ++at) {
     const WorkerQuality& worker = findings.workers[workers[at]];
-    maps.add("<figure><figcaption><b>", name_tag(shortened(subject.worker_name(workers[at]), 24)),
+    maps.add("<figure><figcaption>Worker <b>", name_tag(shortened(subject.worker_name(workers[at]), 24)),
              "</b> ",
              is_flagged(worker) ? badge(flag_name(worker.flag), "bad")
-                                : Html("<small>", amount(worker.votes, "vote"), "</small>"),
+                                : Html("<small>· ", amount(worker.votes, "vote"), "</small>"),
              "</figcaption>", heat_map(names, tables[at].shares()), "</figure>");
   }
   Html lead(

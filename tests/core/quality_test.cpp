@@ -328,9 +328,9 @@ TEST_CASE("quality: one item with 100,000 votes") {
 
 std::string page_of(const Votes& votes, const ReportSubject::Names& name, Runtime& runtime) {
   const Fit fit = fit_with("majority", votes);
-  Report report;
+  Report report(name(0));
   report.add({name(0), "majority", votes, fit, name, name, name}, runtime);
-  return report.page(name(0), "0", 0);
+  return report.page(1, {});
 }
 
 TEST_CASE("quality: the report stays small whatever the crowd and its names") {

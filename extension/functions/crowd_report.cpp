@@ -1,0 +1,88 @@
+// crowd_report(source [, options]): one HTML page, with a part for each group of by=.
+
+#include <array>
+
+#include "core/quality/agreement_options.h"
+#include "core/registry.h"
+#include "core/quality/review.h"
+#include "core/report/report.h"
+#include "extension/sqlite/function.h"
+#include "extension/source/request.h"
+#include "extension/table/opening.h"
+
+namespace crowd {
+namespace {
+
+constexpr std::array kOptions = {kScaleOption};
+
+std::string display(const Value& key) {
+  return key.is_text() ? std::string(key.bytes()) : describe(key);
+}
+
+ReportSubject::Names names_of(const ValueList& keys) {
+  return [&keys](std::uint32_t id) { return display(keys[id]); };
+}
+
+void add_calibration(ReportSubject& subject, const Query& query) {
+  if (query.group.data.gold.empty()) return;
+  try {
+    const Dataset& data = query.group.data;
+    const Estimator& method = *query.group.estimator;
+    const Exam exam{.votes = data.votes, .gold = data.gold, .pins_gold = data.pins_gold,
+                    .seed = static_cast<std::uint64_t>(query.options.integer("seed"))};
+    subject.held_out = predict_held_out(exam, method.name, query.options.only(option_specs(method)), query.context).predictions;
+  } catch (const Error& error) {
+    // A method that needs gold may refuse a fold, and the rest of the page still stands.
+    if (error.code() == ErrorCode::interrupted) throw;
+    subject.notes.push_back(concat("no calibration: ", error.what()));
+  }
+}
+
+ReportSubject subject_of(const std::string& source, const Query& query) {
+  const Dataset& data = query.group.data;
+  const Fit& fit = *query.group.fit;
+  ReportSubject subject{
+      .title = query.options.has("by") ? concat(query.options.text("by"), ": ",
+                                                display(query.group.key.view()))
+                                       : source,
+      .method = std::string(query.group.estimator->name),
+      .votes = data.votes,
+      .fit = fit,
+      .item_name = names_of(data.items),
+      .worker_name = names_of(data.workers),
+      .class_name = names_of(data.classes),
+      .anonymous = anonymous_worker(data),
+      .unanswered_items = data.items.size() - data.votes.items(),
+      .notes = fit.notes,
+      .problems = data.problems,
+      .agreement = agreement_request(data, query.options)};
+  if (!fit.converged) subject.notes.emplace_back("the fit did not converge; raise max_iter");
+  add_calibration(subject, query);
+  return subject;
+}
+
+std::string make_report(Connection& connection, Arguments arguments) {
+  const Source source = Source::from_argument(arguments[0]);
+  const Options given = parse_options(arguments.size() > 1 ? read_value(arguments[1]) : Value());
+  const std::string title = source.query ? "Query" : source.name;
+  Report report(title);
+  const auto study =
+      visit_groups(connection, source, given, kOptions, Input::fit, [&](const Query& query) {
+        if (report.has_room()) report.add(subject_of(title, query), query.context);
+      });
+  return report.page(study->groups.size(), study->problems);
+}
+
+}  // namespace
+
+void register_crowd_report(const SharedConnection& connection) {
+  for (const int count : {1, 2}) {
+    // It reads tables, so it is neither deterministic nor innocuous.
+    register_scalar(connection->db, {"crowd_report", count, 0},
+                    [connection](sqlite3_context* call, Arguments arguments) {
+                      set_result(call, make_report(*connection, arguments));
+                    });
+  }
+}
+
+}  // namespace crowd

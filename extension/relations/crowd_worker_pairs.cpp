@@ -1,0 +1,45 @@
+// crowd_worker_pairs: one row per pair of workers with shared items.
+
+#include <array>
+
+#include "core/quality/pairs.h"
+#include "core/quality/twins.h"
+#include "extension/table/rows.h"
+
+namespace crowd {
+namespace {
+
+constexpr std::array<ColumnSpec, 7> kColumns = {{
+    {"worker_a", ColumnKind::worker},
+    {"worker_b", ColumnKind::worker},
+    {"shared"},
+    {"agreement"},
+    {"kappa"},
+    {"shared_error_z"},
+    {"flag"},
+}};
+
+constexpr std::array kOptions = {integer_option("min_shared", "1", 1, kLargestCount,
+                                                "Leave out pairs with fewer shared items")};
+
+std::unique_ptr<Rows> open(const Query& query) {
+  const Dataset& data = query.group.data;
+  const Panel panel = convene_panel(data.votes, query.group.fit->posterior, query.context);
+  std::vector<WorkerPair> pairs =
+      compare_workers(data.votes, panel, query.context,
+                      static_cast<std::uint32_t>(query.options.integer("min_shared")));
+  const std::size_t size = pairs.size();
+  return computed_rows(size, [&data, pairs = std::move(pairs)](std::size_t row, std::size_t column) {
+    const WorkerPair& pair = pairs[row];
+    if (column < 2) return data.workers[column == 0 ? pair.first : pair.second];
+    return std::array<Value, 5>{pair.shared, pair.agreement, pair.kappa, pair.shared_error_z,
+                                flag_name(pair.flag)}[column - 2];
+  });
+}
+
+}  // namespace
+
+extern constinit const Relation crowd_worker_pairs_relation{
+    .name = "crowd_worker_pairs", .columns = kColumns, .options = kOptions, .open = open};
+
+}  // namespace crowd
