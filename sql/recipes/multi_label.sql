@@ -1,0 +1,11 @@
+-- Multi-label answers as one yes/no problem per class, from a table or view tags(item, worker,
+-- label) with a row per ticked class. A worker who ticked nothing needs a row with a NULL label.
+--
+--   SELECT item, group_key AS tag, confidence
+--   FROM crowd_truth('tag_votes', 'by=problem') WHERE label = 'yes';
+
+CREATE TEMP VIEW tag_votes AS
+SELECT item, worker, iif(max(tags.label IS class.label), 'yes', 'no') AS label,
+       class.label AS problem
+FROM tags, (SELECT DISTINCT label FROM tags WHERE label <> '') class
+GROUP BY item, worker, class.label;
