@@ -12,6 +12,7 @@
 #include <array>
 #include <cmath>
 
+#include "core/base/pacer.h"
 #include "core/model/em.h"
 #include "core/model/margin/crowdsvm_rounds.h"
 #include "core/model/margin/tuning.h"

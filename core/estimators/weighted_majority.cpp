@@ -8,8 +8,8 @@
 
 #include <array>
 
+#include "core/base/pacer.h"
 #include "core/model/fallbacks.h"
-#include "core/model/margin/item_runs.h"
 #include "core/model/margin/labelling.h"
 #include "core/model/margin/settings.h"
 #include "core/model/voting.h"

@@ -6,8 +6,8 @@
 #include <numeric>
 #include <utility>
 
+#include "core/base/pacer.h"
 #include "core/model/margin/class_scores.h"
-#include "core/model/margin/item_runs.h"
 
 namespace crowd {
 namespace {

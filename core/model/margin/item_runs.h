@@ -32,23 +32,4 @@ class ItemRuns {
   std::vector<ItemId> boundaries_;
 };
 
-// Polls a serial loop whose turns differ in cost.
-class Pacer {
- public:
-  explicit Pacer(Runtime& runtime) : runtime_(runtime) {}
-
-  void spend(std::size_t steps) {
-    spent_ += steps;
-    if (spent_ < kStepsPerPoll) return;
-    spent_ = 0;
-    runtime_.poll();
-  }
-
- private:
-  static constexpr std::size_t kStepsPerPoll = 1 << 15;
-
-  Runtime& runtime_;
-  std::size_t spent_ = 0;
-};
-
 }  // namespace crowd

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cmath>
 
+#include "core/base/pacer.h"
 #include "core/base/random.h"
 #include "core/math/octet.h"
 #include "core/math/probability.h"

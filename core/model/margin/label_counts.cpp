@@ -4,8 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/base/pacer.h"
 #include "core/math/probability.h"
-#include "core/model/margin/item_runs.h"
 
 namespace crowd {
 

@@ -3,10 +3,10 @@
 #include <span>
 #include <vector>
 
+#include "core/base/pacer.h"
 #include "core/base/random.h"
 #include "core/data/worker_index.h"
 #include "core/model/estimator.h"
-#include "core/model/margin/item_runs.h"
 #include "core/model/margin/settings.h"
 
 namespace crowd {

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <utility>
 
+#include "core/base/pacer.h"
 #include "core/model/margin/class_scores.h"
 
 namespace crowd {
