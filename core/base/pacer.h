@@ -1,8 +1,6 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
-#include <vector>
 
 #include "core/base/runtime.h"
 
@@ -27,17 +25,5 @@ class Pacer {
   Runtime& runtime_;
   std::size_t spent_ = 0;
 };
-
-// values.assign(size, 0) with polls: touching a few hundred fresh megabytes takes too long without.
-template <class T>
-void assign_zeros(std::vector<T>& values, std::size_t size, Runtime& runtime) {
-  constexpr std::size_t kPiece = 1 << 18;
-  values.clear();
-  values.reserve(size);
-  while (values.size() < size) {
-    if (!values.empty()) runtime.poll();
-    values.resize(std::min(size, values.size() + kPiece));
-  }
-}
 
 }  // namespace crowd

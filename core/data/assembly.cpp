@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/base/large_arrays.h"
 #include "core/base/text.h"
 #include "core/data/classes.h"
 #include "core/data/key_order.h"
@@ -62,7 +63,7 @@ class Assembly {
   }
 
   void count_rows() {
-    item_votes_.resize(rows_.items.size());
+    assign_zeros(item_votes_, rows_.items.size(), runtime_);
     worker_votes_.resize(rows_.workers.size());
     for (const auto& block : rows_.blocks) {
       runtime_.poll();
@@ -186,9 +187,11 @@ class Assembly {
   }
 
   void scatter_votes() {
-    grouped_.votes.resize(grouped_.starts.back());
+    assign_zeros(grouped_.votes, grouped_.starts.back(), runtime_);
     if (rules_.repeats == Repeats::latest) grouped_.times.resize(grouped_.votes.size());
-    std::vector<std::uint32_t> next = grouped_.starts;
+    std::vector<std::uint32_t> next;
+    reserve_large(next, grouped_.starts.size());
+    next = grouped_.starts;
     for (auto& stored : rows_.blocks) {
       runtime_.poll();
       CollectedRows::Block block = std::move(stored);

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <array>
-#include <cstring>
 #include <string>
 #include <vector>
 
 #include "core/base/runtime.h"
+#include "core/base/short_bytes.h"
 #include "core/data/dataset.h"
 #include "core/data/gold.h"
 #include "core/data/interner.h"
@@ -68,7 +68,7 @@ class Collector {
       return;
     }
     char* const copy = &bytes_[used_bytes_];
-    std::memcpy(copy, value.bytes().data(), value.bytes().size());
+    copy_bytes(copy, value.bytes());
     used_bytes_ += value.bytes().size();
     held = value.with_bytes_at(copy);
   }

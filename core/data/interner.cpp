@@ -6,7 +6,9 @@
 #include <array>
 #include <bit>
 
+#include "core/base/large_arrays.h"
 #include "core/base/random.h"
+#include "core/base/short_bytes.h"
 
 namespace crowd {
 namespace {
@@ -16,18 +18,24 @@ constexpr std::uint64_t kSparsest = 16;
 // Smaller tables stay in the cache by themselves.
 constexpr std::size_t kPrefetchFrom = 1 << 14;
 
-std::uint32_t hash_of(const Value& value) {
+inline std::uint32_t hash_of(const Value& value) {
   if (!value.has_bytes()) return mix_bits(value.integer()) >> 32;
   return XXH3_64bits(value.bytes().data(), value.bytes().size()) >> 32;
 }
 
+inline bool is_same(const Value& left, const Value& right) {
+  if (left.type() != right.type()) return false;
+  return left.has_bytes() ? same_bytes(left.bytes(), right.bytes())
+                          : left.integer() == right.integer();
+}
+
 }  // namespace
 
-std::size_t Interner::locate(const Value& value, std::uint32_t hash) const {
+inline std::size_t Interner::locate(const Value& value, std::uint32_t hash) const {
   const std::size_t mask = slots_.size() - 1;
   for (std::size_t at = hash & mask;; at = (at + 1) & mask) {
     const Slot slot = slots_[at];
-    if (slot.id == kAbsent || (slot.hash == hash && values_[slot.id] == value)) return at;
+    if (slot.id == kAbsent || (slot.hash == hash && is_same(values_[slot.id], value))) return at;
   }
 }
 
@@ -74,7 +82,9 @@ void Interner::make_room(std::size_t arriving, Runtime* runtime) {
       --hashed_;
     }
   }
-  slots_.resize(std::bit_ceil((2 * (hashed_ + arriving)) + 8));
+  const std::size_t slot_count = std::bit_ceil((2 * (hashed_ + arriving)) + 8);
+  reserve_large(slots_, slot_count);
+  slots_.resize(slot_count);
   const std::size_t mask = slots_.size() - 1;
   for (const Slot& slot : kept) {
     poll_at(&slot - kept.data());

@@ -6,6 +6,7 @@
 #include <numeric>
 #include <span>
 
+#include "core/base/large_arrays.h"
 #include "core/data/key.h"
 
 namespace crowd {
@@ -36,7 +37,8 @@ void sort_by_code(std::span<Entry> entries, Runtime& runtime) {
   constexpr std::uint64_t kDigit = (1 << kDigitBits) - 1;
   std::uint64_t varying = 0;
   for (const Entry& entry : entries) varying |= entry.code() ^ entries.front().code();
-  std::vector<Entry> buffer(entries.size());
+  std::vector<Entry> buffer;
+  assign_zeros(buffer, entries.size(), runtime);
   std::span<Entry> from = entries;
   std::span<Entry> to = buffer;
   while (varying != 0) {
@@ -122,7 +124,7 @@ void sort_bytes(std::span<Entry> all, const ValueList& keys, Runtime& runtime) {
 
 std::vector<std::uint32_t> key_order(const ValueList& keys, Runtime& runtime) {
   std::vector<Entry> entries;
-  entries.reserve(keys.size());
+  reserve_large(entries, keys.size());
   for (const ValueType type :
        {ValueType::null, ValueType::integer, ValueType::text, ValueType::blob}) {
     if (entries.size() == keys.size()) break;

@@ -11,6 +11,7 @@
 #include <array>
 #include <cmath>
 
+#include "core/base/large_arrays.h"
 #include "core/math/probability.h"
 #include "core/model/estimator.h"
 #include "core/model/item_sweep.h"
@@ -127,7 +128,7 @@ Fit fit(const Problem& problem, Context& context) {
 
   Fit fit;
   std::vector<double> precision;
-  fill_with_zeros(precision, votes.workers() * classes, context);
+  assign_zeros(precision, votes.workers() * classes, context);
   std::vector<double> mean(classes);
   const Model model{precision, mean};
   run_rounds(problem, context, fit, [&](double tol) {

@@ -13,6 +13,7 @@
 #include <cmath>
 
 #include "core/base/cpu.h"
+#include "core/base/large_arrays.h"
 #include "core/base/random.h"
 #include "core/math/dirichlet.h"
 #include "core/math/octet.h"
@@ -126,7 +127,7 @@ class Dirichlets {
   ConfusionModel marginal_model(std::span<const double> counts) const {
     const std::size_t classes = layout_.classes;
     ConfusionModel model{class_prior_, {}};
-    fill_with_zeros(model.confusion, layout_.workers * classes * classes, runtime_);
+    assign_zeros(model.confusion, layout_.workers * classes * classes, runtime_);
     std::vector<double> row(classes);
     for (std::size_t k = 0; k < classes; ++k) model.prior[k] += class_count(counts, k);
     normalise(model.prior);
@@ -210,7 +211,7 @@ KindScores load_scores(const KindLayout& layout, const Parameters& parameters, R
       parameters.per_worker(kVoteBlock, layout.workers, layout.classes * layout.kinds);
   const auto narrow = [](double score) { return static_cast<float>(std::clamp(score, -1e9, 1e9)); };
   KindScores scores;
-  fill_with_zeros(scores, layout.cells(), runtime);
+  assign_zeros(scores, layout.cells(), runtime);
   for (std::size_t row = 0; row < layout.workers * layout.classes; ++row) {
     if (row % 256 == 255) runtime.poll();
     std::ranges::transform(rows.subspan(row * layout.kinds, layout.kinds),
@@ -253,7 +254,7 @@ Fit fit_once(const Problem& problem, const KindLayout& layout, std::uint64_t see
     scores = load_scores(layout, warm->parameters, context);
     counts = beliefs.infer(scores, 0, fit.posterior);
   } else {
-    fill_with_zeros(scores, layout.cells(), context);
+    assign_zeros(scores, layout.cells(), context);
     counts = beliefs.draw(fit.posterior, seed);
   }
   run_rounds(problem, context, fit, [&](double tol) {

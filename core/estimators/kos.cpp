@@ -16,6 +16,7 @@
 #include <cmath>
 #include <utility>
 
+#include "core/base/large_arrays.h"
 #include "core/model/fallbacks.h"
 #include "core/model/item_sweep.h"
 #include "core/model/rounds.h"
@@ -40,7 +41,7 @@ class Messages {
         vote_counts_(votes.count_by_worker()),
         sweep_(votes, votes.workers(), 1, runtime),
         weights_(votes.workers(), 1) {
-    fill_with_zeros(support_, votes.size(), runtime);
+    assign_zeros(support_, votes.size(), runtime);
   }
 
   // Returns the largest change in a weight.

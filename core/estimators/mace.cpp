@@ -12,6 +12,7 @@
 #include <array>
 #include <cmath>
 
+#include "core/base/large_arrays.h"
 #include "core/base/random.h"
 #include "core/math/dirichlet.h"
 #include "core/model/em.h"
@@ -47,7 +48,7 @@ class Mace {
         guessing_(problem.options.real("prior_guessing")),
         smoothing_(problem.options.real("smoothing")),
         sweep_(votes_, (votes_.workers() * classes_) + 1, 1, runtime) {
-    fill_with_zeros(given_, votes_.workers() * classes_, runtime);
+    assign_zeros(given_, votes_.workers() * classes_, runtime);
     for (std::size_t at = 0; at < votes_.size(); ++at) {
       runtime.poll_at(at);
       ++given_[cell_of(votes_.all()[at])];

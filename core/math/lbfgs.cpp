@@ -17,6 +17,7 @@
 #include <vector>
 
 #include "core/base/cpu.h"
+#include "core/base/large_arrays.h"
 #include "core/base/pacer.h"
 
 namespace crowd {

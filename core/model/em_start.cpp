@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/large_arrays.h"
 #include "core/base/pacer.h"
 #include "core/base/random.h"
 #include "core/math/assignment.h"

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "core/base/aligned.h"
 #include "core/base/runtime.h"
 #include "core/data/votes.h"
 #include "core/model/confusion.h"
@@ -29,14 +30,19 @@ class Expectation {
 
  private:
   struct Lane {
-    std::vector<double> counts;  // Laid out as `likelihood_`, then one row for the classes.
+    // A row per worker and given label: its likelihood under each true class, and beside that its
+    // counts, so that with four classes a vote touches one cache line. A last row is for the prior.
+    AlignedVector<double> table;
+    std::size_t safe_product = 0;  // How many likelihoods multiply without underflow; 0 if none.
     double log_likelihood = 0;
   };
   template <std::size_t Width>
   class Pass;
 
-  void load(const ConfusionModel& model);
-  double sweep(bool from_vote_shares, ConfusionModel* counts, Posterior* posterior);
+  std::size_t prior_row() const { return 2 * width_ * votes_.workers() * votes_.classes(); }
+  void load(const ConfusionModel& model, Lane& lane) const;
+  // Without a model, beliefs are the vote shares.
+  double sweep(const ConfusionModel* model, ConfusionModel* counts, Posterior* posterior);
   void gather(ConfusionModel& counts);
 
   Votes votes_;
@@ -45,9 +51,6 @@ class Expectation {
   std::size_t width_;  // Classes, padded to whole vectors.
   std::vector<ItemId> boundaries_;
   std::vector<Lane> lanes_;
-  std::vector<double> prior_;
-  std::vector<double> likelihood_;  // At [(worker * classes + given) * width + true].
-  std::size_t safe_product_ = 1;    // How many of its entries multiply without underflow.
 };
 
 }  // namespace crowd

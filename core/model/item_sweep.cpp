@@ -1,5 +1,7 @@
 #include "core/model/item_sweep.h"
 
+#include "core/base/large_arrays.h"
+
 #include <algorithm>
 #include <bit>
 
@@ -32,7 +34,7 @@ double ItemSweep::bytes(double votes, double cells, double cells_per_vote) {
 std::span<const double> ItemSweep::run(const Visit& visit) {
   runtime_.parallel_for(tables_.size(), [&](std::size_t lane) {
     AlignedVector<double>& table = tables_[lane];
-    fill_with_zeros(table, cells_, runtime_);
+    assign_zeros(table, cells_, runtime_);
     const auto starts = votes_.starts().first(boundaries_[lane + 1]);
     for (ItemId begin = boundaries_[lane]; begin < starts.size();) {
       const auto end = static_cast<ItemId>(

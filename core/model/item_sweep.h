@@ -35,18 +35,6 @@ class ItemSweep {
   std::vector<ItemId> boundaries_;
 };
 
-// Makes `values` that many zeros, with polls: fresh memory is slow to touch.
-template <class Vector>
-void fill_with_zeros(Vector& values, std::size_t size, Runtime& runtime) {
-  constexpr std::size_t kPiece = 1 << 18;
-  values.clear();
-  values.reserve(size);
-  while (values.size() < size) {
-    values.resize(std::min(size, values.size() + kPiece));
-    runtime.poll();
-  }
-}
-
 // The same pass without a table: visit(begin, end).
 template <class Visit>
 void for_item_runs(const Votes& votes, std::size_t cells_per_vote, Runtime& runtime,

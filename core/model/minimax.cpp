@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/base/large_arrays.h"
 #include "core/base/pacer.h"
 #include "core/base/text.h"
 #include "core/math/lbfgs.h"

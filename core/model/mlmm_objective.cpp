@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/base/large_arrays.h"
 #include "core/base/pacer.h"
 #include "core/math/probability.h"
 

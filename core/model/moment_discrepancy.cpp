@@ -10,6 +10,7 @@
 #include <algorithm>
 
 #include "core/base/cpu.h"
+#include "core/base/large_arrays.h"
 #include "core/base/pacer.h"
 #include "core/math/quad.h"
 

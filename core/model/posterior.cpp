@@ -1,5 +1,7 @@
 #include "core/model/posterior.h"
 
+#include "core/base/large_arrays.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -54,6 +56,7 @@ Posterior Posterior::dense(std::uint32_t items, std::uint32_t classes) {
   Posterior posterior;
   posterior.items_ = items;
   posterior.classes_ = classes;
+  reserve_large(posterior.values_, std::size_t{items} * classes);
   posterior.values_.resize(std::size_t{items} * classes);
   return posterior;
 }

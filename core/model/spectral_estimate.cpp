@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "core/base/large_arrays.h"
 #include "core/base/pacer.h"
 #include "core/base/random.h"
 #include "core/base/text.h"
