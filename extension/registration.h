@@ -5,6 +5,6 @@
 namespace crowd {
 
 // Adds every relation and function to the connection. Returns a result code.
-int register_extension(sqlite3* db, char** message) noexcept;
+int register_extension(sqlite3* db, char** message, const sqlite3_api_routines* api) noexcept;
 
 }  // namespace crowd

@@ -33,14 +33,16 @@ std::vector<std::string> schemas_of(sqlite3* db) {
 }
 
 std::optional<Table> find_in(sqlite3* db, const std::string& schema, const std::string& name) {
-  Statement found(db, concat("SELECT name, type = 'view', coalesce(rootpage, 0) = 0 FROM ",
-                             quote_name(schema), ".sqlite_master WHERE name = ?1 COLLATE NOCASE ",
-                             "AND type IN ('table', 'view')"));
+  // A file can hold anything in these rows, so they are read as SQLite reads them: as C strings,
+  // with the kind taken from the SQL, and with the first row of a name winning.
+  Statement found(db, concat("SELECT printf('%s', name), upper(printf('%.13s', sql)) FROM ",
+                             quote_name(schema), ".sqlite_master WHERE printf('%s', name) = ?1 ",
+                             "COLLATE NOCASE AND lower(printf('%s', type)) IN ('table', 'view')"));
   if (!found.bind(1, name).step() || !found.column(0).is_text()) return std::nullopt;
-  const TableKind stored =
-      found.column(2).integer() != 0 ? TableKind::virtual_table : TableKind::table;
+  const std::string_view sql = found.column(1).is_text() ? found.column(1).bytes() : "";
+  const TableKind stored = sql == "CREATE TABLE " ? TableKind::table : TableKind::virtual_table;
   return Table{schema, std::string(found.column(0).bytes()),
-               found.column(1).integer() != 0 ? TableKind::view : stored};
+               sql.starts_with("CREATE VIEW ") ? TableKind::view : stored};
 }
 
 [[noreturn]] void refuse_unknown(std::string_view name, std::string_view home_schema) {

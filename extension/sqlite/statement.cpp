@@ -46,6 +46,7 @@ bool Statement::step() {
   return false;
 }
 
+// The value counts as protected, since a callback runs with the connection's mutex held.
 Value Statement::column(int index) const { return read_value(sqlite3_column_value(get(), index)); }
 
 std::vector<std::string> Statement::column_names() const {

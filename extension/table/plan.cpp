@@ -1,6 +1,7 @@
 #include "extension/table/plan.h"
 
 #include <algorithm>
+#include <cmath>
 #include <new>
 #include <optional>
 #include <string>
@@ -16,6 +17,13 @@ namespace {
 constexpr int kMostValues = 16;
 constexpr double kScanRows = 1e6;
 
+// NULL unless the constraint's other side is a literal.
+Value literal_of(sqlite3_index_info& info, int index) {
+  sqlite3_value* literal = nullptr;
+  if (sqlite3_vtab_rhs_value(&info, index, &literal) == SQLITE_NOMEM) throw std::bad_alloc();
+  return literal != nullptr ? read_value(literal) : Value();
+}
+
 std::optional<Test> test_for(sqlite3_index_info& info, int index) {
   const int op = info.aConstraint[index].op;
   const bool equal = op == SQLITE_INDEX_CONSTRAINT_EQ || op == SQLITE_INDEX_CONSTRAINT_IS;
@@ -24,9 +32,7 @@ std::optional<Test> test_for(sqlite3_index_info& info, int index) {
   if (sqlite3_vtab_in(&info, index, -1) != 0) return std::nullopt;
   if (sqlite3_stricmp(sqlite3_vtab_collation(&info, index), "BINARY") != 0) return std::nullopt;
 
-  sqlite3_value* literal = nullptr;
-  if (sqlite3_vtab_rhs_value(&info, index, &literal) == SQLITE_NOMEM) throw std::bad_alloc();
-  const Value key = literal != nullptr ? key_of(read_value(literal)) : Value();
+  const Value key = key_of(literal_of(info, index));
   if (equal) return key.is_null() ? Test::lookup : Test::equals;
   // The collation of <> is not reported, so only numbers are safe.
   return key.is_number() ? std::optional(Test::differs) : std::nullopt;
@@ -35,6 +41,14 @@ std::optional<Test> test_for(sqlite3_index_info& info, int index) {
 double rows_per_key(ColumnKind kind) {
   if (kind == ColumnKind::item) return 1;
   return kind == ColumnKind::worker ? 10 : kScanRows / 100;
+}
+
+// After a lookup for each term of an OR, SQLite compares the arguments again in spite of `omit`,
+// and NULL, which is what crowd_sql's pointer looks like, equals nothing. So if an argument may be
+// NULL, two lookups must seem to cost more than one scan.
+double cost_of(double rows, bool argument_may_be_null) {
+  if (!argument_may_be_null) return 10 + rows;
+  return kScanRows * (0.6 + (0.4 * std::log1p(rows) / std::log1p(kScanRows)));
 }
 
 }  // namespace
@@ -47,6 +61,7 @@ bool Plan::choose(sqlite3_index_info& info, std::span<const ColumnSpec> columns,
     info.aConstraintUsage[index] = {++values, static_cast<unsigned char>(omit)};
   };
 
+  bool argument_may_be_null = false;
   for (std::size_t argument = 0; argument < arguments; ++argument) {
     const auto gives_it = [&](const auto& constraint) {
       return std::cmp_equal(constraint.iColumn, columns.size() + argument) &&
@@ -56,7 +71,9 @@ bool Plan::choose(sqlite3_index_info& info, std::span<const ColumnSpec> columns,
       return gives_it(constraint) && constraint.usable;
     });
     if (usable != constraints.end()) {
-      use(usable - constraints.begin(), true);
+      const auto index = static_cast<int>(usable - constraints.begin());
+      use(index, true);
+      argument_may_be_null |= literal_of(info, index).is_null();
       info.idxNum |= 1 << argument;
     } else if (std::ranges::any_of(constraints, gives_it)) {
       return false;
@@ -83,7 +100,7 @@ bool Plan::choose(sqlite3_index_info& info, std::span<const ColumnSpec> columns,
   info.estimatedRows = static_cast<sqlite3_int64>(std::max(1.0, rows));
   // SQLite 3.40 also tries plans without the arguments, for the terms of an OR.
   const bool lacks_arguments = arguments > 0 && (info.idxNum & 1) == 0;
-  info.estimatedCost = (10 + rows) * (lacks_arguments ? 1e12 : 1);
+  info.estimatedCost = cost_of(rows, argument_may_be_null) * (lacks_arguments ? 1e12 : 1);
   return true;
 }
 
