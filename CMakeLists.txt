@@ -37,9 +37,7 @@ if(CROWD_WERROR)
   add_compile_options(-Werror)
 endif()
 if(CROWD_SANITIZE)
-  add_compile_options(-fsanitize=${CROWD_SANITIZE} -fno-sanitize-recover=all
-                      -fno-omit-frame-pointer)
-  add_link_options(-fsanitize=${CROWD_SANITIZE})
+  include(cmake/sanitizers.cmake)
 endif()
 
 include(cmake/dependencies.cmake)

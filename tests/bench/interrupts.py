@@ -1,0 +1,99 @@
+"""How long an interrupt can wait, for every method and relation on the standard table.
+
+A progress handler runs wherever an interrupt would be seen, so the longest gap between its calls
+bounds the wait at any moment of a query. A second run is interrupted, to time the clean-up.
+"""
+
+import argparse
+import sqlite3
+import time
+from itertools import pairwise
+
+from harness import connect, rows
+from measuring import print_table, standard_table, standard_text_table
+
+GOLD = "CREATE TEMP TABLE gold AS SELECT item, min(label) AS label FROM labels WHERE item < 2000 "
+GOLD += "GROUP BY item"
+NEEDS = {"kos": ", classes=[0, 1]", "gold_majority": ", gold=gold"}
+# Two rounds reach every loop of a method.
+BRIEF = "max_iter=2, threads=1"
+EM = f"method=dawid_skene, {BRIEF}"
+clock = time.process_time
+
+
+def count_of(relation, options):
+    return f"SELECT count(*) FROM {relation}('labels', '{options}')"
+
+
+def methods():
+    for (method,) in rows(connect(), "SELECT method FROM crowd_methods"):
+        yield f"`{method}`", count_of("crowd_truth", f"{method}, {BRIEF}{NEEDS.get(method, '')}")
+
+
+def other_work():
+    for name in "posterior", "confusion", "workers", "classes", "summary", "check", "votes":
+        yield f"`crowd_{name}`", count_of(f"crowd_{name}", EM)
+    for name in "review", "worker_pairs":
+        yield f"`crowd_{name}`", count_of(f"crowd_{name}", EM)
+    yield "`crowd_agreement`", count_of("crowd_agreement", "threads=1")
+    for name in "evaluate", "calibration":
+        yield f"`crowd_{name}`", count_of(f"crowd_{name}", f"{EM}, gold=gold, gold_use=score")
+    yield "`crowd_report`", f"SELECT length(crowd_report('labels', '{EM}'))"
+    yield "the aggregate", f"SELECT length(crowd_truth(item, worker, label, '{EM}')) FROM labels"
+    yield "`crowd_majority`, 1M labels", "SELECT crowd_majority(item) FROM labels"
+    yield (
+        "`by=`, 5,000 groups",
+        "SELECT count(*) FROM crowd_truth(crowd_sql('SELECT *, worker AS part FROM labels'), "
+        f"'{EM}, by=part')",
+    )
+    yield (
+        "a join",
+        f"SELECT count(*) FROM gold CROSS JOIN crowd_votes('labels', '{EM}') USING (item)",
+    )
+
+
+def watch(path, sql, setup="", stop_after=None):
+    """The times of the start, of each chance to stop, and of the end."""
+    db = connect(path)
+    db.executescript(f"PRAGMA temp_store = memory; {GOLD}; {setup}")
+    times = [clock()]
+
+    def note():
+        times.append(clock())
+        if stop_after and times[-1] - times[0] > stop_after:
+            db.interrupt()
+
+    db.set_progress_handler(note, 1000)
+    try:
+        db.execute(sql).fetchall()
+    except sqlite3.OperationalError as error:
+        if not stop_after or "interrupted" not in str(error):
+            raise
+    times.append(clock())
+    db.close()
+    return times
+
+
+def measure(path, *query):
+    times = watch(path, *query)
+    gap = max(later - earlier for earlier, later in pairwise(times))
+    stop_after = min(2, 0.7 * (times[-1] - times[0]))
+    stopped = watch(path, *query, stop_after=stop_after)
+    asked = next((at for at in stopped if at - stopped[0] > stop_after), stopped[-1])
+    return round(1000 * gap), round(1000 * (stopped[-1] - asked))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("words", nargs="*", help="only the rows whose name holds one of these")
+    words = parser.parse_args().words or [""]
+    work = [(name, standard_table, query) for name, *query in [*methods(), *other_work()]]
+    work.append(("text keys", standard_text_table, [count_of("crowd_truth", EM)]))
+    print_table(
+        ["Work", "Longest gap, ms", "From an interrupt to the return, ms"],
+        (
+            [name, *measure(table(), *query)]
+            for name, table, query in work
+            if any(word in name for word in words)
+        ),
+    )

@@ -1,0 +1,177 @@
+// Each allocation of a query is refused in turn. The query must then fail with SQLITE_NOMEM or give
+// its usual rows, the connection must still work, and closing it must free every block.
+
+#include <doctest/doctest.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "tests/host/database.h"
+#include "tests/host/failing_allocator.h"
+
+namespace crowd::test {
+namespace {
+
+// How many evenly spread allocations of a query are tried, unless CROWD_ALLOCATION_POINTS says.
+constexpr long kSomePoints = 40;
+
+struct Trial {
+  std::string query;
+  std::string setup = {};
+  std::string check = {};  // Its rows must be as before or as after the query, never in between.
+};
+
+// Every attempt gets a new connection, so that nothing is cached and each point is the same one.
+class Sweep {
+ public:
+  explicit Sweep(Trial trial) : trial_(std::move(trial)) {
+    watch_sqlite_allocator();
+    use_linked_extension();
+    const Database db;
+    db.rows(std::string(kSmallCrowd) + trial_.setup);
+    image_.reset(sqlite3_serialize(db.get(), "main", &image_size_, 0));
+    before_ = db.run(trial_.check);
+    usual_ = {SQLITE_OK, db.rows(trial_.query)};
+    after_ = db.run(trial_.check);
+  }
+
+  void through(Heap heap, long points = kSomePoints) const {
+    if (const char* const asked = std::getenv("CROWD_ALLOCATION_POINTS")) points = std::stol(asked);
+    INFO(trial_.query);
+    INFO((heap == Heap::sqlite ? "SQLite's" : "the extension's"), " allocator");
+    const long allocations = count_allocations(heap);
+    REQUIRE(allocations > 0);
+    long refused = 0;
+    for (long point = 0; point < allocations; point += 1 + (allocations / points)) {
+      for (const bool lasting : {false, true}) {
+        INFO("allocation ", point, " of ", allocations, lasting ? " and all later ones" : "");
+        const long blocks = live_blocks();
+        refused += attempt({heap, point, lasting}) ? 1 : 0;
+        REQUIRE(live_blocks() == blocks);
+      }
+    }
+    CHECK(refused > 0);
+  }
+
+ private:
+  Database open() const {
+    Database db;
+    auto* const copy = static_cast<unsigned char*>(sqlite3_malloc64(image_size_));
+    std::copy_n(image_.get(), image_size_, copy);
+    sqlite3_deserialize(db.get(), "main", copy, image_size_, image_size_,
+                        SQLITE_DESERIALIZE_FREEONCLOSE | SQLITE_DESERIALIZE_RESIZEABLE);
+    db.rows("SELECT 1 FROM labels LIMIT 0");  // Reading the schema is no part of the query.
+    return db;
+  }
+
+  long count_allocations(Heap heap) const {
+    const Database db = open();
+    arm({heap, kNever, false});
+    db.run(trial_.query);
+    return disarm();
+  }
+
+  // Returns whether the query failed.
+  bool attempt(const Failure& failure) const {
+    const Database db = open();
+    arm(failure);
+    const Outcome outcome = db.run(trial_.query);
+    disarm();
+    INFO(outcome.text);
+    if (outcome.code == SQLITE_OK) {
+      REQUIRE(outcome.text == usual_.text);
+    } else {
+      REQUIRE(outcome.code == SQLITE_NOMEM);
+      REQUIRE(sqlite3_next_stmt(db.get(), nullptr) == nullptr);
+      const Outcome left = db.run(trial_.check);
+      if (!trial_.check.empty() && left == after_) return true;
+      REQUIRE(left.text == before_.text);
+      REQUIRE(db.rows(trial_.query) == usual_.text);
+    }
+    REQUIRE(db.run(trial_.check).text == after_.text);
+    return outcome.code != SQLITE_OK;
+  }
+
+  Trial trial_;
+  std::unique_ptr<unsigned char, void (*)(void*)> image_{nullptr, sqlite3_free};
+  sqlite3_int64 image_size_ = 0;
+  Outcome before_, usual_, after_;
+};
+
+void sweep_both(Trial trial, long points = kSomePoints) {
+  const Sweep sweep(std::move(trial));
+  sweep.through(Heap::sqlite, points);
+  sweep.through(Heap::extension, points);
+}
+
+std::vector<std::string> names(std::string_view sql = "") {
+  watch_sqlite_allocator();
+  use_linked_extension();
+  return sql.empty() ? Database().relations() : Database().lines(sql);
+}
+
+}  // namespace
+
+TEST_CASE("allocation failure: every point of the main query") {
+  sweep_both({"SELECT * FROM crowd_truth('labels')"}, kNever);
+}
+
+TEST_CASE("allocation failure: loading") {
+  names();
+  for (const Heap heap : {Heap::sqlite, Heap::extension}) {
+    bool struck = true;
+    for (long point = 0; struck; ++point) {
+      INFO("allocation ", point);
+      const long blocks = live_blocks();
+      sqlite3* db = nullptr;
+      arm({heap, point, false});
+      const int code = sqlite3_open(":memory:", &db);
+      struck = disarm() > point;
+      const int usable = sqlite3_exec(db, "SELECT crowd_version()", nullptr, nullptr, nullptr);
+      REQUIRE(sqlite3_close(db) == SQLITE_OK);
+      REQUIRE((code == SQLITE_OK ? usable == SQLITE_OK : code == SQLITE_NOMEM));
+      REQUIRE(live_blocks() == blocks);
+    }
+  }
+}
+
+TEST_CASE("allocation failure: sources, joins and functions") {
+  for (const char* const query : {
+           "SELECT * FROM crowd_truth(crowd_sql('SELECT * FROM labels WHERE item > ?', 2), "
+           "'{\"method\": \"majority\", \"by\": \"part\", \"classes\": [0, 1], \"gold\": "
+           "\"gold\"}')",
+           "SELECT * FROM crowd_truth(crowd_sql('SELECT item, ''É'' a, ''é'' b FROM gold'), "
+           "'majority, layout=wide, case=fold')",
+           "SELECT (SELECT label FROM crowd_truth('labels', 'majority') t WHERE t.item = g.item) "
+           "FROM gold g",
+           "SELECT crowd_truth(item, worker, label, 'majority') FROM labels GROUP BY part",
+           "SELECT crowd_majority(worker) OVER (ROWS 2 PRECEDING) FROM labels WHERE item < 3",
+           "SELECT crowd_agreement(item, worker, label) FROM labels",
+       }) {
+    sweep_both({query});
+  }
+}
+
+TEST_CASE("allocation failure: every method") {
+  for (const std::string& method : names("SELECT method FROM crowd_methods")) {
+    Sweep({"SELECT * FROM crowd_truth('labels', '" + method + ", gold=gold, max_iter=2')"})
+        .through(Heap::extension);
+  }
+}
+
+TEST_CASE("allocation failure: every relation") {
+  for (const std::string& relation : names()) {
+    // Its column seconds differs from run to run.
+    const std::string columns = relation == "crowd_evaluate" ? "method, accuracy, notes" : "*";
+    Sweep({"SELECT " + columns + " FROM " + relation + "('labels', 'method=majority, gold=gold')"})
+        .through(Heap::extension);
+  }
+  Sweep({"SELECT crowd_report('labels', 'majority')"}).through(Heap::extension);
+}
+
+TEST_CASE("allocation failure: on helper threads") {
+  Sweep({"SELECT * FROM crowd_truth('labels', 'dawid_skene, max_iter=2, by=shard, threads=2')"})
+      .through(Heap::extension);
+}
+
+}  // namespace crowd::test
