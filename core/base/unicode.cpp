@@ -58,4 +58,10 @@ std::string fold_case(std::string_view text) {
   return normalise(text, UTF8PROC_CASEFOLD).value_or(ascii_lower(text));
 }
 
+std::string fold_forms(std::string_view text) {
+  if (is_ascii(text)) return ascii_lower(text);
+  return normalise(text, UTF8PROC_CASEFOLD | UTF8PROC_COMPAT | UTF8PROC_IGNORE)
+      .value_or(ascii_lower(text));
+}
+
 }  // namespace crowd

@@ -12,5 +12,7 @@ std::string valid_utf8(std::string_view text);
 std::string compose_accents(std::string_view text);
 // Composed and case-folded. Text that is not UTF-8 has only its ASCII letters folded.
 std::string fold_case(std::string_view text);
+// fold_case that also merges the forms of one letter, such as full-width ones.
+std::string fold_forms(std::string_view text);
 
 }  // namespace crowd

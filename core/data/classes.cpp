@@ -1,18 +1,15 @@
 #include "core/data/classes.h"
 
 #include <algorithm>
-#include <array>
 
 #include "core/base/text.h"
+#include "core/data/class_doubts.h"
 #include "core/data/interner.h"
 #include "core/data/key_order.h"
 #include "core/data/spellings.h"
 
 namespace crowd {
 namespace {
-
-constexpr std::array<std::string_view, 9> kMissingLookalikes = {
-    "na", "n/a", "#n/a", "nan", "null", "\\n", "<na>", "-", "?"};
 
 Interner index_of(const ValueList& keys) {
   Interner index;
@@ -63,41 +60,6 @@ Value in_style_of(const ValueList& labels, const Value& declared) {
   return declared;
 }
 
-void doubt_classes(const Column& column, const MergedColumn& merged, bool declared,
-                   InputProblems& problems) {
-  ProblemList unvoted(problems);
-  ProblemList lookalikes(problems);
-  Value previous;
-  for (const std::uint32_t best : merged.best_spelling) {
-    const Value label = column.spellings[best];
-    const auto warning = [&](std::string_view name, std::string_view advice) {
-      return InputProblem{name, Severity::warning, column.uses[best], describe(label),
-                          concat(describe(label), advice)};
-    };
-    if (column.uses[best] == 0) {
-      unvoted.add(1, [&] {
-        return warning("gold_only_class",
-                       " is a gold answer that nobody voted for, and is added as a class; check "
-                       "that gold and labels use the same names");
-      });
-    }
-    if (declared) continue;
-    if (label.is_text() &&
-        std::ranges::count(kMissingLookalikes, ascii_lower(trim(label.bytes())))) {
-      problems.push_back(warning("missing_lookalike",
-                                 " is read as a class; if it means no answer, list it in "
-                                 "missing=[...]"));
-    }
-    if (!number_of(label).is_null() && key_of(number_of(label)) == key_of(number_of(previous))) {
-      lookalikes.add(column.uses[best], [&] {
-        return warning("number_lookalike", concat(" and ", describe(previous), " are two classes; ",
-                                                  "if they are one, CAST the labels in a view"));
-      });
-    }
-    previous = label;
-  }
-}
-
 }  // namespace
 
 ClassSet find_classes(const ValueList& labels, std::span<const std::uint32_t> uses,
@@ -128,7 +90,7 @@ ClassSet find_classes(const ValueList& labels, std::span<const std::uint32_t> us
     std::ranges::sort(order, class_precedes, [&](std::uint32_t label) { return keys[label]; });
   }
   MergedColumn merged = merge_spellings(column, keys, order, problems, runtime);
-  doubt_classes(column, merged, is_declared, problems);
+  doubt_classes(column, merged, is_declared, problems, runtime);
 
   ClassSet set{{}, std::move(merged.id_of_spelling)};
   if (!is_declared) {

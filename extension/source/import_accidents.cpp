@@ -50,6 +50,12 @@ std::string diagnose_import(sqlite3* db, const FromClause& from,
   if (first.starts_with("\xFF\xFE") || first.starts_with("\xFE\xFF")) {
     return "The file seems to be UTF-16: save it as UTF-8, drop the table and import it again.";
   }
+  if (std::ranges::any_of(columns, [](const std::string& name) {
+        return trim(name).find('\r') != std::string_view::npos;
+      })) {
+    return "The file's lines seem to end in a bare CR, as on old Macs: drop the table and import "
+           "again with .mode csv, .separator , \\r and then .import FILE TABLE.";
+  }
   if (const int skip = rows_to_header(db, from, columns.size())) {
     return concat("A title row seems to have been taken as the header: drop the table and import ",
                   "again with .import --csv --skip ", skip, " FILE TABLE.");
