@@ -2,7 +2,9 @@
 
 import argparse
 
+from harness import connect
 from measuring import (
+    BARE_SCAN,
     STANDARD,
     consensus_sql,
     peak_megabytes,
@@ -66,15 +68,19 @@ def compare_small_fits():
         "SELECT (item - 1) / 20 AS project, item, worker, label "
         "FROM crowd_simulate('items=200000, workers=10, classes=4')",
     )
+    connect(path).execute(
+        "CREATE INDEX IF NOT EXISTS by_project ON labels(project, item, worker, label)"
+    )
     lines = []
     for options in "majority, threads=1", EM, "max_iter=20, tol=0, threads=1":
         aggregate = f"SELECT length(crowd_truth(item, worker, label, '{options}')) FROM labels"
-        whole = seconds(path, aggregate)
-        by_group = seconds(path, f"{aggregate} GROUP BY project")
-        sorting = seconds(path, "SELECT sum(item + worker + label) FROM labels GROUP BY project")
-        lines.append([f"`{options}`", by_group / whole, sorting / whole])
+        whole = seconds(path, f"{aggregate} NOT INDEXED")
+        indexed = seconds(path, f"{aggregate} INDEXED BY by_project GROUP BY project")
+        sorting = seconds(path, f"{aggregate} NOT INDEXED GROUP BY project")
+        bare = seconds(path, f"{BARE_SCAN} NOT INDEXED GROUP BY project")
+        lines.append([f"`{options}`", indexed / whole, sorting / whole, bare / whole])
     print_table(
-        ["10,000 groups of 100 votes", "Time / one fit of all", "Of that, SQLite's GROUP BY"], lines
+        ["Time / one fit of all", "With an index", "Without", "Of that, SQLite's sorting"], lines
     )
 
 
