@@ -9,6 +9,7 @@ set(CROWD_PREBUILT "" CACHE FILEPATH "A crowd.so to put in the wheel, so that no
 
 include(cmake/language_packages.cmake)
 if(CROWD_PREBUILT)
+  add_custom_target(crowd) # What pyproject.toml builds.
   crowd_install_language_packages(${CROWD_PREBUILT})
   return()
 endif()

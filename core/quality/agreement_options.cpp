@@ -21,15 +21,17 @@ AgreementRequest agreement_request(const Dataset& data, const Options& options) 
   }
   if (request.scale == Scale::ordinal) {
     if (data.votes.ordered() || data.votes.classes() < 2) return request;
-    throw Error("scale=ordinal needs ordered classes, and these are text; list them in order, as "
-                "in classes=[low, mid, high]");
+    throw Error(
+        "scale=ordinal needs ordered classes, and these are text; list them in order, as "
+        "in classes=[low, mid, high]");
   }
   for (ClassId label = 0; label < data.votes.classes(); ++label) {
     const Value number = number_of(data.classes[label]);
     if (number.is_null() || !std::isfinite(number.real())) {
-      throw Error(concat("scale=", scale, " needs finite numbers, and one label is ",
-                         describe(data.classes[label]),
-                         "; leave it out with missing=[...], or use scale=ordinal with classes=[...]"));
+      throw Error(
+          concat("scale=", scale, " needs finite numbers, and one label is ",
+                 describe(data.classes[label]),
+                 "; leave it out with missing=[...], or use scale=ordinal with classes=[...]"));
     }
     if (request.scale == Scale::ratio && number.real() < 0) {
       throw Error(concat("scale=ratio needs labels of 0 or more, and one is ",

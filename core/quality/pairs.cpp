@@ -92,9 +92,11 @@ void for_each_pair(const Votes& votes, const Panel& panel, std::uint32_t fewest,
   for_each_overlap(one_vote_per_voice(votes, {}, runtime), fewest, runtime, compare);
 }
 
-std::vector<WorkerPair> compare_workers(const Votes& votes, const Panel& panel, Runtime& runtime, std::uint32_t fewest) {
+std::vector<WorkerPair> compare_workers(const Votes& votes, const Panel& panel, Runtime& runtime,
+                                        std::uint32_t fewest) {
   const auto require_room = [&](double pairs) {
-    runtime.require_memory(pairs * sizeof(WorkerPair), "the list of pairs (min_shared= shortens it)");
+    runtime.require_memory(pairs * sizeof(WorkerPair),
+                           "the list of pairs (min_shared= shortens it)");
   };
   // The busiest item alone gives this many, so a hopeless request fails at once.
   double most_voters = 0;
@@ -111,7 +113,8 @@ std::vector<WorkerPair> compare_workers(const Votes& votes, const Panel& panel, 
   require_room(static_cast<double>(count));
   std::vector<WorkerPair> pairs;
   pairs.reserve(count);
-  for_each_pair(votes, panel, fewest, runtime, [&](const WorkerPair& pair) { pairs.push_back(pair); });
+  for_each_pair(votes, panel, fewest, runtime,
+                [&](const WorkerPair& pair) { pairs.push_back(pair); });
   return pairs;
 }
 

@@ -34,6 +34,7 @@ void for_each_pair(const Votes& votes, const Panel& panel, std::uint32_t fewest,
                    const std::function<void(const WorkerPair&)>& visit);
 
 // The same as a list, unless it would exceed max_memory.
-std::vector<WorkerPair> compare_workers(const Votes& votes, const Panel& panel, Runtime& runtime, std::uint32_t fewest = 1);
+std::vector<WorkerPair> compare_workers(const Votes& votes, const Panel& panel, Runtime& runtime,
+                                        std::uint32_t fewest = 1);
 
 }  // namespace crowd

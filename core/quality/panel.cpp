@@ -127,9 +127,9 @@ void Panel::count(Runtime& runtime) {
           pull * (given == truth ? crowd_accuracy_ : stray);
     }
     for (std::size_t given = 0; given < classes; ++given) {
-crowd_[(given * classes) + truth] /= total;
-}
-crowd_[(classes * classes) + truth] = crowd_[(truth * classes) + truth];
+      crowd_[(given * classes) + truth] /= total;
+    }
+    crowd_[(classes * classes) + truth] = crowd_[(truth * classes) + truth];
   }
 }
 
@@ -319,6 +319,11 @@ Panel::Belief Panel::Hearing::without(WorkerId worker) const {
   belief.purity_variance = std::max(0.0, cubes - (belief.purity * belief.purity));
   belief.chance_variance = std::max(0.0, belief.chance_variance - (drift * drift));
   return belief;
+}
+
+ClassId Panel::Hearing::likeliest(const Belief& belief) const {
+  const auto listed = std::span(belief.chances).first(slots_.size());
+  return candidates_[std::ranges::max_element(listed) - listed.begin()];
 }
 
 double Panel::Hearing::probability(const Belief& belief, ClassId label) const {

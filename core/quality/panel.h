@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <span>
 #include <vector>
@@ -51,6 +52,8 @@ class Panel {
     // Given every vote but that of `worker`, who must have voted, and its twins.
     Belief without(WorkerId worker) const;
     double probability(const Belief& belief, ClassId label) const;
+    // Among the item's candidates.
+    ClassId likeliest(const Belief& belief) const;
 
    private:
     friend class Panel;
@@ -82,6 +85,10 @@ class Panel {
   bool is_checked(ItemId item) const {
     return votes_.on(item).size() > 1 || votes_.gold(item) != kNoClass;
   }
+  // Whether beliefs about so many items, with this total distance, are more than fitted noise.
+  bool is_informative(double distance, double items) const {
+    return distance > std::max(1e-6, 0.1 * items * (1 - prior_squares_));
+  }
   // For each true class, the chance that two independent workers give the same wrong answer. With
   // many classes the first entry stands for all.
   Chances chances_of_shared_error(WorkerId first, WorkerId second) const;
@@ -100,7 +107,8 @@ class Panel {
   // The worker's odds of being right, over the crowd's.
   double tilt(double right, double votes) const;
   // With few classes: P(given | each class), without an item whose probabilities were `own`.
-  void rates(const Record& record, double tilt, ClassId given, const double* own, Chances& out) const;
+  void rates(const Record& record, double tilt, ClassId given, const double* own,
+             Chances& out) const;
 
   Votes votes_;
   std::vector<WorkerId> voices_;

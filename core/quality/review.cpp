@@ -15,7 +15,9 @@ template <class Value>
 std::vector<Value> in_order(std::vector<std::pair<double, Value>> ranked, Runtime& runtime) {
   constexpr std::size_t kRun = 65536;
   constexpr auto kKey = &std::pair<double, Value>::first;
-  const auto at = [&](std::size_t index) { return ranked.begin() + std::min(index, ranked.size()); };
+  const auto at = [&](std::size_t index) {
+    return ranked.begin() + std::min(index, ranked.size());
+  };
   runtime.parallel_chunks(ranked.size(), kRun, [&](std::size_t begin, std::size_t end) {
     std::ranges::stable_sort(at(begin), at(end), {}, kKey);
   });
@@ -62,6 +64,20 @@ double mean_accuracy(std::span<const Vote> votes, std::span<const WorkerQuality>
   return total / static_cast<double>(votes.size());
 }
 
+// How much of the voters' accuracy beyond chance is behind `label`, drawn to a half if there is
+// little.
+double share_of_skill(std::span<const Vote> votes, ClassId label,
+                      std::span<const WorkerQuality> workers, double chance) {
+  double behind = 0.3;
+  double total = 0.6;
+  for (const Vote& vote : votes) {
+    const double skill = std::max(0.02, workers[vote.worker].accuracy.value_or(chance) - chance);
+    total += skill;
+    if (vote.label == label) behind += skill;
+  }
+  return behind / total;
+}
+
 }  // namespace
 
 std::string_view reason_name(Reason reason) {
@@ -75,13 +91,16 @@ std::optional<WorkerId> anonymous_worker(const Dataset& data) {
   return data.votes.workers() > 0 && data.workers[0].is_null() ? std::optional(0U) : std::nullopt;
 }
 
-ReviewQueue review_queue(const Votes& votes, const Posterior& posterior, const Panel& panel,
-                         std::span<const WorkerQuality> workers, std::optional<WorkerId> anonymous,
-                         Runtime& runtime) {
+ReviewQueue review_queue(const Votes& votes, std::string_view method, const Posterior& posterior,
+                         const Panel& panel, std::span<const WorkerQuality> workers,
+                         std::optional<WorkerId> anonymous, Runtime& runtime) {
   const double chance = 1.0 / std::max(2U, votes.classes());
   const std::vector<WorkerId> reliable = reliable_workers(workers, chance, anonymous, runtime);
   const double weak = weak_accuracy(workers, chance);
   const double usual_votes = static_cast<double>(votes.size()) / std::max(1U, votes.items());
+  // The confidence of auto is calibrated, and a second opinion only breaks its ties. That of the
+  // other methods is a vote share, or is close to 1 on most items.
+  const double say_of_second_opinion = method == "auto" ? 1e-9 : 1;
 
   std::vector<std::pair<double, ReviewEntry>> ranked;
   ranked.reserve(votes.items());
@@ -89,6 +108,7 @@ ReviewQueue review_queue(const Votes& votes, const Posterior& posterior, const P
   std::size_t step = 0;
   for (ItemId item = 0; item < votes.items(); ++item) {
     if (votes.gold(item) != kNoClass) {
+      runtime.poll_at(step++);
       ranked.push_back({HUGE_VAL, {item, std::nullopt, std::nullopt}});
       continue;
     }
@@ -121,10 +141,9 @@ ReviewQueue review_queue(const Votes& votes, const Posterior& posterior, const P
     });
     if (fresh != reliable.end()) entry.ask = *fresh;
 
-    const double share = (agreeing + 1) / (size + 2);
-    const double trust =
-        (verdict.confidence + panel.posterior().probability(item, verdict.label) + share) / 3;
-    ranked.emplace_back(trust, entry);
+    const double second_opinion = panel.posterior().probability(item, verdict.label) +
+                                  (2 * share_of_skill(on_item, verdict.label, workers, chance));
+    ranked.emplace_back(verdict.confidence + (say_of_second_opinion * second_opinion), entry);
   }
   return {in_order(std::move(ranked), runtime),
           reliable.empty() ? std::nullopt : std::optional(reliable.front())};

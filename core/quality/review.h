@@ -39,9 +39,9 @@ struct ReviewQueue {
 // The worker that stands for the votes without one, if there are any.
 std::optional<WorkerId> anonymous_worker(const Dataset& data);
 
-// The `anonymous` worker is never asked.
-ReviewQueue review_queue(const Votes& votes, const Posterior& posterior, const Panel& panel,
-                         std::span<const WorkerQuality> workers, std::optional<WorkerId> anonymous,
-                         Runtime& runtime);
+// `method` made the posterior. The `anonymous` worker is never asked.
+ReviewQueue review_queue(const Votes& votes, std::string_view method, const Posterior& posterior,
+                         const Panel& panel, std::span<const WorkerQuality> workers,
+                         std::optional<WorkerId> anonymous, Runtime& runtime);
 
 }  // namespace crowd

@@ -79,7 +79,9 @@ Panel convene_panel(const Votes& votes, const Posterior& posterior, Runtime& run
     const auto shortfalls = shortfalls_of_twins(answers, trusting, runtime);
     for (WorkerId worker = 0; worker < voices.size(); ++worker) {
       runtime.poll_at(worker);
-      if (voices[worker] != worker && shortfalls.at(voices[worker]).z(1) < 0.5) {
+      if (voices[worker] == worker) continue;
+      const Shortfall& shortfall = shortfalls.at(voices[worker]);
+      if (shortfall.z(1) < 0.5 || !trusting.is_informative(shortfall.distance, shortfall.items)) {
         voices[worker] = worker;
       }
     }
@@ -114,6 +116,7 @@ std::map<WorkerId, Shortfall> shortfalls_of_twins(const Votes& votes, const Pane
       Shortfall& shortfall = shortfalls.at(voice);
       shortfall.total += belief.purity - hearing.probability(belief, label);
       shortfall.variance += belief.purity_variance;
+      shortfall.distance += belief.distance;
       shortfall.items += 1;
     }
   }

@@ -18,6 +18,7 @@ Panel convene_panel(const Votes& votes, const Posterior& posterior, Runtime& run
 struct Shortfall {
   double total = 0;
   double variance = 0;
+  double distance = 0;  // Of the others' beliefs from the prior.
   double items = 0;
 
   // In standard errors. Twins who sometimes differ may err that often on their own.

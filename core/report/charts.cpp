@@ -45,6 +45,18 @@ std::size_t round_step(std::size_t most) {
   }
 }
 
+// In pixels, for the widest fonts that a reader is likely to have.
+double text_width(std::string_view text) {
+  double width = 0;
+  for (const char byte : text) {
+    if ((byte & 0xC0) == 0x80) continue;
+    const bool is_plain = (byte >= 'a' && byte <= 'z' && byte != 'm' && byte != 'w') ||
+                          (byte >= ',' && byte <= '9') || byte == ' ' || byte == '_';
+    width += is_plain ? 7 : 11;
+  }
+  return width;
+}
+
 std::string brief(std::size_t count) {
   return count >= 10000 ? with_commas(count / 1000) + "k" : with_commas(count);
 }
@@ -109,8 +121,7 @@ Html heat_map(std::span<const std::string> classes, std::span<const double> cell
   const double cell = std::clamp(190 / count, 21.0, 48.0);
   double name_width = 0;
   for (const std::string& name : classes) {
-    const auto letters = static_cast<double>(std::min(name.size(), kLongestName));
-    name_width = std::max(name_width, 6.8 * letters);
+    name_width = std::max(name_width, text_width(shortened(name, kLongestName)));
   }
   const bool slanted = name_width > cell;
   const double left = name_width + 10;

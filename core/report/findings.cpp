@@ -17,7 +17,8 @@ Findings::Findings(const ReportSubject& subject, Runtime& runtime)
   const Posterior& posterior = subject.fit.posterior;
   const Panel panel = convene_panel(votes, posterior, runtime);
   workers = assess_workers(votes, panel, runtime);
-  queue = review_queue(votes, posterior, panel, workers, subject.anonymous, runtime);
+  queue =
+      review_queue(votes, subject.method, posterior, panel, workers, subject.anonymous, runtime);
 
   const auto keep_if_among_worst = [&](const WorkerPair& pair) {
     if (pair.flag == PairFlag::ok) return;

@@ -110,10 +110,9 @@ Html problems_section(std::span<const InputProblem> problems) {
   Html rows;
   for (std::size_t at = 0; at < std::min(problems.size(), kMostProblems); ++at) {
     const InputProblem& problem = problems[at];
-    rows.add("<tr><td>", badge(problem.name, "warn"),
-             "</td><td class='n'>", with_commas(problem.count), "</td><td>",
-             shortened(problem.example, 60), "</td><td>", shortened(problem.advice, kLongestSentence),
-             "</td></tr>");
+    rows.add("<tr><td>", badge(problem.name, "warn"), "</td><td class='n'>",
+             with_commas(problem.count), "</td><td>", shortened(problem.example, 60), "</td><td>",
+             shortened(problem.advice, kLongestSentence), "</td></tr>");
   }
   return section(
       "Input problems", Html("What was skipped, merged or doubted, from <code>crowd_check</code>."),

@@ -16,11 +16,11 @@ void Report::add(const ReportSubject& subject, Runtime& runtime) {
   const Findings findings(subject, runtime);
   articles_.add("Consensus by method <code>", subject.method, "</code>.</p>",
                 headline_figures(subject, findings), attention_section(subject, findings),
-                problems_section(subject.problems), "<div class='pair'>", classes_section(subject, findings),
-                confidence_section(subject, findings), "</div>", workers_section(subject, findings),
-                confusion_section(subject, findings, runtime), pairs_section(subject, findings),
-                review_section(subject, findings), calibration_section(subject),
-                agreement_section(findings), "</article>\n");
+                problems_section(subject.problems), "<div class='pair'>",
+                classes_section(subject, findings), confidence_section(subject, findings), "</div>",
+                workers_section(subject, findings), confusion_section(subject, findings, runtime),
+                pairs_section(subject, findings), review_section(subject, findings),
+                calibration_section(subject), agreement_section(findings), "</article>\n");
 }
 
 // No fit takes more than half a megabyte.
@@ -40,8 +40,7 @@ std::string Report::page(std::size_t fits, std::span<const InputProblem> problem
                      Html("<p>There was no room for ", amount(fits - added_, "more group"),
                           ". Filter the source to report on them.</p>")));
   }
-  return page.add("<footer>Made by sqlite-crowd.</footer></main></body></html>\n")
-      .markup();
+  return page.add("<footer>Made by sqlite-crowd.</footer></main></body></html>\n").markup();
 }
 
 }  // namespace crowd

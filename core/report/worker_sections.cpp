@@ -73,6 +73,13 @@ Html worker_rows(const ReportSubject& subject, std::span<const WorkerQuality> wo
   return rows;
 }
 
+// Of two clones, the first one's picture stands for both.
+bool is_copy(WorkerId worker, std::span<const WorkerPair> pairs) {
+  return std::ranges::any_of(pairs, [worker](const WorkerPair& pair) {
+    return pair.flag == PairFlag::clone && pair.second == worker;
+  });
+}
+
 // Expected counts among the shown classes, with one total per true class over all answers.
 struct Confusion {
   std::vector<double> cells;
@@ -130,7 +137,8 @@ Html workers_section(const ReportSubject& subject, const Findings& findings) {
   const Html legend(
       "<p class='lead'><b>random</b>: no better than chance. <b>constant</b>: nearly always one "
       "answer, whatever the item. <b>inverted</b>: systematically wrong. <b>new</b>: too few votes "
-      "to judge. An error that most voters share looks right, so accuracy on gold is often lower.</p>");
+      "to judge. An error that most voters share looks right, so accuracy on gold is often "
+      "lower.</p>");
   if (findings.workers.size() > kMostListed) lead.add(" The clearly worst and best are listed.");
   std::array<std::size_t, 20> bins{};
   std::size_t judged = 0;
@@ -150,15 +158,21 @@ Html confusion_section(const ReportSubject& subject, const Findings& findings, R
   if (subject.votes.classes() < 2) return Html();
   std::vector<ClassId> classes = findings.commonest_classes;
   classes.resize(std::min(classes.size(), kMostMappedClasses));
+  // A class that no item got has no row to draw.
+  while (classes.size() > 2 && findings.items_by_class[classes.back()] == 0) classes.pop_back();
   std::ranges::sort(classes);
   std::vector<std::string> names(classes.size());
   std::ranges::transform(classes, names.begin(), subject.class_name);
 
   const auto busiest = [&](std::size_t count, bool flagged) {
-    std::vector<WorkerId> ids = first_by(findings.workers, count, [&](const WorkerQuality& worker) {
-      return std::pair(is_flagged(worker) != flagged, ~worker.votes);
+    std::vector<WorkerId> ids =
+        first_by(findings.workers, count + Findings::kMostPairs, [&](const WorkerQuality& worker) {
+          return std::pair(is_flagged(worker) != flagged, ~worker.votes);
+        });
+    std::erase_if(ids, [&](WorkerId id) {
+      return is_flagged(findings.workers[id]) != flagged || is_copy(id, findings.worst_pairs);
     });
-    std::erase_if(ids, [&](WorkerId id) { return is_flagged(findings.workers[id]) != flagged; });
+    ids.resize(std::min(ids.size(), count));
     return ids;
   };
   std::vector<WorkerId> workers = busiest(kMostMappedWorkers / 2, true);
@@ -171,8 +185,8 @@ Html confusion_section(const ReportSubject& subject, const Findings& findings, R
             heat_map(names, tables.back().shares()), "</figure>");
   for (std::size_t at = 0; at < workers.size(); ++at) {
     const WorkerQuality& worker = findings.workers[workers[at]];
-    maps.add("<figure><figcaption>Worker <b>", name_tag(shortened(subject.worker_name(workers[at]), 24)),
-             "</b> ",
+    maps.add("<figure><figcaption>Worker <b>",
+             name_tag(shortened(subject.worker_name(workers[at]), 24)), "</b> ",
              is_flagged(worker) ? badge(flag_name(worker.flag), "bad")
                                 : Html("<small>· ", amount(worker.votes, "vote"), "</small>"),
              "</figcaption>", heat_map(names, tables[at].shares()), "</figure>");

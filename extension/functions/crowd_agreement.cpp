@@ -16,7 +16,8 @@ void finish(sqlite3_context* call, const Query& query) {
   AgreementRequest request = agreement_request(query.group.data, query.options);
   request.with_intervals = false;
   const auto results = measure_agreement(query.group.data.votes, request, query.context);
-  const std::string_view metric = query.options.has("metric") ? query.options.text("metric") : "alpha";
+  const std::string_view metric =
+      query.options.has("metric") ? query.options.text("metric") : "alpha";
   set_result(call, results[std::ranges::find(kMetricNames, metric) - kMetricNames.begin()].value);
 }
 

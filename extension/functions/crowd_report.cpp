@@ -3,11 +3,11 @@
 #include <array>
 
 #include "core/quality/agreement_options.h"
-#include "core/registry.h"
 #include "core/quality/review.h"
+#include "core/registry.h"
 #include "core/report/report.h"
-#include "extension/sqlite/function.h"
 #include "extension/source/request.h"
+#include "extension/sqlite/function.h"
 #include "extension/table/opening.h"
 
 namespace crowd {
@@ -28,9 +28,13 @@ void add_calibration(ReportSubject& subject, const Query& query) {
   try {
     const Dataset& data = query.group.data;
     const Estimator& method = *query.group.estimator;
-    const Exam exam{.votes = data.votes, .gold = data.gold, .pins_gold = data.pins_gold,
+    const Exam exam{.votes = data.votes,
+                    .gold = data.gold,
+                    .pins_gold = data.pins_gold,
                     .seed = static_cast<std::uint64_t>(query.options.integer("seed"))};
-    subject.held_out = predict_held_out(exam, method.name, query.options.only(option_specs(method)), query.context).predictions;
+    subject.held_out =
+        predict_held_out(exam, method.name, query.options.only(option_specs(method)), query.context)
+            .predictions;
   } catch (const Error& error) {
     // A method that needs gold may refuse a fold, and the rest of the page still stands.
     if (error.code() == ErrorCode::interrupted) throw;
@@ -41,21 +45,20 @@ void add_calibration(ReportSubject& subject, const Query& query) {
 ReportSubject subject_of(const std::string& source, const Query& query) {
   const Dataset& data = query.group.data;
   const Fit& fit = *query.group.fit;
-  ReportSubject subject{
-      .title = query.options.has("by") ? concat(query.options.text("by"), ": ",
-                                                display(query.group.key.view()))
-                                       : source,
-      .method = std::string(query.group.estimator->name),
-      .votes = data.votes,
-      .fit = fit,
-      .item_name = names_of(data.items),
-      .worker_name = names_of(data.workers),
-      .class_name = names_of(data.classes),
-      .anonymous = anonymous_worker(data),
-      .unanswered_items = data.items.size() - data.votes.items(),
-      .notes = fit.notes,
-      .problems = data.problems,
-      .agreement = agreement_request(data, query.options)};
+  ReportSubject subject{.title = query.options.has("by") ? concat(query.options.text("by"), ": ",
+                                                                  display(query.group.key.view()))
+                                                         : source,
+                        .method = std::string(query.group.estimator->name),
+                        .votes = data.votes,
+                        .fit = fit,
+                        .item_name = names_of(data.items),
+                        .worker_name = names_of(data.workers),
+                        .class_name = names_of(data.classes),
+                        .anonymous = anonymous_worker(data),
+                        .unanswered_items = data.items.size() - data.votes.items(),
+                        .notes = fit.notes,
+                        .problems = data.problems,
+                        .agreement = agreement_request(data, query.options)};
   if (!fit.converged) subject.notes.emplace_back("the fit did not converge; raise max_iter");
   add_calibration(subject, query);
   return subject;

@@ -20,15 +20,18 @@ constexpr std::array<ColumnSpec, 6> kColumns = {{
 enum class Column : std::uint8_t { rank, item, label, confidence, reason, ask_worker };
 
 // Items without a vote come first, unless they are pinned.
-std::vector<ReviewEntry> entries_for(const Dataset& data, const Fit& fit, Runtime& runtime) {
+std::vector<ReviewEntry> entries_for(const Group& group, Runtime& runtime) {
+  const Dataset& data = group.data;
+  const Fit& fit = *group.fit;
   const Panel panel = convene_panel(data.votes, fit.posterior, runtime);
   const ReviewQueue queue =
-      review_queue(data.votes, fit.posterior, panel, assess_workers(data.votes, panel, runtime),
-                   anonymous_worker(data), runtime);
+      review_queue(data.votes, group.estimator->name, fit.posterior, panel,
+                   assess_workers(data.votes, panel, runtime), anonymous_worker(data), runtime);
   std::vector<ReviewEntry> entries;
   entries.reserve(data.items.size());
   for (ItemId item = data.votes.items(); item < data.items.size(); ++item) {
-    if (data.pin_of(item) == kNoClass) entries.push_back({item, Reason::few_votes, queue.best_worker});
+    if (data.pin_of(item) == kNoClass)
+      entries.push_back({item, Reason::few_votes, queue.best_worker});
   }
   entries.insert(entries.end(), queue.entries.begin(), queue.entries.end());
   for (ItemId item = data.votes.items(); item < data.items.size(); ++item) {
@@ -40,7 +43,7 @@ std::vector<ReviewEntry> entries_for(const Dataset& data, const Fit& fit, Runtim
 std::unique_ptr<Rows> open(const Query& query) {
   const Dataset& data = query.group.data;
   const Fit& fit = *query.group.fit;
-  auto cell = [&data, &fit, entries = entries_for(data, fit, query.context)](
+  auto cell = [&data, &fit, entries = entries_for(query.group, query.context)](
                   std::size_t row, std::size_t column) -> Value {
     const ReviewEntry& entry = entries[row];
     const auto verdict = [&] {

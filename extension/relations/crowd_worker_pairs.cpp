@@ -19,8 +19,8 @@ constexpr std::array<ColumnSpec, 7> kColumns = {{
     {"flag"},
 }};
 
-constexpr std::array kOptions = {integer_option("min_shared", "1", 1, kLargestCount,
-                                                "Leave out pairs with fewer shared items")};
+constexpr std::array kOptions = {
+    integer_option("min_shared", "1", 1, kLargestCount, "Leave out pairs with fewer shared items")};
 
 std::unique_ptr<Rows> open(const Query& query) {
   const Dataset& data = query.group.data;
@@ -29,12 +29,13 @@ std::unique_ptr<Rows> open(const Query& query) {
       compare_workers(data.votes, panel, query.context,
                       static_cast<std::uint32_t>(query.options.integer("min_shared")));
   const std::size_t size = pairs.size();
-  return computed_rows(size, [&data, pairs = std::move(pairs)](std::size_t row, std::size_t column) {
-    const WorkerPair& pair = pairs[row];
-    if (column < 2) return data.workers[column == 0 ? pair.first : pair.second];
-    return std::array<Value, 5>{pair.shared, pair.agreement, pair.kappa, pair.shared_error_z,
-                                flag_name(pair.flag)}[column - 2];
-  });
+  return computed_rows(
+      size, [&data, pairs = std::move(pairs)](std::size_t row, std::size_t column) {
+        const WorkerPair& pair = pairs[row];
+        if (column < 2) return data.workers[column == 0 ? pair.first : pair.second];
+        return std::array<Value, 5>{pair.shared, pair.agreement, pair.kappa, pair.shared_error_z,
+                                    flag_name(pair.flag)}[column - 2];
+      });
 }
 
 }  // namespace

@@ -62,7 +62,9 @@ def odd_names_report(db):
 
 
 def simulated_report(db, design):
-    sql = "SELECT crowd_report(crowd_sql('SELECT item, worker, label FROM crowd_simulate(?)', ?), ?)"
+    sql = (
+        "SELECT crowd_report(crowd_sql('SELECT item, worker, label FROM crowd_simulate(?)', ?), ?)"
+    )
     return value(db, sql, design, "majority")
 
 

@@ -28,7 +28,7 @@ struct Audit {
         fit(fit_with(method, votes)),
         panel(convene_panel(votes, fit.posterior, runtime)),
         workers(assess_workers(votes, panel, runtime)),
-        queue(review_queue(votes, fit.posterior, panel, workers, std::nullopt, runtime)) {}
+        queue(review_queue(votes, method, fit.posterior, panel, workers, std::nullopt, runtime)) {}
 
   Runtime runtime;
   Fit fit;
@@ -77,17 +77,17 @@ struct Rate {
 TEST_CASE("quality: bad workers with 50 votes get their flag, and good ones none") {
   // A fifth of the workers are bad. The good know the answer 45% to 90% of the time, else guess.
   constexpr std::array kBad = {WorkerFlag::random, WorkerFlag::constant, WorkerFlag::inverted};
-  for (const std::uint32_t classes : {2U, 3U, 5U}) {
+  for (const std::uint32_t classes : {2U, 3U, 5U, 30U}) {
     const double chance = 1.0 / classes;
     const auto kind = [&](WorkerId id) { return id % 15 < 3 ? kBad[id % 15] : WorkerFlag::ok; };
     const Votes votes =
-        crowd_of(6000, classes, 5, 50, classes, [&](Random& random, WorkerId id, ClassId truth) {
+        crowd_of(3000, classes, 5, 50, classes, [&](Random& random, WorkerId id, ClassId truth) {
           if (kind(id) == WorkerFlag::random) return random.below(classes);
           if (kind(id) == WorkerFlag::constant) return (id / 15) % classes;
           if (kind(id) == WorkerFlag::inverted) {
             return answer(random, (truth + 1) % classes, classes, 0.85);
           }
-          return answer(random, truth, classes, std::lerp(chance, 1.0, 0.45 + (0.45 * id / 6000)));
+          return answer(random, truth, classes, std::lerp(chance, 1.0, 0.45 + (0.45 * id / 3000)));
         });
     const Audit audit(votes, "dawid_skene");
     std::map<WorkerFlag, Rate> found;
@@ -161,6 +161,25 @@ TEST_CASE("quality: a reversed scale is inverted, though right as often as chanc
     return answer(random, id == 0 ? 2 - truth : truth, 3, 0.85);
   });
   CHECK(Audit(votes, "majority").workers[0].flag == WorkerFlag::inverted);
+}
+
+TEST_CASE("quality: guessers cannot discredit experts who always agree") {
+  for (std::uint64_t seed = 0; seed < 10; ++seed) {
+    const Votes votes =
+        crowd_of(6, 2, 6, 400, seed, [](Random& random, WorkerId id, ClassId truth) {
+          return answer(random, truth, 2, id < 3 ? 1 : 0.5);
+        });
+    const Audit audit(votes, "dawid_skene");
+    CHECK(audit.workers[0].flag == WorkerFlag::ok);
+    CHECK(audit.workers[0].accuracy > 0.95);
+  }
+}
+
+TEST_CASE("quality: on a hard task, workers who all beat chance a little are not flagged") {
+  const Votes votes = crowd_of(700, 2, 7, 60, 1, [](Random& random, WorkerId, ClassId truth) {
+    return answer(random, truth, 2, 0.65);
+  });
+  CHECK(std::ranges::count_if(Audit(votes, "dawid_skene").workers, is_flagged) <= 14);
 }
 
 TEST_CASE("quality: pairs match a count over all items") {
@@ -352,7 +371,7 @@ TEST_CASE("quality: every step can be interrupted") {
       [&](Runtime& stop) { compare_workers(votes, audit.panel, stop); },
       [&](Runtime& stop) { measure_agreement(votes, {}, stop); },
       [&](Runtime& stop) {
-        review_queue(votes, audit.fit.posterior, audit.panel, audit.workers, {}, stop);
+        review_queue(votes, "majority", audit.fit.posterior, audit.panel, audit.workers, {}, stop);
       }};
   for (const auto& step : steps) {
     Runtime stop({.interrupted = [] { return true; }, .poll_interval = {}});

@@ -61,7 +61,9 @@ def test_cohens_kappa(db):
     for seed in range(25):
         sheet = ratings(seed, missing=0.2)
         load(db, sheet)
-        pairs = rows(db, "SELECT worker_a, worker_b, kappa FROM crowd_worker_pairs('labels', 'majority')")
+        pairs = rows(
+            db, "SELECT worker_a, worker_b, kappa FROM crowd_worker_pairs('labels', 'majority')"
+        )
         assert len(pairs) == len(sheet) * (len(sheet) - 1) // 2
         for a, b, kappa in pairs:
             shared = [pair for pair in zip(sheet[a], sheet[b], strict=True) if None not in pair]

@@ -87,7 +87,9 @@ def test_intervals_follow_the_seed_and_not_the_row_order(db):
 def test_ordinal_text_follows_the_declared_order(db):
     make_labels(db, "1: a=1 b=2; 2: a=3 b=3; 3: a=1 b=1; 4: a=2 b=3")
     by_number = aggregate(db, "scale=ordinal")
-    db.execute("UPDATE labels SET label = CASE label WHEN 1 THEN 'lo' WHEN 2 THEN 'mid' ELSE 'hi' END")
+    db.execute(
+        "UPDATE labels SET label = CASE label WHEN 1 THEN 'lo' WHEN 2 THEN 'mid' ELSE 'hi' END"
+    )
     assert aggregate(db, "scale=ordinal, classes=[lo, mid, hi]") == by_number
 
 
@@ -96,7 +98,9 @@ def test_the_interval_scale_ignores_units(db, offset, factor):
     votes = [(1, "a", 1), (1, "b", 2), (2, "a", 5), (2, "b", 5), (3, "a", 2), (3, "b", 4)]
     make_labels(db, votes)
     plain = aggregate(db, "scale=interval")
-    make_table(db, "labels", "item, worker, label", [(i, w, offset + factor * x) for i, w, x in votes])
+    make_table(
+        db, "labels", "item, worker, label", [(i, w, offset + factor * x) for i, w, x in votes]
+    )
     assert aggregate(db, "scale=interval") == pytest.approx(plain, rel=1e-6)
 
 

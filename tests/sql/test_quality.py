@@ -27,7 +27,9 @@ def test_gold_exposes_a_majority_that_is_always_wrong(db):
     make_labels(db, [(i, w, (i + (w != "a")) % 2) for i in range(60) for w in "abc"])
     make_table(db, "gold", "item, label", [(i, i % 2) for i in range(40)])
     assert rows(db, "SELECT flag FROM crowd_workers('labels', 'dawid_skene')")[0] == ("inverted",)
-    assert rows(db, "SELECT flag FROM crowd_workers('labels', 'method=dawid_skene, gold=gold')") == [
+    assert rows(
+        db, "SELECT flag FROM crowd_workers('labels', 'method=dawid_skene, gold=gold')"
+    ) == [
         ("ok",),
         ("inverted",),
         ("inverted",),
@@ -55,7 +57,9 @@ def test_too_many_pairs_are_refused(db):
 
 
 def clones(db):
-    return rows(db, "SELECT worker_a, worker_b FROM crowd_worker_pairs('labels') WHERE flag = 'clone'")
+    return rows(
+        db, "SELECT worker_a, worker_b FROM crowd_worker_pairs('labels') WHERE flag = 'clone'"
+    )
 
 
 def test_simulated_clones(db):
@@ -97,7 +101,9 @@ def test_evidence_explains_an_overruled_majority(db):
 
 def test_every_method_fills_every_relation(db):
     simulate(db, "items=40, workers=5, classes=2, votes_per_item=4")
-    make_table(db, "gold", "item, label", rows(db, "SELECT DISTINCT item, truth FROM labels LIMIT 9"))
+    make_table(
+        db, "gold", "item, label", rows(db, "SELECT DISTINCT item, truth FROM labels LIMIT 9")
+    )
     votes = sorted(rows(db, "SELECT item, worker, label FROM labels"))
     for (method,) in rows(db, "SELECT method FROM crowd_methods"):
         options = f"method={method}, gold=gold, max_iter=10"
@@ -128,6 +134,22 @@ def test_review_reasons(db):
     asked = {row["item"]: row["ask_worker"] for row in queue}
     assert asked["lone"] in ("b", "c")
     assert asked[0] is None
+
+
+def test_the_queue_of_auto_follows_its_confidence(db):
+    simulate(db, "items=300")
+    queue = [
+        confidence for (confidence,) in rows(db, "SELECT confidence FROM crowd_review('labels')")
+    ]
+    assert queue == pytest.approx(sorted(queue), abs=1e-8)
+
+
+def test_the_queue_finds_more_errors_than_vote_shares_do(db):
+    simulate(db, "items=3000, spammers=4")
+    wrong = """SELECT sum(label <> truth) FROM (
+                 SELECT * FROM crowd_review('labels', 'majority') ORDER BY {} LIMIT 300)
+               JOIN (SELECT DISTINCT item, truth FROM labels) USING (item)"""
+    assert value(db, wrong.format("rank")) > 1.3 * value(db, wrong.format("confidence, item"))
 
 
 def test_a_tie_comes_first(db):
@@ -168,7 +190,7 @@ def test_the_report_scores_gold_that_the_fit_did_not_see(db):
 
 def test_a_report_on_many_groups_stays_under_two_megabytes(db):
     simulate(db, "items=6000")
-    sql = "SELECT crowd_report(crowd_sql('SELECT *, item / 20 AS part FROM labels'), ?)"
+    sql = "SELECT crowd_report(crowd_sql('SELECT *, item % 300 AS part FROM labels'), ?)"
     page = value(db, sql, "method=majority, by=part")
     assert len(page.encode()) < 2_000_000
     assert f"no room for {300 - page.count('<article>')} more groups" in page
