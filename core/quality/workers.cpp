@@ -106,6 +106,7 @@ struct Skill {
 // less what luck adds to it. On a hard task, a worker is not held to an easy one's standard.
 double good_skill(std::span<const Tally> tallies) {
   constexpr double kHighestStandard = 0.68;
+  constexpr double kLeeway = 0.1;
   double squares = 0;
   double gain = 0;
   for (const Tally& tally : tallies) {
@@ -113,7 +114,8 @@ double good_skill(std::span<const Tally> tallies) {
     squares += ((tally.gain * tally.gain) - tally.chance_variance) / tally.distance;
     gain += tally.gain;
   }
-  return gain > 0 ? std::clamp(squares / gain, 0.0, kHighestStandard) : kHighestStandard;
+  return gain > 0 ? std::clamp((squares / gain) - kLeeway, 0.0, kHighestStandard)
+                  : kHighestStandard;
 }
 
 WorkerFlag choose_flag(const Tally& tally, const Spread& spread, const Panel& panel, double good) {
