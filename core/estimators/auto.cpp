@@ -2,8 +2,9 @@
 //
 // 1. Workers who copy one another become one worker.
 // 2. Confusion matrices, with three subtypes to a class, and a weighted vote are fitted together,
-//    each to the geometric mean of both. A class prior is learned only as far as the votes show the
-//    classes to be unequal. Where matrices would be too large, each worker gets one skill instead.
+//    each to a geometric mean of both. The plain vote's class shares are the prior, as far as the
+//    classes are plainly unequal. Where matrices would be too large, each worker gets one skill
+//    instead.
 // 3. The more the workers err on the same items, the less each further vote counts, and the more of
 //    the answer is left to the plain vote.
 // 4. Gold items, each left out in turn, weigh those parts and calibrate the confidence.

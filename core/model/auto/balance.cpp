@@ -11,10 +11,13 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/math/probability.h"
 #include "core/model/item_tally.h"
 
 namespace crowd {
 namespace {
+
+constexpr double kFewClasses = 5;
 
 std::vector<double> agreement_beyond_chance(const Votes& votes, std::span<const double> shares,
                                             Runtime& runtime) {
@@ -55,15 +58,15 @@ std::vector<double> label_shares(const Votes& votes) {
   return shares;
 }
 
-Balance measure_balance(const Votes& votes, Runtime& runtime) {
+double measure_imbalance(const Votes& votes, Runtime& runtime) {
   const std::size_t classes = votes.classes();
   const std::vector<double> shares = label_shares(votes);
-  Balance balance;
+  // A class with under a quarter of an even share counts as part of one.
+  double in_use = 0;
   for (const double share : shares) {
-    balance.support.push_back(std::clamp(4 * static_cast<double>(classes) * share, 1e-4, 1.0));
+    in_use += std::min(1.0, 4 * static_cast<double>(classes) * share);
   }
-  const double chance =
-      1 / std::max(2.0, std::accumulate(balance.support.begin(), balance.support.end(), 0.0));
+  const double chance = 1 / std::max(2.0, in_use);
 
   const std::vector<double> weights = agreement_beyond_chance(votes, shares, runtime);
   const std::size_t agreeing = classes;
@@ -90,7 +93,7 @@ Balance measure_balance(const Votes& votes, Runtime& runtime) {
       table[pairs] += ((total * total) - with_itself) / count;
     }
   });
-  if (sums[pairs] <= 0) return balance;
+  if (sums[pairs] <= 0) return 0;
   const auto weighted = sums.first(classes);
   const double total = std::accumulate(weighted.begin(), weighted.end(), 0.0);
   const double by_shares =
@@ -98,8 +101,36 @@ Balance measure_balance(const Votes& votes, Runtime& runtime) {
   const double by_items = sums[agreeing] / sums[pairs];
   // A sample of n items from equal classes shows an imbalance of 1/n.
   const double ratio = (by_shares - chance) / std::max(by_items - chance, 1e-6);
-  balance.imbalance = std::clamp(ratio - (1.0 / votes.items()), 0.0, 1.0);
-  return balance;
+  const double imbalance = ratio - (1.0 / votes.items());
+  // Among many classes, even a long tail is far from one class holding every item.
+  return std::clamp(imbalance * std::max(1.0, 1 / (kFewClasses * chance)), 0.0, 1.0);
+}
+
+std::vector<double> winning_shares(const Votes& votes, std::span<const double> weights,
+                                   Runtime& runtime) {
+  ItemSweep sweep(votes, votes.classes(), 1, runtime);
+  const auto wins = sweep.run([&](ItemId begin, ItemId end, double* table) {
+    ItemTally tally(votes.classes());
+    for (ItemId item = begin; item < end; ++item) {
+      if (votes.gold(item) != kNoClass) {
+        table[votes.gold(item)] += 1;
+        continue;
+      }
+      tally.count(votes, item, [&](const Vote& vote) { return weights[vote.worker]; });
+      double top = 0;
+      for (const ClassId label : tally.named()) top = std::max(top, tally[label]);
+      const auto leads = [&](ClassId label) { return tally[label] >= top * (1 - 1e-9); };
+      const auto tied = static_cast<double>(std::ranges::count_if(tally.named(), leads));
+      for (const ClassId label : tally.named()) table[label] += leads(label) ? 1 / tied : 0;
+    }
+  });
+  // One more item per class, dealt as the votes are, so that a class that never wins has a chance.
+  std::vector<double> shares = label_shares(votes);
+  for (std::size_t k = 0; k < shares.size(); ++k) {
+    shares[k] = wins[k] + std::max(1e-4, votes.classes() * shares[k]);
+  }
+  normalise(shares);
+  return shares;
 }
 
 }  // namespace crowd

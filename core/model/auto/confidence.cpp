@@ -160,10 +160,8 @@ double error_correlation(const Votes& votes, const WorkerModel& model, const Pos
 }
 
 void calibrate_on_gold(const Votes& votes, const WorkerModel& model, const Posterior& slots,
-                       const HeldOutOpinions& opinions, Calibration& calibration,
-                       Runtime& runtime) {
-  constexpr double kPowerPull = 16;  // The precisions of the normal priors.
-  constexpr double kOffsetPull = 8;
+                       const HeldOutOpinions& opinions, const AutoTuning& tuning,
+                       Calibration& calibration, Runtime& runtime) {
   struct Example {
     std::vector<double> features;
     std::size_t answer;
@@ -186,7 +184,8 @@ void calibrate_on_gold(const Votes& votes, const WorkerModel& model, const Poste
   const auto loss = [&](std::span<const double> x, std::span<double> gradient) {
     double value = 0;
     for (std::size_t at = 0; at < x.size(); ++at) {
-      gradient[at] = (at < kViews ? kPowerPull : kOffsetPull) * (x[at] - unchanged[at]);
+      gradient[at] = (at < kViews ? tuning.gold_power_pull : tuning.gold_offset_pull) *
+                     (x[at] - unchanged[at]);
       value += gradient[at] * (x[at] - unchanged[at]) / 2;
     }
     std::size_t step = 0;
@@ -206,7 +205,8 @@ void calibrate_on_gold(const Votes& votes, const WorkerModel& model, const Poste
     return value;
   };
   const auto size = static_cast<double>(examples.size());
-  const std::vector scale(coefficients.size(), static_cast<float>(1 / (kPowerPull + size)));
+  const std::vector scale(coefficients.size(),
+                          static_cast<float>(1 / (tuning.gold_power_pull + size)));
   minimise(loss, coefficients, scale, {.max_iter = 100, .tol = 1e-7 * size}, runtime);
   calibration.from_gold = std::move(coefficients);
 }

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "core/model/auto/tuning.h"
 #include "core/model/auto/worker_model.h"
 #include "core/model/parameters.h"
 
@@ -31,7 +32,8 @@ double error_correlation(const Votes& votes, const WorkerModel& model, const Pos
 
 // Fits Calibration::from_gold by logistic regression, with a prior that changes nothing.
 void calibrate_on_gold(const Votes& votes, const WorkerModel& model, const Posterior& slots,
-                       const HeldOutOpinions& opinions, Calibration& calibration, Runtime& runtime);
+                       const HeldOutOpinions& opinions, const AutoTuning& tuning,
+                       Calibration& calibration, Runtime& runtime);
 
 // Fills the model's blank posterior.
 void write_posterior(const Votes& votes, const WorkerModel& model, const Calibration& calibration,

@@ -83,7 +83,8 @@ Fit fit_auto(const Problem& problem, const AutoTuning& tuning, Runtime& runtime)
   fit.posterior = model->blank_posterior();
   const double correlation = error_correlation(votes, *model, fit.posterior, runtime);
   const double heeded = std::min(correlation, tuning.most_correlation);
-  Calibration calibration{tuning.discount * heeded, tuning.retreat * heeded, {}};
+  const double unseen = tuning.unseen_discount * shape.items / static_cast<double>(votes.size());
+  Calibration calibration{(tuning.discount * heeded) + unseen, tuning.retreat * heeded, {}};
   if (correlation >= 0.01) {
     fit.notes.push_back(concat("workers err on the same items (correlation ",
                                format_fixed(correlation, 2),
@@ -91,7 +92,7 @@ Fit fit_auto(const Problem& problem, const AutoTuning& tuning, Runtime& runtime)
                                format_fixed(100 * calibration.retreat, 0), "% of the last word"));
   }
   if (held_out.size() >= kFewestToCalibrate) {
-    calibrate_on_gold(votes, *model, fit.posterior, held_out, calibration, runtime);
+    calibrate_on_gold(votes, *model, fit.posterior, held_out, tuning, calibration, runtime);
     fit.notes.push_back(
         concat(counted(held_out.size(), "gold item"),
                ", each left out in turn, weighed the parts and set the confidence"));

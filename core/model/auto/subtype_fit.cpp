@@ -2,10 +2,11 @@
 // in EBCC, but pulled towards the worker's overall accuracy and fitted by collapsed updates, in
 // which no item vouches for itself (Asuncion, Welling, Smyth and Teh 2009). The other is a weighted
 // vote, fitted by logistic regression to the consensus, much as in CrowdSVM. The consensus is their
-// geometric mean.
+// weighted geometric mean.
 //
-// A learned class prior feeds on the crowd's bias, so it is used only as far as the classes are
-// plainly unequal. The weighted vote knows no prior, and gives up its say in step.
+// A class prior that is learned round by round feeds on the crowd's bias, until one class swallows
+// its neighbours. So it is fixed at the shares that a plain vote gives, and used only as far as the
+// classes are plainly unequal.
 
 #include "core/model/auto/subtype_fit.h"
 
@@ -31,10 +32,9 @@ class Learner {
         tuning_(tuning),
         runtime_(runtime),
         classes_(votes_.classes()),
-        balance_(measure_balance(votes_, runtime)),
+        imbalance_(measure_imbalance(votes_, runtime)),
         skew_(std::clamp(
-            (balance_.imbalance - tuning.even_until) / (tuning.skewed_from - tuning.even_until),
-            0.0, 1.0)),
+            (imbalance_ - tuning.even_until) / (tuning.skewed_from - tuning.even_until), 0.0, 1.0)),
         past_(track_records(votes_, history_, runtime)),
         accuracies_(votes_.workers()),
         warm_(problem.warm_start != nullptr &&
@@ -47,7 +47,9 @@ class Learner {
     for (WorkerId worker = 0; !warm_ && worker < votes_.workers(); ++worker) {
       table_.set_weight(worker, usual_weight(worker));
     }
-    learn(warm_ ? pass_.run(say()) : pass_.start(known_tilts()));
+    const std::vector<double> tilts = known_tilts();
+    fix_class_prior(tilts);
+    learn(warm_ ? pass_.run(say()) : pass_.start(tilts));
   }
 
   // Returns the probability that moved, per item.
@@ -60,7 +62,7 @@ class Learner {
   void write(Fit& fit) const;
 
  private:
-  double say() const { return (1 - skew_) / 2; }
+  double say() const { return tuning_.weights_say; }
   double wrong_classes() const { return static_cast<double>(classes_ - 1); }
   double shrunk(const TrackRecord& record, double towards) const {
     const double pull = tuning_.accuracy_pull;
@@ -69,17 +71,20 @@ class Learner {
   double past_count(std::size_t worker, std::size_t truth, std::size_t label) const {
     return history_.empty() ? 0 : history_[(((worker * classes_) + truth) * classes_) + label];
   }
-  // Of the items of class `truth`, with the history.
-  double class_count(std::size_t worker, std::size_t truth, std::size_t label) const {
-    double count = past_count(worker, truth, label);
-    for (std::size_t subtype = 0; subtype < kSubtypes; ++subtype) {
-      count += totals_->counts(worker, label)[table_.cell(subtype, truth)];
-    }
+  double new_count(std::size_t worker, std::size_t truth, std::size_t label) const {
+    const double* const counts = totals_->counts(worker, label);
+    double count = 0;
+    for (std::size_t at = truth; at < table_.kinds(); at += table_.width) count += counts[at];
     return count;
   }
-  // A worker who is right with chance `accuracy`, and otherwise picks any other class.
-  double one_coin(double accuracy, std::size_t truth, std::size_t label) const {
-    return truth == label ? accuracy : (1 - accuracy) / wrong_classes();
+  double class_count(std::size_t worker, std::size_t truth, std::size_t label) const {
+    return past_count(worker, truth, label) + new_count(worker, truth, label);
+  }
+  double least_pull() const { return tuning_.row_pull + static_cast<double>(classes_); }
+  // P(label | truth), knowing only the worker's accuracy.
+  double expected(std::size_t worker, std::size_t truth, std::size_t label) const {
+    const double accuracy = accuracies_[worker];
+    return truth == label ? accuracy : (1 - accuracy) * error_spread_[(truth * classes_) + label];
   }
 
   // The mean of the weight's prior: the usual one, or the log-odds that the history shows.
@@ -120,16 +125,7 @@ class Learner {
 
   void learn(const Totals& totals) {
     totals_ = &totals;
-    records_ = past_;
-    for_each_worker([&](std::size_t worker) {
-      for (std::size_t label = 0; label < classes_; ++label) {
-        const double* const counts = totals.counts(worker, label);
-        for (std::size_t at = 0; at < table_.kinds(); at += table_.width) {
-          records_[worker].right += counts[at + label];
-          for (std::size_t k = 0; k < classes_; ++k) records_[worker].votes += counts[at + k];
-        }
-      }
-    });
+    take_stock();
     const double crowd = crowd_accuracy(records_);
     for_each_worker([&](std::size_t worker) {
       accuracies_[worker] = shrunk(records_[worker], crowd);
@@ -139,20 +135,43 @@ class Learner {
           worker, table_.weights[worker] + ((totals.slope(worker) + pull) /
                                             (totals.curvature(worker) + tuning_.weight_pull)));
     });
-    learn_prior();
+    learn_subtype_shares();
+  }
+
+  // Sums the counts into each worker's record, and into the spread of the crowd's errors.
+  void take_stock() {
+    constexpr double kLeastErrors = 2;  // Pseudo-votes for each kind of error.
+    records_ = past_;
+    error_spread_.assign(classes_ * classes_, kLeastErrors);
+    for (std::size_t worker = 0; worker < records_.size(); ++worker) {
+      if (worker % 256 == 255) runtime_.poll();
+      for (std::size_t label = 0; label < classes_; ++label) {
+        for (std::size_t truth = 0; truth < classes_; ++truth) {
+          const double count = new_count(worker, truth, label);
+          records_[worker].votes += count;
+          (truth == label ? records_[worker].right : error_spread_[(truth * classes_) + label]) +=
+              count;
+        }
+      }
+    }
+    for (std::size_t truth = 0; truth < classes_; ++truth) {
+      const auto row = std::span(error_spread_).subspan(truth * classes_, classes_);
+      row[truth] = 0;
+      normalise(row);
+      for (double& share : row) share = std::lerp(1 / wrong_classes(), share, tuning_.crowd_errors);
+    }
   }
 
   void learn_rows(std::size_t worker) {
     const double per_row = records_[worker].votes / static_cast<double>(kSubtypes * classes_);
-    const double pull = tuning_.row_pull + (tuning_.row_pull_share * per_row);
-    const double right = pull * accuracies_[worker];
-    const double wrong = (pull - right) / wrong_classes();
+    const double pull = least_pull() + (tuning_.row_pull_share * per_row);
     double* const sums = &table_.rows[table_.sums(worker)];
     for (std::size_t label = 0; label < classes_; ++label) {
       const double* const counts = totals_->counts(worker, label);
       double* const row = &table_.rows[table_.row(worker, label)];
       for (std::size_t truth = 0; truth < classes_; ++truth) {
-        const double known = (truth == label ? right : wrong) + past_count(worker, truth, label);
+        const double known =
+            (pull * expected(worker, truth, label)) + past_count(worker, truth, label);
         for (std::size_t at = truth; at < table_.kinds(); at += table_.width) {
           row[at] = counts[at] + known;
           sums[at] = (label > 0 ? sums[at] : 0) + row[at];
@@ -161,16 +180,24 @@ class Learner {
     }
   }
 
-  void learn_prior() {
+  // Among equal classes, only one that is much rarer than the rest is held back.
+  void fix_class_prior(std::vector<double> tilts) {
+    for (double& tilt : tilts) tilt = std::exp(tilt);
+    class_prior_ = winning_shares(votes_, tilts, runtime_);
+    for (double& share : class_prior_) {
+      const double support = std::min(1.0, share * votes_.classes() / tuning_.rare_below);
+      share = std::pow(share, skew_ * tuning_.prior_power) * std::pow(support, 1 - skew_);
+    }
+  }
+
+  void learn_subtype_shares() {
     const double* const items = totals_->items();
     for (std::size_t k = 0; k < classes_; ++k) {
       double in_class = 0;
       for (std::size_t at = k; at < table_.kinds(); at += table_.width) in_class += items[at];
-      const double support = balance_.support[k];
-      const double prior =
-          std::pow((in_class + support) / votes_.items(), skew_) * std::pow(support, 1 - skew_);
       for (std::size_t at = k; at < table_.kinds(); at += table_.width) {
-        table_.prior[at] = prior * (items[at] + kLeastItems) / (in_class + kSubtypes * kLeastItems);
+        table_.prior[at] =
+            class_prior_[k] * (items[at] + kLeastItems) / (in_class + (kSubtypes * kLeastItems));
       }
     }
     normalise(table_.prior);
@@ -183,7 +210,8 @@ class Learner {
     const double trust = std::max(accuracies_[worker], 0.6);
     for (std::size_t truth = 0; truth < classes_; ++truth) {
       const double count = class_count(worker, truth, label) - (truth == without ? 1 : 0);
-      out[truth] = std::max(count, 0.0) + (tuning_.accuracy_pull * one_coin(trust, truth, label));
+      const double trusted = truth == label ? trust : (1 - trust) / wrong_classes();
+      out[truth] = std::max(count, 0.0) + (tuning_.accuracy_pull * trusted);
     }
     normalise(out);
   }
@@ -197,11 +225,13 @@ class Learner {
   const AutoTuning& tuning_;
   Runtime& runtime_;
   std::size_t classes_;
-  Balance balance_;
-  double skew_;  // The power of the learned class prior.
+  double imbalance_;
+  double skew_;  // The power of the class shares in the prior.
+  std::vector<double> class_prior_;
   std::vector<TrackRecord> past_;
   std::vector<TrackRecord> records_;
   std::vector<double> accuracies_;
+  std::vector<double> error_spread_;  // P(label | truth, wrong), at [truth * classes + label].
   bool warm_;
   SubtypeTable table_;
   SubtypePass pass_;
@@ -237,19 +267,14 @@ HeldOutOpinions Learner::hold_out_gold() const {
 }
 
 std::string Learner::describe_classes() const {
-  const std::string measured =
-      concat(" (imbalance ", format_fixed(balance_.imbalance, 2), "), so ");
-  if (skew_ == 0) {
-    return "the classes look about equally common" + measured +
-           "no class prior was learned, and confusion matrices and a weighted vote had equal say";
-  }
-  if (skew_ == 1) {
-    return "the classes look unequal" + measured +
-           "confusion matrices with a learned class prior decided";
-  }
-  return concat("the classes look somewhat unequal", measured,
-                "a class prior was partly learned, and a weighted vote had ",
-                format_fixed(100 * say(), 0), "% of the say beside confusion matrices");
+  const char* const look = skew_ == 0  ? "about equally common"
+                           : skew_ < 1 ? "somewhat unequal"
+                                       : "unequal";
+  const char* const prior = skew_ == 0  ? "none was favoured"
+                            : skew_ < 1 ? "the common ones were favoured a little"
+                                        : "the common ones were favoured";
+  return concat("confusion matrices and a weighted vote were fitted together; the classes look ",
+                look, " (imbalance ", format_fixed(imbalance_, 2), "), so ", prior);
 }
 
 void Learner::write(Fit& fit) const {
@@ -275,8 +300,7 @@ void Learner::write(Fit& fit) const {
       lone_answer(worker, k, kNoClass, std::span(lone).subspan(row * classes_, classes_));
       const auto given = std::span(by_class.confusion).subspan(row * classes_, classes_);
       for (std::size_t label = 0; label < classes_; ++label) {
-        given[label] = class_count(worker, k, label) +
-                       (tuning_.row_pull * one_coin(accuracies_[worker], k, label));
+        given[label] = class_count(worker, k, label) + (least_pull() * expected(worker, k, label));
       }
       normalise(given);
     }

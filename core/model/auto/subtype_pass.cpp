@@ -57,9 +57,9 @@ class SubtypePass::Lane {
       }
     }
     reader_.scale_to_one(belief.data());
-    if (say == 0.5) {
+    if (say == 0.25) {  // The usual, without pow.
       for (std::size_t k = 0; k < reader_.width(); ++k) {
-        belief[k] = std::sqrt(belief[k] * by_weights[k]);
+        belief[k] = std::sqrt(belief[k] * std::sqrt(belief[k] * by_weights[k]));
       }
     } else if (say > 0) {
       for (std::size_t k = 0; k < classes_; ++k) {

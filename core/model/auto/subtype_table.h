@@ -8,6 +8,7 @@
 
 #include "core/data/votes.h"
 #include "core/math/probability.h"
+#include "core/math/quad.h"
 
 namespace crowd {
 
@@ -21,7 +22,7 @@ constexpr std::size_t kSubtypes = 3;
 struct SubtypeTable {
   SubtypeTable(std::size_t workers, std::size_t class_count)
       : classes(class_count),
-        width((classes + 3) / 4 * 4),
+        width(quad::padded(classes)),
         prior(kinds()),
         rows(workers * (classes + 1) * kinds(), 1.0),
         weights(workers),
@@ -40,7 +41,6 @@ struct SubtypeTable {
   }
 
   static constexpr double kMostWeight = 15;
-  static constexpr double kLeastCount = 1e-8;
 
   std::size_t classes;
   std::size_t width;          // Classes, padded to whole vectors.
@@ -54,7 +54,7 @@ struct SubtypeTable {
 template <std::size_t Width = 0>
 class SubtypeReader {
  public:
-  using Quad = double __attribute__((vector_size(32), aligned(8), may_alias));
+  using Quad = quad::Quad;
 
   explicit SubtypeReader(const SubtypeTable& table) : table_(table) {}
 
