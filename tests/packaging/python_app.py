@@ -27,13 +27,16 @@ class WithoutExtensions(sqlite3.Connection):
 
 
 def consensus(db: sqlite3.Connection | apsw.Connection) -> list[str]:
+    db.enable_load_extension(False)
     sqlite_crowd.load(db)
     assert "not authorized" in refusal(lambda: db.load_extension(sqlite_crowd.loadable_path()))
     version = importlib.metadata.version("sqlite-crowd")
     assert list(db.execute("SELECT crowd_version()")) == [(version,)]
     db.execute(sqlite_crowd.recipe("soft_labels"))
     assert list(db.execute("SELECT min(weight) > 0 FROM soft_labels")) == [(1,)]
-    return [f"{row[0]}|{row[1]}" for row in db.execute("SELECT * FROM crowd_truth('labels')")]
+    lines = [f"{row[0]}|{row[1]}" for row in db.execute("SELECT * FROM crowd_truth('labels')")]
+    db.close()
+    return lines
 
 
 assert sqlite_crowd.loadable_path().startswith(sys.prefix)
