@@ -78,13 +78,7 @@ bool is_trivial(const Votes& votes) { return votes.items() == 0 || votes.classes
 Fit fit(const Estimator& estimator, Problem problem, Context& context) {
   const Votes& votes = problem.votes;
   problem.options = resolve(estimator, problem.options);
-  if (!problem.history.empty() && !estimator.capabilities.takes_history) {
-    std::vector<std::string_view> able;
-    for (const Estimator* other : kEstimators) {
-      if (other->capabilities.takes_history) able.push_back(other->name);
-    }
-    throw Error(concat("method ", estimator.name, " cannot use history; these can: ", join(able)));
-  }
+  if (!problem.history.empty()) check_takes_history(estimator);
   check_feasible(estimator, votes, context.max_memory());
   Fit result;
   if (is_trivial(votes)) {
@@ -137,6 +131,15 @@ void check_feasible(const Estimator& estimator, const Votes& votes, double max_m
     throw Error(concat("method ", estimator.name, ' ', *need));
   }
   if (!is_trivial(votes)) require_memory(estimator, votes, max_memory);
+}
+
+void check_takes_history(const Estimator& estimator) {
+  if (estimator.capabilities.takes_history) return;
+  std::vector<std::string_view> able;
+  for (const Estimator* other : kEstimators) {
+    if (other->capabilities.takes_history) able.push_back(other->name);
+  }
+  throw Error(concat("method ", estimator.name, " cannot use history; these can: ", join(able)));
 }
 
 Context make_context(Host host) { return {{find_estimator, fit, predict}, std::move(host)}; }

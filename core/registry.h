@@ -19,6 +19,8 @@ std::vector<OptionSpec> option_specs(const Estimator& estimator);
 
 // Throws if the method cannot fit these votes, or would need more memory.
 void check_feasible(const Estimator& estimator, const Votes& votes, double max_memory);
+// Throws an error that lists the methods that do.
+void check_takes_history(const Estimator& estimator);
 
 // Fits and predictions go through the context, which checks the options, the method's needs and
 // its memory, answers empty and one-class problems itself, and pins gold.

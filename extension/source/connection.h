@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 
 #include "extension/source/fit_cache.h"
@@ -16,6 +17,8 @@ struct Connection {
   RowScanner scanner;
   FitCache fits;
   int open_sources = 0;  // How deeply sources are nested just now.
+  // Counts commands on models and their rollbacks, so that open cursors know when to check again.
+  std::uint64_t model_changes = 0;
 };
 
 using SharedConnection = std::shared_ptr<Connection>;

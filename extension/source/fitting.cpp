@@ -1,6 +1,6 @@
 #include "extension/source/fitting.h"
 
-#include <array>
+#include <algorithm>
 
 namespace crowd {
 namespace {
@@ -25,18 +25,41 @@ Digest content_of(const Study& study, const Request& request, Runtime& runtime) 
     add_in_pieces(digest, votes.starts(), runtime);
     add_in_pieces(digest, votes.all(), runtime);
     if (votes.has_gold()) add_in_pieces(digest, std::span(group.data.gold), runtime);
+    add_in_pieces(digest, std::span(group.history), runtime);
   }
   return digest;
+}
+
+// The method's own checks do not cover every number that a file may hold.
+void check_probabilities(const Posterior& posterior, Runtime& runtime) {
+  for (ItemId item = 0; item < posterior.items(); ++item) {
+    runtime.poll_at(item);
+    if (std::ranges::all_of(posterior.row(item), [](double p) { return p >= 0 && p <= 2; }))
+      continue;
+    throw Error("the model's parameters give no probabilities; 'refresh' the model");
+  }
+}
+
+Fit fit_group(const Group& group, const Request& request, Context& context) {
+  const std::string_view method = request.estimator->name;
+  const Votes& votes = group.data.votes;
+  if (group.borrowed) {
+    Fit fit = *group.borrowed;
+    fit.posterior = context.predict(method, votes, fit.parameters, fit.chosen);
+    check_probabilities(fit.posterior, context);
+    return fit;
+  }
+  const WarmStart* const start = group.warm_start ? &*group.warm_start : nullptr;
+  Fit fit = context.fit(method, {votes, request.method_options, start, group.history});
+  if (start != nullptr) fit.notes.emplace_back("updated from an earlier fit");
+  return fit;
 }
 
 std::vector<Fit> fit_groups(const Study& study, const Request& request, Job& job) {
   std::vector<Fit> fits(study.groups.size());
   const auto fit_one = [&](std::size_t at) {
     const Group& group = study.groups[at];
-    naming_group(study, group, [&] {
-      fits[at] =
-          job.context().fit(request.estimator->name, {group.data.votes, request.method_options});
-    });
+    naming_group(study, group, [&] { fits[at] = fit_group(group, request, job.context()); });
   };
   // A few large groups each take all threads; many groups take one each.
   if (fits.size() >= std::size_t{4} * job.threads()) {
@@ -50,11 +73,13 @@ std::vector<Fit> fit_groups(const Study& study, const Request& request, Job& job
 }  // namespace
 
 void fit_study(Connection& connection, const Request& request, Job& job, Study& study) {
-  const Digest content = content_of(study, request, job.context());
-  FitCache::Fits fits = connection.fits.find(content);
+  const bool is_cached = std::ranges::none_of(
+      study.groups, [](const Group& group) { return group.borrowed || group.warm_start; });
+  const Digest content = is_cached ? content_of(study, request, job.context()) : Digest();
+  FitCache::Fits fits = is_cached ? connection.fits.find(content) : nullptr;
   if (!fits) {
     fits = std::make_shared<const std::vector<Fit>>(fit_groups(study, request, job));
-    connection.fits.keep(content, fits);
+    if (is_cached) connection.fits.keep(content, fits);
   }
   for (std::size_t at = 0; at < study.groups.size(); ++at) {
     study.groups[at].fit = {fits, &(*fits)[at]};

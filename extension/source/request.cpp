@@ -31,6 +31,9 @@ constexpr std::array kGeneralOptions = {
     plain_option("gold_column", text, "", "A column of the source that holds known answers"),
     choice_option("gold_use", "pin", "pin|score",
                   "Fix the gold items and learn from them, or only measure against them"),
+    plain_option("history", text, "",
+                 "A model, or a table like worker_confusion, with the workers' earlier counts"),
+    plain_option("model", text, "", "Label the source with this model's parameters, without a fit"),
     plain_option("sparse", flag, "off",
                  "Leave out rows of worker_confusion and crowd_posterior that hold no evidence"),
     integer_option("threads", "0", 0, 1024, "0 is one for small inputs and all cores for large"),
@@ -53,6 +56,9 @@ void check_combinations(const Options& options) {
   }
   if (options.has("gold") && options.has("gold_column")) {
     throw Error("gold and gold_column are both given; keep one");
+  }
+  if (options.has("model") && options.has("history")) {
+    throw Error("model labels without a fit, and history goes into a fit; keep one");
   }
   if (options.has("time") != (options.text("repeats") == "latest")) {
     throw Error("repeats=latest and time=COLUMN go together; give both or neither");
@@ -80,6 +86,7 @@ Request Request::resolve(const Options& given, std::span<const OptionSpec> extra
   Options options = given.resolve(specs, concat("method ", estimator.name));
   options.set("method", estimator.name);
   check_combinations(options);
+  if (options.has("history")) check_takes_history(estimator);
   return {&estimator, options, options.only(method_specs), ReadingRules::from(options)};
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "core/base/options.h"
@@ -18,6 +19,10 @@ struct Group {
   Dataset data = {};
   const Estimator* estimator = nullptr;
   std::shared_ptr<const Fit> fit = nullptr;  // Null until it is fitted.
+  std::vector<double> history = {};          // As Problem::history.
+  // From the option model: a fit without a posterior, whose parameters label the votes.
+  std::shared_ptr<const Fit> borrowed = nullptr;
+  std::optional<WarmStart> warm_start = std::nullopt;
 };
 
 // A source as it was read for one statement.

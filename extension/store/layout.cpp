@@ -1,0 +1,142 @@
+#include "extension/store/layout.h"
+
+namespace crowd {
+namespace {
+
+using enum Holds;
+
+constexpr auto kInfo = std::to_array<Field>({
+    {"format", integer},
+    {"complete", flag},
+    {"generation", integer},
+    {"source", text},
+    {"options", text},
+    {"fits", count},
+    {"items", count},
+    {"item_type", text},
+    {"label_type", text},
+    {"group_type", text},
+    {"command", text},
+    {"fitted_at", text},
+    {"crowd_version", text},
+});
+
+constexpr auto kFits = std::to_array<Field>({
+    {"fit", row_id},
+    {"group_key", anything},
+    {"method", text},
+    {"options", text},
+    {"votes", count},
+    {"items", count},
+    {"workers", count},
+    {"classes", count},
+    {"skipped", integer},
+    {"iterations", integer},
+    {"converged", flag},
+    {"objective", real_or_null},
+    {"log_likelihood", real_or_null},
+    {"notes", text_or_null},
+    {"method_version", integer},
+    {"method_notes", text_or_null},
+    {"sparse_posterior", flag},
+    {"confusion_rows", count},
+    {"source_hash", integer},
+    {"parameters_hash", integer},
+});
+
+constexpr auto kItems = std::to_array<Field>({
+    {"item", key},
+    {"label", anything},
+    {"confidence", share_or_null},
+    {"tied", flag},
+    {"votes", count},
+    {"agreeing", count},
+    {"runner_up", anything},
+    {"entropy", real_or_null},
+    {"is_gold", flag},
+    {"label_number", anything},
+    {"group_key", anything},
+    {"id", row_id},
+    {"fit", integer},
+    {"lookup", key},
+    {"votes_hash", integer},
+    {"unlisted", share_or_null},
+    {"posterior", text},
+});
+
+constexpr auto kWorkers = std::to_array<Field>({
+    {"fit", integer},
+    {"position", count},
+    {"worker", anything},
+    {"votes", count},
+    {"accuracy", share_or_null},
+    {"accuracy_low", share_or_null},
+    {"accuracy_high", share_or_null},
+    {"weight", real_or_null},
+    {"gold_votes", count},
+    {"gold_accuracy", share_or_null},
+    {"flag", text},
+});
+
+constexpr auto kClasses = std::to_array<Field>({
+    {"fit", integer},
+    {"position", count},
+    {"label", key},
+    {"prior", share_or_null},
+    {"votes", count},
+    {"items", count},
+});
+
+constexpr auto kConfusion = std::to_array<Field>({
+    {"fit", integer},
+    {"position", count},
+    {"worker", anything},
+    {"true_label", key},
+    {"given_label", key},
+    {"probability", share_or_null},
+    {"count", real},
+});
+
+constexpr auto kParameters = std::to_array<Field>({
+    {"fit", integer},
+    {"position", count},
+    {"block", text},
+    {"scope", text},
+    {"worker", anything},
+    {"numbers", text},
+});
+
+constexpr std::string_view kByPosition = ", PRIMARY KEY (fit, position)) WITHOUT ROWID";
+
+}  // namespace
+
+std::string_view declared_type(Holds holds) {
+  switch (holds) {
+    case Holds::anything:
+    case Holds::key:
+      return "";
+    case Holds::row_id:
+      return "INTEGER PRIMARY KEY";
+    case Holds::real:
+    case Holds::real_or_null:
+    case Holds::share_or_null:
+      return "REAL";
+    case Holds::text:
+    case Holds::text_or_null:
+      return "TEXT";
+    default:
+      return "INTEGER";
+  }
+}
+
+constinit const Layout kInfoTable{"info", kInfo, ")"};
+constinit const Layout kFitsTable{"fits", kFits, ")"};
+// A constraint's index follows its table through a rename, as one from CREATE INDEX would not.
+constinit const Layout kItemsTable{"items", kItems, ", UNIQUE (lookup, id))"};
+constinit const Layout kWorkersTable{"workers", kWorkers, kByPosition};
+constinit const Layout kClassesTable{"classes", kClasses, kByPosition};
+constinit const Layout kConfusionTable{"confusion", kConfusion, kByPosition};
+constinit const Layout kParametersTable{"parameters", kParameters,
+                                        ", PRIMARY KEY (fit, position))"};
+
+}  // namespace crowd

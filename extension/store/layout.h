@@ -1,0 +1,53 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+// The shadow tables of a model. docs/stored-models.md describes them; any change is a new format.
+namespace crowd {
+
+constexpr std::int64_t kModelFormat = 1;
+// Of a fit or a generation, so that counting on cannot overflow.
+constexpr std::int64_t kLargestId = std::int64_t{1} << 62;
+
+// What a column may hold. Whatever is read is checked against it.
+enum class Holds : std::uint8_t {
+  anything,
+  key,  // Anything but NULL.
+  row_id,
+  integer,
+  count,  // An integer from 0 to 2^32 - 1.
+  flag,
+  real,
+  real_or_null,
+  share_or_null,  // From 0 to 1.
+  text,
+  text_or_null,
+};
+
+std::string_view declared_type(Holds holds);
+
+struct Field {
+  std::string_view name;
+  Holds holds;
+};
+
+struct Layout {
+  std::string_view suffix;  // Without an underscore: SQLite splits a shadow name at its last one.
+  std::span<const Field> fields;
+  std::string_view ending;  // What follows the columns in CREATE TABLE.
+};
+
+extern const Layout kInfoTable, kFitsTable, kItemsTable, kWorkersTable, kClassesTable,
+    kConfusionTable, kParametersTable;
+
+inline constexpr std::array kShadowTables = {&kInfoTable,      &kFitsTable,    &kItemsTable,
+                                             &kWorkersTable,   &kClassesTable, &kConfusionTable,
+                                             &kParametersTable};
+
+// The items table starts with crowd_truth's columns and group_key, which are the model's own.
+constexpr std::size_t kModelColumns = 11;
+
+}  // namespace crowd

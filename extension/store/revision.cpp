@@ -1,0 +1,81 @@
+#include "extension/store/revision.h"
+
+#include <algorithm>
+
+namespace crowd {
+namespace {
+
+void give_warm_start(const StoredModel& model, const Request& request, const GroupRevision& revised,
+                     Group& group, Runtime& runtime) {
+  const StoredFit& fit = *model.fit_for(group.key.view());
+  // Under the rule refuse, a worker who has left would clash with a new one in another case.
+  const CaseRule rule =
+      request.rules.worker_case == CaseRule::fold ? CaseRule::fold : CaseRule::keep;
+  WarmStart& start = group.warm_start.emplace();
+  start.parameters = StoredParameters(model, fit, *request.estimator, rule, runtime)
+                         .for_workers(group.data.workers, runtime);
+  start.settled.resize(group.data.votes.items());
+  for (ItemId item = 0; item < start.settled.size(); ++item) {
+    start.settled[item] = revised.earlier[item].same_votes ? revised.earlier[item].label : kNoClass;
+  }
+}
+
+}  // namespace
+
+Revision Revision::afresh(const Study& study, Runtime& runtime) {
+  Revision revision{.groups = {}, .replaces_all = true};
+  for (const Group& group : study.groups) {
+    runtime.poll();
+    revision.groups.push_back(
+        {static_cast<std::int64_t>(revision.groups.size() + 1), Fingerprint::of(group, runtime)});
+  }
+  return revision;
+}
+
+Revision Revision::from(const StoredModel& model, Inputs& inputs, Runtime& runtime) {
+  std::vector<Group>& groups = inputs.study.groups;
+  std::int64_t last_id = 0;
+  for (const StoredFit& fit : model.fits()) {
+    if (!has_current_parameters(fit, *inputs.request.estimator)) {
+      return afresh(inputs.study, runtime);
+    }
+    last_id = std::max(last_id, fit.id);
+  }
+
+  Revision revision;
+  std::vector<Group> changed;
+  // The fates point into both.
+  changed.reserve(groups.size());
+  revision.groups.reserve(groups.size());
+  std::vector<ItemsFate> fates(model.fits().size());
+  for (Group& today : groups) {
+    runtime.poll();
+    Fingerprint print = Fingerprint::of(today, runtime);
+    const StoredFit* fit = model.fit_for(today.key.view());
+    if (fit != nullptr && fit->key != today.key) fit = nullptr;
+    if (fit != nullptr && fit->source_hash == print.whole) {
+      fates[model.place_of(fit->id, kFitsTable)].kept = true;
+      continue;
+    }
+    const Group& group = changed.emplace_back(std::move(today));
+    const bool continues = fit != nullptr && model.classes(*fit) == group.data.classes;
+    revision.groups.push_back({continues ? fit->id : ++last_id, std::move(print)});
+    if (!continues) continue;
+    GroupRevision& revised = revision.groups.back();
+    revised.was_sparse = fit->sparse_posterior;
+    fates[model.place_of(fit->id, kFitsTable)].continued = {&group.data, &revised.print,
+                                                            &revised.earlier};
+  }
+  for (std::size_t at = 0; at < fates.size(); ++at) {
+    if (!fates[at].kept) revision.outdated_fits.push_back(model.fits()[at].id);
+  }
+  if (!revision.outdated_fits.empty()) revision.gone_items = compare_items(model, fates, runtime);
+  for (std::size_t at = 0; at < changed.size(); ++at) {
+    if (revision.groups[at].earlier.empty() || changed[at].borrowed) continue;
+    give_warm_start(model, inputs.request, revision.groups[at], changed[at], runtime);
+  }
+  groups = std::move(changed);
+  return revision;
+}
+
+}  // namespace crowd

@@ -1,0 +1,182 @@
+#include "extension/store/shadow.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "core/base/text.h"
+#include "core/data/key.h"
+#include "extension/sqlite/barrier.h"
+
+namespace crowd {
+namespace {
+
+// Sums of probabilities may pass 1 by their rounding.
+constexpr double kRounding = 1e-6;
+
+bool is_valid(const Value& value, Holds holds) {
+  const bool is_integer = value.type() == ValueType::integer;
+  const auto is_between = [&](double low, double high) {
+    return value.is_number() && value.real() >= low && value.real() <= high;
+  };
+  switch (holds) {
+    case Holds::anything:
+      return true;
+    case Holds::key:
+      return !value.is_null();
+    case Holds::row_id:
+    case Holds::integer:
+      return is_integer;
+    case Holds::count:
+      return is_integer && is_between(0, std::numeric_limits<std::uint32_t>::max());
+    case Holds::flag:
+      return is_integer && is_between(0, 1);
+    case Holds::real:
+      return value.is_number() && std::isfinite(value.real());
+    case Holds::real_or_null:
+      return value.is_null() || value.is_number();
+    case Holds::share_or_null:
+      return value.is_null() || is_between(-kRounding, 1 + kRounding);
+    case Holds::text:
+      return value.is_text();
+    default:
+      return value.is_null() || value.is_text();
+  }
+}
+
+std::vector<Field> fields_named(const Layout& layout, const std::vector<std::string_view>& names) {
+  if (names.empty()) return {layout.fields.begin(), layout.fields.end()};
+  std::vector<Field> fields;
+  for (const std::string_view name : names) {
+    const auto found = std::ranges::find(layout.fields, name, &Field::name);
+    if (found == layout.fields.end()) throw Error(concat("no stored column ", quote(name)));
+    fields.push_back(*found);
+  }
+  return fields;
+}
+
+std::string column_list(std::span<const Field> fields, std::string_view prefix) {
+  std::vector<std::string> names;
+  for (const Field& field : fields) names.push_back(concat(prefix, quote_name(field.name)));
+  return join(names);
+}
+
+}  // namespace
+
+std::string Shadow::table(const Layout& layout) const {
+  return concat(quote_name(schema), '.', quote_name(concat(name, '_', layout.suffix)));
+}
+
+std::string Shadow::home_schema() const { return ascii_lower(schema) == "temp" ? "" : schema; }
+
+void Shadow::create_tables() const {
+  for (const Layout* layout : kShadowTables) {
+    std::vector<std::string> columns;
+    for (const Field& field : layout->fields) {
+      columns.push_back(std::string(trim(concat(field.name, ' ', declared_type(field.holds)))));
+    }
+    try {
+      Statement(db(), concat("CREATE TABLE ", table(*layout), '(', join(columns), layout->ending))
+          .step();
+    } catch (const SqliteError& error) {
+      if (error.code() != SQLITE_ERROR) throw;
+      throw Error(concat("the model ", quote(name), " needs a table of its own, but ", error.what(),
+                         "; give the model another name"));
+    }
+  }
+}
+
+void Shadow::drop_tables() const {
+  for (const Layout* layout : kShadowTables) {
+    Statement(db(), "DROP TABLE IF EXISTS " + table(*layout)).step();
+  }
+}
+
+void Shadow::rename_tables(const std::string& new_name) {
+  for (const Layout* layout : kShadowTables) {
+    Statement(db(), concat("ALTER TABLE ", table(*layout), " RENAME TO ",
+                           quote_name(concat(new_name, '_', layout->suffix))))
+        .step();
+  }
+  name = new_name;
+}
+
+Error Shadow::damage(const Layout& layout, std::string_view what) const {
+  const bool holds_definition = &layout == &kInfoTable;
+  return Error(concat("the model ", quote(name), " is damaged: its table ",
+                      quote(concat(name, '_', layout.suffix)), ' ', what, "; ",
+                      holds_definition ? "" : "'refresh' it, and if that fails, ",
+                      "drop it and create it again"));
+}
+
+Statement Shadow::prepare(const Layout& layout, std::string_view sql) const {
+  try {
+    return {db(), sql};
+  } catch (const SqliteError& error) {
+    if (error.code() != SQLITE_ERROR) throw;
+    throw damage(layout, concat("cannot be used (", error.what(), ')'));
+  }
+}
+
+void Shadow::run(const Layout& layout, std::string_view sql,
+                 std::initializer_list<Value> values) const {
+  Statement statement = prepare(layout, sql);
+  int parameter = 0;
+  for (const Value& value : values) statement.bind(++parameter, value);
+  statement.step();
+}
+
+ShadowRows::ShadowRows(const Shadow& shadow, const Layout& layout,
+                       const std::vector<std::string_view>& columns, std::string_view tail)
+    : shadow_(shadow),
+      layout_(layout),
+      fields_(fields_named(layout, columns)),
+      statement_(shadow.prepare(layout, concat("SELECT ", column_list(fields_, "s."), " FROM ",
+                                               shadow.table(layout), " AS s ", tail))) {}
+
+ShadowRows& ShadowRows::seek(const Value& value) {
+  statement_.reset();
+  statement_.bind(1, value);
+  return *this;
+}
+
+bool ShadowRows::step() {
+  // In a hostile file the table may be a view over its own model.
+  const NestingGuard nesting(*shadow_.connection);
+  try {
+    return statement_.step();
+  } catch (const SqliteError& error) {
+    if (error.code() != SQLITE_ERROR) throw;
+    throw shadow_.damage(layout_, concat("cannot be read (", error.what(), ')'));
+  }
+}
+
+Value ShadowRows::operator[](std::size_t column) const {
+  const Value value = statement_.column(static_cast<int>(column));
+  if (is_valid(value, fields_[column].holds)) return value;
+  throw shadow_.damage(layout_,
+                       concat("holds ", describe(value), " in the column ", fields_[column].name));
+}
+
+Value ShadowRows::get(std::string_view column) const {
+  const auto found = std::ranges::find(fields_, column, &Field::name);
+  return found != fields_.end() ? (*this)[found - fields_.begin()] : Value();
+}
+
+ShadowWriter::ShadowWriter(const Shadow& shadow, const Layout& layout)
+    : statement_(shadow.prepare(
+          layout, concat("REPLACE INTO ", shadow.table(layout), '(', column_list(layout.fields, ""),
+                         ") VALUES (",
+                         join(std::vector<std::string_view>(layout.fields.size(), "?")), ')'))),
+      columns_(static_cast<int>(layout.fields.size())) {}
+
+ShadowWriter& ShadowWriter::operator<<(const Value& value) {
+  statement_.bind(++given_, value);
+  if (given_ == columns_) {
+    given_ = 0;
+    statement_.step();
+  }
+  return *this;
+}
+
+}  // namespace crowd

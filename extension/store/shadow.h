@@ -1,0 +1,76 @@
+#pragma once
+
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/base/error.h"
+#include "extension/source/connection.h"
+#include "extension/store/layout.h"
+
+namespace crowd {
+
+// The shadow tables of one model.
+struct Shadow {
+  Connection* connection;
+  std::string schema;
+  std::string name;
+
+  sqlite3* db() const { return connection->db; }
+  // Quoted, with its schema.
+  std::string table(const Layout& layout) const;
+  // Where the model looks for the tables that it names: in its own file, unless it is temporary.
+  std::string home_schema() const;
+
+  void create_tables() const;
+  void drop_tables() const;
+  void rename_tables(const std::string& new_name);
+
+  // `what` completes "its table T ...".
+  Error damage(const Layout& layout, std::string_view what) const;
+  // A statement on that table. If the table or a column is missing, that is damage.
+  Statement prepare(const Layout& layout, std::string_view sql) const;
+  // Runs it to its end.
+  void run(const Layout& layout, std::string_view sql,
+           std::initializer_list<Value> values = {}) const;
+};
+
+// A query of a shadow table whose values are checked as they are read.
+class ShadowRows {
+ public:
+  // No `columns` stands for all. `tail` may refer to the table as s.
+  ShadowRows(const Shadow& shadow, const Layout& layout,
+             const std::vector<std::string_view>& columns, std::string_view tail = "");
+
+  // Starts again, with this value for ?1.
+  ShadowRows& seek(const Value& value);
+  bool step();
+  void reset() { statement_.reset(); }
+
+  // Both last until the next step.
+  Value operator[](std::size_t column) const;
+  Value get(std::string_view column) const;
+
+ private:
+  const Shadow& shadow_;
+  const Layout& layout_;
+  std::vector<Field> fields_;
+  Statement statement_;
+};
+
+// Writes whole rows, and replaces one that has the same key.
+class ShadowWriter {
+ public:
+  ShadowWriter(const Shadow& shadow, const Layout& layout);
+
+  // The values of a row, in the order of the layout. The last one writes it.
+  ShadowWriter& operator<<(const Value& value);
+
+ private:
+  Statement statement_;
+  int columns_;
+  int given_ = 0;
+};
+
+}  // namespace crowd

@@ -1,0 +1,155 @@
+#include "extension/store/stored_model.h"
+
+#include <algorithm>
+
+#include "core/base/text.h"
+#include "core/data/interner.h"
+#include "core/data/reading_rules.h"
+
+namespace crowd {
+namespace {
+
+void check_format(const Shadow& shadow, ShadowRows& rows) {
+  if (!rows.step()) throw shadow.damage(kInfoTable, "is empty");
+  const std::int64_t format = rows.get("format").integer();
+  if (format == kModelFormat) return;
+  if (format < kModelFormat) throw shadow.damage(kInfoTable, concat("gives the format ", format));
+  throw Error(concat("the model ", quote(shadow.name), " has format ", format,
+                     ", and this release reads format ", kModelFormat,
+                     "; upgrade sqlite-crowd, or drop the model and create it again"));
+}
+
+// A later format may have other columns, so its number is read on its own.
+const Shadow& with_known_format(const Shadow& shadow) {
+  ShadowRows rows(shadow, kInfoTable, {"format"});
+  check_format(shadow, rows);
+  if (rows.step()) throw shadow.damage(kInfoTable, "has several rows");
+  return shadow;
+}
+
+Options stored_options(const Shadow& shadow, const Layout& layout, const Value& json) {
+  try {
+    if (json.bytes().starts_with('{')) return Options::parse(json.bytes());
+  } catch (const Error& error) {
+    throw shadow.damage(layout, concat("holds unreadable options (", error.what(), ')'));
+  }
+  throw shadow.damage(layout, "holds options that are no JSON object");
+}
+
+Value key_of_fit(const StoredFit& fit) { return key_of(fit.key.view()); }
+bool key_precedes(const Value& left, const Value& right) { return compare_keys(left, right) < 0; }
+
+}  // namespace
+
+ModelInfo::ModelInfo(const Shadow& shadow)
+    : shadow_(with_known_format(shadow)), rows_(shadow, kInfoTable, {}) {}
+
+ModelInfo& ModelInfo::open() {
+  rows_.reset();
+  check_format(shadow_, rows_);
+  return *this;
+}
+
+ModelInfo& ModelInfo::open_complete() {
+  if (open().get("complete").integer() == 1) return *this;
+  throw Error(concat("the model ", quote(shadow_.name), " is incomplete, because a command failed ",
+                     "while it was writing; roll the transaction back, or 'refresh' the model"));
+}
+
+Definition ModelInfo::definition() const {
+  return {{std::string(get("source").bytes()), {}, shadow_.home_schema()},
+          stored_options(shadow_, kInfoTable, get("options"))};
+}
+
+StoredModel::StoredModel(Shadow shadow)
+    : shadow_(std::move(shadow)), info_(shadow_), definition_(info_.open_complete().definition()) {
+  read_fits();
+  expect_rows(kFitsTable, fits_.size(), info_.get("fits").integer());
+  std::ranges::sort(fits_, key_precedes, key_of_fit);
+  std::int64_t items = 0;
+  for (std::size_t at = 0; at < fits_.size(); ++at) {
+    items += fits_[at].items;
+    if (!places_.emplace(fits_[at].id, at).second || fit_for(fits_[at].key.view()) != &fits_[at]) {
+      throw shadow_.damage(kFitsTable, "holds a group twice");
+    }
+  }
+  if (items != info_.get("items").integer()) {
+    throw shadow_.damage(kFitsTable, "disagrees with the info table on the number of items");
+  }
+}
+
+void StoredModel::read_fits() {
+  ShadowRows rows(shadow_, kFitsTable, {});
+  const auto count = [&](std::string_view column) {
+    return static_cast<std::uint32_t>(rows.get(column).integer());
+  };
+  while (rows.step()) {
+    fits_.push_back({.id = rows.get("fit").integer(),
+                     .key = OwnedValue(rows.get("group_key")),
+                     .options = stored_options(shadow_, kFitsTable, rows.get("options")),
+                     .method_version = rows.get("method_version").integer(),
+                     .votes = count("votes"),
+                     .items = count("items"),
+                     .workers = count("workers"),
+                     .classes = count("classes"),
+                     .confusion_rows = count("confusion_rows"),
+                     .sparse_posterior = count("sparse_posterior") == 1,
+                     .source_hash = rows.get("source_hash").integer(),
+                     .parameters_hash = rows.get("parameters_hash").integer()});
+    const StoredFit& fit = fits_.back();
+    if (fit.classes > kMostClasses || fit.id < 1 || fit.id > kLargestId ||
+        rows.get("method") != Value(fit.options.text("method"))) {
+      throw shadow_.damage(kFitsTable, "holds a fit that cannot be");
+    }
+  }
+}
+
+const StoredFit* StoredModel::fit_for(const Value& group_key) const {
+  const auto found = std::ranges::equal_range(fits_, key_of(group_key), key_precedes, key_of_fit);
+  return found.empty() ? nullptr : &found.front();
+}
+
+std::size_t StoredModel::place_of(std::int64_t id, const Layout& layout) const {
+  const auto found = places_.find(id);
+  if (found == places_.end()) throw shadow_.damage(layout, concat("names an unknown fit, ", id));
+  return found->second;
+}
+
+ValueList StoredModel::classes(const StoredFit& fit) const {
+  ShadowRows rows(shadow_, kClassesTable, {"label"}, "WHERE s.fit = ?1 ORDER BY s.position");
+  ValueList classes;
+  Interner distinct;
+  for (rows.seek(fit.id); rows.step();) {
+    if (distinct.intern(key_of(rows[0])) != classes.size()) {
+      throw shadow_.damage(kClassesTable, "holds a class twice");
+    }
+    classes.push_back(rows[0]);
+  }
+  expect_rows(kClassesTable, classes.size(), fit.class_rows());
+  return classes;
+}
+
+void StoredModel::expect_rows(const Layout& layout, std::size_t found, std::size_t written) const {
+  if (found == written) return;
+  throw shadow_.damage(layout, concat("has ", counted(found, "row"), " in place of ", written));
+}
+
+std::optional<Shadow> find_model(Connection& connection, const Source& source) {
+  if (source.query) return std::nullopt;
+  const Table table = locate_table(connection.db, source.name, source.home_schema);
+  if (table.kind != TableKind::virtual_table) return std::nullopt;
+  // Judged by its declaration, since opening another module's table would run that module.
+  Statement declared(connection.db,
+                     concat("SELECT 1 FROM ", quote_name(table.schema), ".sqlite_master WHERE ",
+                            "name = ?1 AND ", "lower(sql) GLOB '*using*crowd_model*(*'"));
+  if (!declared.bind(1, table.name).step()) return std::nullopt;
+  return Shadow{&connection, table.schema, table.name};
+}
+
+Shadow require_model(Connection& connection, const Source& source, std::string_view role) {
+  if (auto shadow = find_model(connection, source)) return *shadow;
+  throw Error(concat(role, " must name a stored model, and ", source.title(), " is none; make one ",
+                     "with CREATE VIRTUAL TABLE name USING crowd_model(source=TABLE)"));
+}
+
+}  // namespace crowd

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/base/options.h"
+#include "extension/source/source.h"
+#include "extension/store/shadow.h"
+
+namespace crowd {
+
+// What a model fits: its source's name, and the options as the user gave them.
+struct Definition {
+  Source source;
+  Options options;
+};
+
+// The one row of a model's info table. While it is open, so is a read transaction, and all that is
+// read from the model belongs to one fit.
+class ModelInfo {
+ public:
+  // Throws for a format that this release does not know.
+  explicit ModelInfo(const Shadow& shadow);
+
+  // Reads the row again. Both throw if it is damaged, and the second also for a half-written fit.
+  ModelInfo& open();
+  ModelInfo& open_complete();
+  void close() { rows_.reset(); }
+
+  Value get(std::string_view column) const { return rows_.get(column); }
+  Definition definition() const;
+
+ private:
+  const Shadow& shadow_;
+  ShadowRows rows_;
+};
+
+// A row of the fits table: one group of by=, or the whole source.
+struct StoredFit {
+  std::int64_t id;
+  OwnedValue key;
+  Options options;  // All that were in force, chosen ones included.
+  std::int64_t method_version;
+  std::uint32_t votes, items, workers, classes, confusion_rows;
+  bool sparse_posterior;
+  std::int64_t source_hash, parameters_hash;
+
+  // An empty fit may have declared classes, and stores none.
+  std::uint32_t class_rows() const { return items > 0 ? classes : 0; }
+  bool has_every_confusion_cell() const {
+    return static_cast<double>(workers) * classes * classes == confusion_rows;
+  }
+};
+
+// A complete model, open for reading.
+class StoredModel {
+ public:
+  explicit StoredModel(Shadow shadow);
+  StoredModel(const StoredModel&) = delete;
+  StoredModel& operator=(const StoredModel&) = delete;
+
+  const Shadow& shadow() const { return shadow_; }
+  const Definition& definition() const { return definition_; }
+  // The options in force. With by=, the chosen ones are those of the first group.
+  const Options& options() const { return fits_.empty() ? definition_.options : fits_[0].options; }
+  // In key order.
+  const std::vector<StoredFit>& fits() const { return fits_; }
+  // Null if there is no such group.
+  const StoredFit* fit_for(const Value& group_key) const;
+  // The place in fits() of the fit that a row of that table names. Throws if there is none.
+  std::size_t place_of(std::int64_t id, const Layout& layout) const;
+
+  ValueList classes(const StoredFit& fit) const;
+  // Throws unless a fit's rows in that table are as many as were written.
+  void expect_rows(const Layout& layout, std::size_t found, std::size_t written) const;
+
+ private:
+  void read_fits();
+
+  Shadow shadow_;
+  ModelInfo info_;
+  Definition definition_;
+  std::vector<StoredFit> fits_;
+  std::map<std::int64_t, std::size_t> places_;
+};
+
+// The shadow tables of the model that `source` names, if it names one.
+std::optional<Shadow> find_model(Connection& connection, const Source& source);
+// The same where nothing else will do. `role` is what the name was given as, for the message.
+Shadow require_model(Connection& connection, const Source& source, std::string_view role);
+
+}  // namespace crowd

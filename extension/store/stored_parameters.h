@@ -1,0 +1,36 @@
+#pragma once
+
+#include "core/data/alignment.h"
+#include "extension/source/study.h"
+#include "extension/store/stored_model.h"
+
+namespace crowd {
+
+// Returns the hash that goes into the fits table.
+std::int64_t write_parameters(ShadowWriter& writer, std::int64_t fit, const Group& group,
+                              Runtime& runtime);
+
+// Whether this release's method still means the same by that fit's parameters.
+bool has_current_parameters(const StoredFit& fit, const Estimator& estimator);
+
+class StoredParameters {
+ public:
+  // Throws unless has_current_parameters. Workers are matched under `worker_case`.
+  StoredParameters(const StoredModel& model, const StoredFit& fit, const Estimator& estimator,
+                   CaseRule worker_case, Runtime& runtime);
+
+  // Each of `workers` as the fit knew them, or kUnseenWorker.
+  std::vector<WorkerId> former_ids(const ValueList& workers, Runtime& runtime) const;
+  Parameters for_workers(const ValueList& workers, Runtime& runtime) const {
+    return parameters_.for_workers(former_ids(workers, runtime));
+  }
+  bool knows_workers() const { return !first_rows_.empty(); }
+
+ private:
+  Parameters parameters_;
+  NameIndex workers_;
+  // Per name. Under another rule than the model's, several of its workers may be one.
+  std::vector<WorkerId> first_rows_;
+};
+
+}  // namespace crowd
