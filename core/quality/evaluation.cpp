@@ -100,6 +100,11 @@ constexpr std::string_view kNothingToScore = "no item has both a vote and a know
 }  // namespace
 
 Exam Exam::of(const Dataset& data, const Options& options) {
+  if (options.has("model")) {
+    throw Error(
+        "scores need fits that never saw the answers, and the model may have seen them; leave out "
+        "model=, or join crowd_truth with answers that the model was not given");
+  }
   if (data.gold.empty() && !options.has("gold") && !options.has("gold_column")) {
     throw Error(
         "there are no known answers to score against; pass gold=TABLE or gold_column=COLUMN");

@@ -24,7 +24,8 @@ ReportSubject::Names names_of(const ValueList& keys) {
 }
 
 void add_calibration(ReportSubject& subject, const Query& query) {
-  if (query.group.data.gold.empty()) return;
+  // Borrowed parameters may have seen the answers.
+  if (query.group.data.gold.empty() || query.group.borrowed) return;
   try {
     const Dataset& data = query.group.data;
     const Estimator& method = *query.group.estimator;
@@ -32,9 +33,9 @@ void add_calibration(ReportSubject& subject, const Query& query) {
                     .gold = data.gold,
                     .pins_gold = data.pins_gold,
                     .seed = static_cast<std::uint64_t>(query.options.integer("seed"))};
-    subject.held_out =
-        predict_held_out(exam, method.name, query.options.only(option_specs(method)), query.context)
-            .predictions;
+    subject.held_out = predict_held_out(exam, method.name, query.options.only(option_specs(method)),
+                                        query.context, query.group.history)
+                           .predictions;
   } catch (const Error& error) {
     // A method that needs gold may refuse a fold, and the rest of the page still stands.
     if (error.code() == ErrorCode::interrupted) throw;

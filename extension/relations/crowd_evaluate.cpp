@@ -6,6 +6,7 @@
 #include "core/base/text.h"
 #include "core/quality/evaluation.h"
 #include "core/quality/lineup.h"
+#include "core/registry.h"
 #include "extension/table/rows.h"
 
 namespace crowd {
@@ -41,8 +42,10 @@ std::unique_ptr<Rows> open(const Query& query) {
   const Exam exam = Exam::of(query.group.data, query.options);
   auto rows = std::make_unique<ListedRows>();
   for (const Entrant& entrant : lineup(query.options)) {
+    const bool informed = find_estimator(entrant.method).capabilities.takes_history;
     add_row(*rows, entrant.title,
-            evaluate_method(exam, entrant.method, entrant.options, query.context));
+            evaluate_method(exam, entrant.method, entrant.options, query.context,
+                            informed ? query.group.history : std::span<const double>()));
   }
   const Evaluation best_worker = evaluate_best_worker(exam, query.context);
   add_row(*rows, best_worker.method, best_worker);
