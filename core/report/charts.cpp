@@ -118,7 +118,7 @@ Html interval_bar(double low, double value, double high, std::string_view tone) 
 Html heat_map(std::span<const std::string> classes, std::span<const double> cells) {
   constexpr std::size_t kLongestName = 11;
   const auto count = static_cast<double>(classes.size());
-  const double cell = std::clamp(190 / count, 21.0, 48.0);
+  const double cell = std::clamp(160 / count, 21.0, 44.0);
   double name_width = 0;
   for (const std::string& name : classes) {
     name_width = std::max(name_width, text_width(shortened(name, kLongestName)));

@@ -20,6 +20,14 @@ Html point(std::string_view claim, std::string_view detail) {
   return Html("<li><strong>", claim, "</strong> ", detail, "</li>");
 }
 
+Html sentences(std::span<const std::string> notes) {
+  Html items;
+  for (const std::string& note : notes.first(std::min(notes.size(), kMostNotes))) {
+    items.add("<li>", shortened(note, kLongestSentence), "</li>");
+  }
+  return items;
+}
+
 Html flagged_workers(const ReportSubject& subject, const Findings& findings) {
   std::vector<std::string> kinds;
   std::size_t workers = 0;
@@ -62,7 +70,7 @@ Html headline_figures(const ReportSubject& subject, const Findings& findings) {
       "<dl class='tiles'>", tile("Items", with_commas(votes.items() + subject.unanswered_items)),
       tile("Votes", with_commas(votes.size())), tile("Workers", with_commas(votes.workers())),
       tile("Classes", with_commas(votes.classes())),
-      tile("Agreement (alpha)", alpha ? format_fixed(*alpha, 2) : "–"));
+      tile("Agreement α", alpha ? format_fixed(*alpha, 2) : "–"));
   if (!subject.held_out.empty()) {
     tiles.add(tile("Right on gold", percent(score_labels(subject.held_out).accuracy, 1)));
   }
@@ -97,12 +105,16 @@ Html attention_section(const ReportSubject& subject, const Findings& findings) {
                             kTentativeAlpha, ", so one vote alone is not dependable.")));
   }
   points.add(calibration_warning(subject.held_out));
-  for (std::size_t at = 0; at < std::min(subject.notes.size(), kMostNotes); ++at) {
-    points.add("<li class='plain'>Note: ", shortened(subject.notes[at], kLongestSentence),
-               ".</li>");
-  }
+  points.add(sentences(subject.warnings));
   if (points.markup().empty()) points.add("<li>Nothing stands out.</li>");
   return section("What needs attention", Html(), Html("<ul>", points, "</ul>"));
+}
+
+Html notes_section(const ReportSubject& subject) {
+  if (subject.notes.empty()) return Html();
+  return section("Notes on the fit",
+                 Html("What the method chose, from <code>crowd_summary</code>."),
+                 Html("<ul>", sentences(subject.notes), "</ul>"));
 }
 
 Html problems_section(std::span<const InputProblem> problems) {

@@ -20,7 +20,8 @@ void Report::add(const ReportSubject& subject, Runtime& runtime) {
                 classes_section(subject, findings), confidence_section(subject, findings), "</div>",
                 workers_section(subject, findings), confusion_section(subject, findings, runtime),
                 pairs_section(subject, findings), review_section(subject, findings),
-                calibration_section(subject), agreement_section(findings), "</article>\n");
+                calibration_section(subject), agreement_section(findings), notes_section(subject),
+                "</article>\n");
 }
 
 // No fit takes more than half a megabyte.

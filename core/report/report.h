@@ -29,7 +29,8 @@ struct ReportSubject {
   Names class_name;
   std::optional<WorkerId> anonymous = {};  // Stands for the votes without a worker.
   std::size_t unanswered_items = 0;
-  std::vector<std::string> notes = {};
+  std::span<const std::string> notes = {};  // What the method chose.
+  std::vector<std::string> warnings = {};
   std::span<const InputProblem> problems = {};
   std::vector<Prediction> held_out = {};  // Of the gold, if there is any.
   AgreementRequest agreement = {};

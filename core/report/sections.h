@@ -9,6 +9,7 @@ namespace crowd {
 // overview.cpp
 Html headline_figures(const ReportSubject& subject, const Findings& findings);
 Html attention_section(const ReportSubject& subject, const Findings& findings);
+Html notes_section(const ReportSubject& subject);
 Html problems_section(std::span<const InputProblem> problems);
 Html agreement_section(const Findings& findings);
 

@@ -136,7 +136,8 @@ Html workers_section(const ReportSubject& subject, const Findings& findings) {
             worker_rows(subject, findings.workers)));
   const Html legend(
       "<p class='lead'><b>random</b>: no better than chance. <b>constant</b>: nearly always one "
-      "answer, whatever the item. <b>inverted</b>: systematically wrong. <b>new</b>: too few votes "
+      "answer, whatever the item. <b>inverted</b>: systematically wrong. <b>new</b>: too little "
+      "evidence "
       "to judge. An error that most voters share looks right, so accuracy on gold is often "
       "lower.</p>");
   if (findings.workers.size() > kMostListed) lead.add(" The clearly worst and best are listed.");

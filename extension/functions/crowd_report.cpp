@@ -39,7 +39,7 @@ void add_calibration(ReportSubject& subject, const Query& query) {
   } catch (const Error& error) {
     // A method that needs gold may refuse a fold, and the rest of the page still stands.
     if (error.code() == ErrorCode::interrupted) throw;
-    subject.notes.push_back(concat("no calibration: ", error.what()));
+    subject.warnings.push_back(concat("no calibration: ", error.what()));
   }
 }
 
@@ -60,7 +60,7 @@ ReportSubject subject_of(const std::string& source, const Query& query) {
                         .notes = fit.notes,
                         .problems = data.problems,
                         .agreement = agreement_request(data, query.options)};
-  if (!fit.converged) subject.notes.emplace_back("the fit did not converge; raise max_iter");
+  if (!fit.converged) subject.warnings.emplace_back("the fit did not converge; raise max_iter");
   add_calibration(subject, query);
   return subject;
 }
