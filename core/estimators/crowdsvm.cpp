@@ -31,7 +31,7 @@ constexpr std::array kOptions = {
     relabel_tol_option("1e-4"),
 };
 
-constexpr double kFarLead = 1.5;  // In margins.
+constexpr double kFarLead = 1.25;  // In margins.
 
 // How far each item's label leads the weighted vote.
 std::vector<float> leads_of(const Votes& votes, std::span<const ClassId> labels,

@@ -110,10 +110,14 @@ Fit fit_once(const Problem& problem, Context& context) {
   // Items are in the order of their keys, which may well follow their classes.
   Random(settings.svm.seed).shuffle(std::span(stream));
   const auto batch_size = static_cast<std::size_t>(problem.options.integer("batch_size"));
+  Pacer pacer(context);
   for (std::size_t done = 0; done < stream.size(); done += batch_size) {
     context.progress(static_cast<double>(done), static_cast<double>(stream.size()));
     const auto items = std::span(stream).subspan(done, std::min(batch_size, stream.size() - done));
-    std::ranges::sort(items);
+    std::ranges::sort(items, [&](ItemId left, ItemId right) {
+      pacer.spend(1);
+      return left < right;
+    });
     const Votes batch = votes.subset(items);
     std::vector<ClassId> labels = first_labels(batch, counts, model, context);
     counts.add(batch, labels, context);

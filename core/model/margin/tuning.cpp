@@ -66,7 +66,10 @@ double label_surprise(const Votes& votes, std::span<const ClassId> labels, doubl
                       Runtime& runtime) {
   // With the items in label order, each row of a worker's matrix is one run of their answers.
   const std::vector<ItemId> items = items_by_label(labels, votes.classes());
-  const WorkerIndex index(votes.subset(items), runtime);
+  runtime.poll();
+  const Votes ordered = votes.subset(items);
+  runtime.poll();
+  const WorkerIndex index(ordered, runtime);
   std::vector<double> counts(votes.classes());
   double surprise = 0;
   std::size_t step = 0;
