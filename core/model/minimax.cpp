@@ -24,6 +24,8 @@ constexpr double kLeastItemPenalty = 1e-15;
 constexpr std::int64_t kOpeningRounds = 10;
 // A learned prior can swallow a class of a balanced set, so it needs one label above this share.
 constexpr double kDominantShare = 0.6;
+// Sound fits of the public sets keep over 0.9 of the plain vote's support.
+constexpr double kLeastSupport = 0.85;
 
 MinimaxTerms terms_for(MinimaxScale scale, const Votes& votes, const Options& options) {
   const bool centered = options.text("form") == "centered";
@@ -49,6 +51,24 @@ bool is_flat(const Votes& votes, const Posterior& posterior, Runtime& runtime) {
     ++items;
   }
   return confidence * votes.classes() < 1.05 * items;
+}
+
+// Whether the unpinned items' labels have far fewer votes than their plain winners. With few votes
+// per worker the published form learns next to nothing of them, and its labels can be arbitrary.
+bool strays_from_votes(const Votes& votes, const Posterior& posterior, Runtime& runtime) {
+  std::vector<std::uint32_t> counts(votes.classes());
+  double support = 0;
+  double most_support = 0;
+  Pacer pacer(runtime);
+  for (ItemId item = 0; item < votes.items(); ++item) {
+    pacer.spend(votes.on(item).size() + counts.size());
+    if (votes.gold(item) != kNoClass) continue;
+    std::ranges::fill(counts, 0);
+    for (const Vote& vote : votes.on(item)) ++counts[vote.label];
+    support += counts[posterior.verdict(item).label];
+    most_support += std::ranges::max(counts);
+  }
+  return support < kLeastSupport * most_support;
 }
 
 Fit solve(MinimaxObjective& objective, const Votes& votes, const Options& options,
@@ -90,6 +110,11 @@ Fit fit_minimax(MinimaxScale scale, const Problem& problem, Runtime& runtime) {
         "the penalty left every class about equally likely, so these are the vote shares; try ",
         terms.centered ? "" : "form=centered or ", "a lower gamma"));
     return fit;
+  }
+  if (!terms.centered && strays_from_votes(problem.votes, fit.posterior, runtime)) {
+    fit.notes.emplace_back(
+        "these labels overrule many majorities, which form=published does wrongly when workers "
+        "have few votes; try form=centered");
   }
   objective.model().write(fit.parameters);
   fit.parameters.set_shared(kItemPenaltyBlock, {terms.item_penalty});

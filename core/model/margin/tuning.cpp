@@ -7,6 +7,7 @@
 #include <numeric>
 #include <utility>
 
+#include "core/base/text.h"
 #include "core/data/worker_index.h"
 #include "core/model/voting.h"
 
@@ -105,6 +106,8 @@ Fit fit_tuned(FitFunction fit, double (*memory)(const Shape&), const Problem& pr
   }
   Fit result = fit(at_cell(problem, cell), context);
   result.chosen = grid_cell(cell);
+  result.notes.push_back(concat("tune=likelihood chose c=", result.chosen.real("c"), " and margin=",
+                                result.chosen.real("margin"), ", in place of any given values"));
   result.parameters.set_shared(kChoiceBlock, {static_cast<double>(cell)});
   return result;
 }
