@@ -5,10 +5,13 @@ No method sees truth.csv.
 """
 
 import argparse
+import contextlib
+import io
 import itertools
 import sqlite3
 import sys
 import time
+from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
@@ -17,6 +20,8 @@ from measuring import print_table
 
 BINS = 10
 TIE = 1e-6
+# In a page, everything after this line is the report.
+MARKER = "<!-- ./run accuracy --page writes the rest of this page. -->\n"
 
 
 class Score(NamedTuple):
@@ -58,6 +63,8 @@ def score(db, options):
         return None
     seconds = time.process_time() - start
     results = list(outcomes(db, options))
+    if not results:
+        raise ValueError("no item of truth.csv has a vote in labels.csv")
     error = 1 - fmean(credit for _, credit in results)
     return Score(100 * error, 100 * calibration_error(results), seconds)
 
@@ -70,7 +77,7 @@ def print_section(title, scores, field, digits, summary):
         figures.append(None if None in figures else summary[1](figures))
         cells = ["-" if figure is None else f"{figure:.{digits}f}" for figure in figures]
         lines.append([f"`{method}`", *cells])
-    print(f"\n## {title}")
+    print(f"\n### {title}")
     print_table(["method", *next(iter(scores.values())), summary[0]], lines)
 
 
@@ -84,31 +91,31 @@ def chosen(parser, kind, wanted, known):
     return names
 
 
-def main():
-    parser = argparse.ArgumentParser(prog="./run accuracy", description=__doc__)
-    parser.add_argument("folder", nargs="?", default=DATA, help="holds one folder per set")
-    parser.add_argument("--methods", metavar="A,B", help="default: all")
-    parser.add_argument("--sets", metavar="A,B", help="default: all")
-    parser.add_argument("--options", default="", help="for every fit, such as 'seed=1'")
-    arguments = parser.parse_args()
-
-    folders = {folder.name: folder for folder in sets_with_gold(arguments.folder)}
-    if not folders:
-        parser.error(f"no folder in {arguments.folder} holds a truth.csv")
-    db = connect()
-    registered = [name for (name,) in rows(db, "SELECT method FROM crowd_methods")]
-    scores = {method: {} for method in chosen(parser, "method", arguments.methods, registered)}
-    for name in chosen(parser, "set", arguments.sets, list(folders)):
-        print(name, file=sys.stderr)
-        load_folder(db, folders[name])
+def measure(folders, methods, more_options):
+    """Each method's score per set."""
+    scores = {method: {} for method in methods}
+    for folder in folders:
+        print(folder.name, file=sys.stderr)
+        db = connect()
+        try:
+            load_folder(db, folder)
+        except (sqlite3.Error, UnicodeError):
+            sys.exit(
+                f"cannot read {folder}; labels.csv must have the columns item,worker,label and "
+                "truth.csv item,label, each in UTF-8 with a header"
+            )
         for method, by_set in scores.items():
-            options = ", ".join(filter(None, [f"method={method}, threads=1", arguments.options]))
+            options = ", ".join(filter(None, [f"method={method}, threads=1", more_options]))
             try:
-                by_set[name] = score(db, options)
-            except sqlite3.Error as error:
-                sys.exit(f"{method} on {name}: {error}")
+                by_set[folder.name] = score(db, options)
+            except (sqlite3.Error, ValueError) as error:
+                sys.exit(f"{method} on {folder.name}: {error}")
+        db.close()
+    return scores
 
-    settings = f"with `{arguments.options}`" if arguments.options else "at its defaults"
+
+def print_report(scores, options):
+    settings = f"with `{options}`" if options else "at its defaults"
     print(f"Each method runs {settings}, on one thread, and sees no gold.")
     print("A dash means that it needs what the set lacks, such as gold or exactly two classes.")
     print("A t-way tie that holds the truth counts as 1/t right.")
@@ -116,6 +123,38 @@ def main():
     print_section("Error, in % of the gold items", scores, "error", 2, ("mean", fmean))
     print_section("Calibration error (ECE), in points", scores, "ece", 1, ("mean", fmean))
     print_section("CPU seconds to read the votes and fit", scores, "seconds", 3, ("total", sum))
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="./run accuracy", description=__doc__)
+    parser.add_argument("folder", nargs="?", default=DATA, help="a set, or a folder of sets")
+    parser.add_argument("--methods", metavar="A,B", help="default: all")
+    parser.add_argument("--sets", metavar="A,B", help="default: all")
+    parser.add_argument("--options", default="", help="for every fit, such as 'seed=1'")
+    parser.add_argument(
+        "--page", type=Path, help="replace the tables of this page, such as docs/accuracy.md"
+    )
+    arguments = parser.parse_args()
+
+    root = Path(arguments.folder).resolve()
+    found = [root] if (root / "truth.csv").exists() else sets_with_gold(root)
+    folders = {folder.name: folder for folder in found if (folder / "labels.csv").exists()}
+    if not folders:
+        parser.error(f"neither {root} nor a folder in it holds a labels.csv and a truth.csv")
+    page = arguments.page
+    if page and not (page.is_file() and MARKER in page.read_text()):
+        parser.error(f"{page} must be a page with the line {MARKER.strip()}")
+    registered = [name for (name,) in rows(connect(), "SELECT method FROM crowd_methods")]
+    scores = measure(
+        [folders[name] for name in chosen(parser, "set", arguments.sets, list(folders))],
+        chosen(parser, "method", arguments.methods, registered),
+        arguments.options,
+    )
+    with contextlib.redirect_stdout(io.StringIO()) as report:
+        print_report(scores, arguments.options)
+    print(report.getvalue(), end="")
+    if page:
+        page.write_text(f"{page.read_text().partition(MARKER)[0]}{MARKER}\n{report.getvalue()}")
 
 
 if __name__ == "__main__":

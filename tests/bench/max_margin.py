@@ -32,6 +32,8 @@ PAPER = {
 }
 VARIANTS = [
     ("crowdsvm", ""),
+    ("crowdsvm", "smoothing=0.1"),
+    ("crowdsvm", "smoothing=5"),
     ("crowdsvm", "counts=soft"),
     ("crowdsvm", "class_prior=learned"),
     ("gibbs_crowdsvm", ""),
@@ -109,8 +111,9 @@ def web():
     print_table(["on web", "CPU seconds", "times as fast"], lines)
 
 
-def seconds_per_round(path, method, rounds=10):
+def seconds_per_round(path, method):
     """Without the time to read the votes."""
+    rounds = 100 if method == "weighted_majority" else 10  # Ten would drown in that time.
     reading = cpu_seconds(path, fit_sql("majority"))
     return (cpu_seconds(path, fit_sql(method, f"max_iter={rounds}", "tol=0")) - reading) / rounds
 

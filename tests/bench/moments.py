@@ -19,7 +19,6 @@ from harness import (
     load_folder,
     make_labels,
     rows,
-    sets_with_gold,
     value,
 )
 from measuring import cpu_seconds, print_table, simulated_table
@@ -46,16 +45,13 @@ DENSITY_METHODS = {
     "EM, vote start": "method=dawid_skene",
     "EM, smoothing=1": "method=dawid_skene, smoothing=1",
 }
-ACCURACY_METHODS = {
-    "majority": "majority",
-    "dawid_skene": "dawid_skene",
-    "spectral": "spectral",
-    "spectral_em": "spectral_em",
-    "mlmm": "mlmm",
-    "minimax, published": "method=minimax_entropy, form=published",
-    "minimax, centered": "minimax_entropy",
-}
-GRADED_SETS = ["web", "llmjudge"]
+# The errors in Tian and Zhu's Table 2.
+PUBLISHED = [
+    ("method=minimax_entropy, form=published", "web", 11.10),
+    ("method=minimax_entropy, form=published", "bluebirds", 8.33),
+    ("method=ordinal_minimax_entropy", "web", 10.40),
+]
+SEEDED_SETS = ["web", "bluebirds", "dog", "rte", "trec", "music"]
 # Each with the rounds that are timed. At the optimum L-BFGS has no work left, so a run that gets
 # there early is shown as nan.
 ROUNDS = {
@@ -142,17 +138,27 @@ def density():
 
 
 def accuracy():
-    def errors(folder, methods):
-        db = connect()
-        load_folder(db, folder)
-        return [error_percent(db, options) for options in methods]
+    """What docs/accuracy.md, which has the defaults, does not show."""
+    sets = {name: connect() for name in SEEDED_SETS}
+    for name, db in sets.items():
+        load_folder(db, DATA / name)
+    print_table(
+        ["Options", "Set", "Published", "Ours"],
+        [
+            [f"`{options}`", name, published, error_percent(sets[name], options)]
+            for options, name, published in PUBLISHED
+        ],
+    )
 
-    folders = [folder for folder in sets_with_gold() if folder.name != "llmjudge"]
-    lines = [[folder.name, *errors(folder, ACCURACY_METHODS.values())] for folder in folders]
-    means = np.mean([line[1:] for line in lines], axis=0)
-    print_table(["Set", *ACCURACY_METHODS], [*lines, ["mean", *means]])
-    graded = ["majority", "dawid_skene", "minimax_entropy", "ordinal_minimax_entropy"]
-    print_table(["Set", *graded], [[name, *errors(DATA / name, graded)] for name in GRADED_SETS])
+    def spread(db, options):
+        errors = [error_percent(db, f"{options}, seed={seed}") for seed in range(10)]
+        return f"{min(errors):.1f} to {max(errors):.1f}"
+
+    seeded = ["method=spectral", "method=spectral_em", "method=dawid_skene, init=random"]
+    print_table(
+        ["Seeds 0 to 9", *sets],
+        [[f"`{options}`", *(spread(db, options) for db in sets.values())] for options in seeded],
+    )
 
 
 def fit_seconds(path, options):
@@ -174,7 +180,7 @@ def speed():
         load_folder(connect(path), DATA / "web")
         for name in "spectral spectral_em mlmm minimax_entropy ordinal_minimax_entropy".split():
             took = fit_seconds(path, f"method={name}")
-            lines.append([name, f"{took:.3f}", took / min(runs)])
+            lines.append([f"`{name}`", f"{took:.3f}", took / min(runs)])
     print_table(["On web", "CPU seconds", "Ratio"], lines)
 
 
@@ -204,7 +210,7 @@ def growth():
             *(f"{n:,} votes, {depth} an item" for n, depth in SIZES),
         ],
         [
-            [options.removeprefix("method=")]
+            [f"`{options.removeprefix('method=')}`"]
             + [
                 f"{1e9 * round_seconds(path, options) / votes:.0f}"
                 for path, (votes, _) in zip(paths, SIZES, strict=True)

@@ -10,6 +10,7 @@
 #include "core/model/margin/crowdsvm_rounds.h"
 #include "core/model/voting.h"
 #include "tests/support/crowds.h"
+#include "tests/support/numerics.h"
 
 namespace crowd::test {
 namespace {
@@ -72,7 +73,7 @@ SvmCase random_case(std::uint64_t seed) {
   for (WorkerId j = 0; j < workers; ++j) result.prior_mean.push_back(random.normal());
   result.settings = {.hinge = {0.1 + random.uniform(), 0.5 + (3 * random.uniform())},
                      .prior_variance = 0.5 + random.uniform(),
-                     .gap = 1e-12,
+                     .gap = 1e-14,
                      .max_epochs = 1000000};
   return result;
 }
@@ -113,14 +114,6 @@ Vector weights_by_smo(const SvmCase& svm) {
   return weights;
 }
 
-double largest_difference(std::span<const double> first, std::span<const double> second) {
-  double largest = 0;
-  for (std::size_t at = 0; at < first.size(); ++at) {
-    largest = std::max(largest, std::abs(first[at] - second[at]));
-  }
-  return largest;
-}
-
 // No multiplier is negative, an item's rivals share at most c, and the weights follow from them.
 void check_multipliers(const SvmCase& svm, std::span<const double> pulls, const Vector& weights) {
   Vector rebuilt = svm.prior_mean;
@@ -140,7 +133,7 @@ void check_multipliers(const SvmCase& svm, std::span<const double> pulls, const 
     CHECK(std::accumulate(rivals.begin(), rivals.end(), 0.0) <= total + 1e-12);
     CHECK(total <= svm.settings.hinge.c + 1e-12);
   }
-  CHECK(largest_difference(rebuilt, weights) < 1e-9);
+  CHECK(largest_gap(rebuilt, weights) < 1e-9);
 }
 
 const Vector& weights_of(const Fit& fit) { return fit.parameters.blocks().at("weight").values; }
@@ -236,7 +229,7 @@ struct Toy {
 
 void check_marginals(const Vector& sampled, const Vector& exact) {
   CHECK(std::abs(sampled[0] - exact[0]) < 0.01);
-  CHECK(largest_difference(sampled, exact) < 0.02);
+  CHECK(largest_gap(sampled, exact) < 0.02);
 }
 
 }  // namespace
@@ -253,8 +246,9 @@ TEST_CASE("max-margin: the solver closes the duality gap at a generic QP's solut
     for (int solve = 0; solve < 2; ++solve) {
       const auto [primal, dual] = solver.solve(svm.labels);
       CHECK(primal == doctest::Approx(svm.primal(weights)).epsilon(1e-12));
+      CHECK(dual <= primal + 1e-12);
       CHECK(std::abs(primal - dual) <= 1e-10 * (1 + primal));
-      CHECK(largest_difference(weights, weights_by_smo(svm)) < 1e-5);
+      CHECK(largest_gap(weights, weights_by_smo(svm)) < 3e-7);
       check_multipliers(svm, solver.pulls(), weights);
       svm.labels[0] = (svm.labels[0] + 1) % svm.votes.classes();
     }
@@ -293,7 +287,7 @@ TEST_CASE("max-margin: doubling c and the margin doubles m3v's weights") {
   const Fit doubled = fit_with("m3v", noisy_votes(), "c=0.5, margin=6");
   Vector expected = weights_of(base);
   for (double& weight : expected) weight *= 2;
-  CHECK(largest_difference(weights_of(doubled), expected) < 1e-9);
+  CHECK(largest_gap(weights_of(doubled), expected) < 1e-9);
   CHECK(labels_of(doubled) == labels_of(base));
 }
 
@@ -331,6 +325,8 @@ TEST_CASE("max-margin: as c goes to 0, crowdsvm is Dawid-Skene with hard labels"
   const std::vector<ClassId> expected = hard_dawid_skene(noisy_votes());
   CHECK(labels_of(fit_with("crowdsvm", noisy_votes(), "c=1e-12")) == expected);
   CHECK(labels_of(fit_with("crowdsvm", noisy_votes())) != expected);
+  CHECK(labels_of(fit_with("dawid_skene_prior", noisy_votes())) !=
+        expected);  // Its counts are soft.
 }
 
 TEST_CASE("max-margin: as c goes to infinity, a round of crowdsvm is one of m3v") {
@@ -339,7 +335,7 @@ TEST_CASE("max-margin: as c goes to infinity, a round of crowdsvm is one of m3v"
   const Options options =
       Options::parse("max_iter=1").set("c", 0x1p30).set("prior_variance", 0x1p-32);
   const Fit crowdsvm = fit_with("crowdsvm", votes, options.to_json());
-  CHECK(largest_difference(weights_of(crowdsvm), weights_of(m3v)) < 1e-9);
+  CHECK(largest_gap(weights_of(crowdsvm), weights_of(m3v)) < 1e-9);
   for (ItemId item = 0; item < votes.items(); ++item) {
     const Verdict verdict = m3v.posterior.verdict(item);
     if (!verdict.tied) CHECK(crowdsvm.posterior.verdict(item).label == verdict.label);
@@ -357,7 +353,7 @@ TEST_CASE("max-margin: online_crowdsvm with a single batch is crowdsvm") {
 TEST_CASE("max-margin: with two classes both samplers find the exact marginals") {
   const Toy toy(2, 1, 1);
   const Vector exact = toy.exact();
-  CHECK(largest_difference(exact, Vector{0.8605, 0.4947, 0.4947}) < 0.003);
+  CHECK(largest_gap(exact, Vector{0.8605, 0.4947, 0.4947}) < 0.003);
   check_marginals(toy.sampled("augmented"), exact);
   check_marginals(toy.sampled("slice"), exact);
 }
@@ -365,7 +361,7 @@ TEST_CASE("max-margin: with two classes both samplers find the exact marginals")
 TEST_CASE("max-margin: with three classes only the slice sampler does") {
   const Toy toy(3, 2, 0);
   const Vector exact = toy.exact();
-  CHECK(largest_difference(exact, Vector{0.5809, 0.2205, 0.2424}) < 0.003);
+  CHECK(largest_gap(exact, Vector{0.5809, 0.2205, 0.2424}) < 0.003);
   check_marginals(toy.sampled("slice"), exact);
   CHECK(std::abs(toy.sampled("augmented")[0] - 0.685) < 0.01);
 }

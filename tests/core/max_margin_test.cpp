@@ -1,4 +1,4 @@
-// The max-margin methods' options, warm starts and accuracy.
+// The max-margin methods' options and warm starts.
 
 #include <doctest/doctest.h>
 
@@ -6,9 +6,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/base/error.h"
-#include "core/base/random.h"
-#include "core/base/text.h"
 #include "core/model/confusion.h"
 #include "core/model/margin/tuning.h"
 #include "core/model/voting.h"
@@ -69,30 +66,6 @@ void check_counts_each_vote_once(const Fit& fit, const Votes& votes) {
 }
 
 }  // namespace
-
-TEST_CASE("max-margin: the defaults reach their errors on web and bluebirds") {
-  const auto web = public_set("web");
-  const auto birds = public_set("bluebirds");
-  if (!web || !birds) return;
-  const auto error = [](const LabelSet& set, const char* method, std::string_view options = "") {
-    return error_percent(fit_with(method, set.votes, options).posterior, set.truth);
-  };
-  const auto gibbs_error = [&](const LabelSet& set) {
-    double total = 0;
-    for (int seed = 1; seed <= 5; ++seed)
-      total += error(set, "gibbs_crowdsvm", concat("seed=", seed));
-    return total / 5;
-  };
-  CHECK(error(*web, "weighted_majority") <= 15.3);
-  CHECK(error(*birds, "weighted_majority") <= 27.8);
-  CHECK(error(*web, "m3v") <= 12.7);
-  CHECK(error(*birds, "m3v") <= 25.0);
-  CHECK(error(*web, "crowdsvm") <= 9.8);
-  CHECK(error(*birds, "crowdsvm") <= 13.0);
-  CHECK(gibbs_error(*web) <= 8.25);
-  CHECK(gibbs_error(*birds) <= 11.0);
-  CHECK(error(*web, "online_crowdsvm") <= 10.5);
-}
 
 TEST_CASE("max-margin: weighted_majority's weights follow the agreement, below zero too") {
   const Votes votes = Votes::from_lists({{{0, 0}, {1, 0}, {2, 1}}, {{0, 2}, {1, 2}, {2, 0}}}, 4, 3);

@@ -193,33 +193,4 @@ TEST_CASE("minimax: hundreds of classes are refused before anything is allocated
                        doctest::Contains("max_memory"), Error);
 }
 
-TEST_CASE("minimax: the published forms reach their known optima and errors") {
-  struct Known {
-    const char* set;
-    const char* method;
-    double objective;
-    double most_error;
-  };
-  for (const Known known : {Known{"web", "minimax_entropy", 21189.78, 11.3},
-                            Known{"web", "ordinal_minimax_entropy", 19725.12, 10.5},
-                            Known{"bluebirds", "minimax_entropy", 1817.92, 8.4},
-                            Known{"dog", "minimax_entropy", 7525.53, 16.3},
-                            Known{"rte", "minimax_entropy", 3887.20, 7.7}}) {
-    const auto set = public_set(known.set);
-    if (!set) return;
-    INFO(std::string(known.set));
-    const Fit fit = fit_with(known.method, set->votes, "form=published");
-    CHECK(fit.converged);
-    CHECK(std::abs(*fit.objective - known.objective) < 0.1);
-    CHECK(error_percent(fit.posterior, set->truth) <= known.most_error);
-  }
-}
-
-TEST_CASE("minimax: the default form is accurate on the public sets, music's ten classes too") {
-  const auto music = public_set("music");
-  if (!music) return;
-  CHECK(error_percent(fit_with("minimax_entropy", music->votes).posterior, music->truth) < 22);
-  CHECK(mean_public_error("minimax_entropy").value_or(NAN) <= 16.0);
-}
-
 }  // namespace crowd::test

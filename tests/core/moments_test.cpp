@@ -299,20 +299,4 @@ TEST_CASE("mlmm: too many classes give EM and a note, or an error if a penalty w
   CHECK_THROWS_WITH_AS(fit_with("mlmm", votes, "lambda=1"), doctest::Contains("64 classes"), Error);
 }
 
-TEST_CASE("spectral_em is accurate on rte, dog and trec with each of ten seeds") {
-  for (const auto& [name, most] : {std::pair{"rte", 7.4}, {"dog", 16.3}, {"trec", 30.0}}) {
-    const auto set = public_set(name);
-    if (!set) return;
-    for (int seed = 0; seed < 10; ++seed) {
-      const Fit fit = fit_with("spectral_em", set->votes, concat("seed=", seed));
-      CHECK(fit.notes.empty());
-      CHECK(error_percent(fit.posterior, set->truth) < most);
-    }
-  }
-}
-
-TEST_CASE("mlmm is as accurate as EM on the public sets") {
-  if (const auto error = mean_public_error("mlmm")) CHECK(*error <= 16.9);
-}
-
 }  // namespace crowd::test

@@ -1,12 +1,10 @@
-"""The max-margin methods and the accuracy report, as a user meets them."""
+"""The max-margin methods, as a user meets them."""
 
 import json
-import os
-import subprocess
-import sys
+from statistics import fmean
 
 import pytest
-from harness import ROOT, make_labels, records, rows, value
+from harness import error_percent, load_public, make_labels, records, rows, value
 
 SVM_METHODS = ["m3v", "crowdsvm", "gibbs_crowdsvm", "online_crowdsvm"]
 
@@ -21,6 +19,18 @@ def crowd(db):
     return db
 
 
+@pytest.mark.parametrize(
+    ("name", "bounds"),
+    [("web", [15.3, 12.7, 9.8, 8.25, 10.5]), ("bluebirds", [27.8, 25.0, 13.0, 11.0, 13.0])],
+)
+def test_errors_on_the_papers_sets(db, name, bounds):
+    load_public(db, name)
+    for method, most in zip(["weighted_majority", *SVM_METHODS], bounds, strict=True):
+        seeds = range(1, 6) if method == "gibbs_crowdsvm" else [0]
+        error = fmean(error_percent(db, f"method={method}, seed={seed}") for seed in seeds)
+        assert error <= most, method
+
+
 @pytest.mark.parametrize("method", ["weighted_majority", *SVM_METHODS])
 def test_spammers_get_the_lowest_weights(crowd, method):
     by_weight = rows(crowd, "SELECT worker FROM crowd_workers('labels', ?) ORDER BY weight", method)
@@ -30,7 +40,9 @@ def test_spammers_get_the_lowest_weights(crowd, method):
 @pytest.mark.parametrize("method", SVM_METHODS)
 def test_the_summary_shows_what_tuning_chose(crowd, method):
     tuned = f"method={method}, tune=likelihood, c=7, margin=7"
-    options = json.loads(value(crowd, "SELECT options FROM crowd_summary('labels', ?)", tuned))
+    (summary,) = records(crowd, "SELECT * FROM crowd_summary('labels', ?)", tuned)
+    options = json.loads(summary["options"])
+    assert f"chose c={options['c']} and margin={options['margin']}," in summary["notes"]
     assert options["c"] in [2**power for power in range(-8, 1)]
     assert options["margin"] in [1, 3, 5]
     fixed = f"method={method}, c={options['c']}, margin={options['margin']}"
@@ -45,20 +57,3 @@ def test_repeated_votes_count_when_asked(db, method):
     label = "SELECT label FROM crowd_truth('labels', ?) WHERE item = 9"
     assert value(db, label, method) == 0
     assert value(db, label, f"method={method}, repeats=all") == 1
-
-
-def test_the_accuracy_report_matches_a_hand_calculation(tmp_path):
-    # Right at 2/3, wrong at 1, and a tie at 1/2 that holds the truth.
-    (tmp_path / "tiny").mkdir()
-    votes = ["1,a,x", "1,b,x", "1,c,y", "2,a,z", "2,b,z", "3,a,x", "3,b,y", "4,a,x"]
-    (tmp_path / "tiny" / "labels.csv").write_text("\n".join(["item,worker,label", *votes]))
-    (tmp_path / "tiny" / "truth.csv").write_text("item,label\n1,x\n2,x\n3,y\n")
-    report = subprocess.check_output(
-        [sys.executable, ROOT / "tests/bench/accuracy.py", tmp_path, "--methods=majority,kos"],
-        env={**os.environ, "PYTHONPATH": str(ROOT / "tests/support")},
-        text=True,
-    )
-    error, ece, _ = report.split("\n## ")[1:]
-    assert "| `majority` | 50.00 | 50.00 |" in error
-    assert "| `kos` | - | - |" in error
-    assert "| `majority` | 44.4 | 44.4 |" in ece

@@ -2,15 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <optional>
 #include <span>
-#include <string_view>
 #include <vector>
 
 #include "core/base/random.h"
 #include "core/data/votes.h"
 #include "core/math/lbfgs.h"
-#include "tests/support/crowds.h"
 
 namespace crowd::test {
 
@@ -62,18 +59,6 @@ inline Votes ragged_votes(std::uint32_t classes) {
   std::vector<ClassId> gold(lists.size(), kNoClass);
   gold[2] = 1;
   return Votes::from_lists(lists, 5, classes).with_gold(gold);
-}
-
-// The method's mean error on the twelve public sets that people labelled, if they are present.
-inline std::optional<double> mean_public_error(std::string_view method) {
-  double total = 0;
-  for (const char* name : {"web", "bluebirds", "dog", "rte", "trec", "cf", "music", "zc_all",
-                           "product", "face", "sp_amt", "fact"}) {
-    const auto set = public_set(name);
-    if (!set) return std::nullopt;
-    total += error_percent(fit_with(method, set->votes).posterior, set->truth);
-  }
-  return total / 12;
 }
 
 }  // namespace crowd::test
