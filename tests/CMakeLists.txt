@@ -41,3 +41,6 @@ foreach(source IN LISTS fuzzers)
   target_link_libraries(fuzz_${name} PRIVATE crowd_extension crowd_core SQLite::SQLite3)
   target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
 endforeach()
+
+add_executable(auto_trials bench/auto_trials.cpp)
+target_link_libraries(auto_trials PRIVATE crowd_core)

@@ -36,17 +36,6 @@ Votes pinned_except(const Exam& exam, const std::vector<Fold>& folds, const Fold
   return exam.votes.with_gold(std::move(pins));
 }
 
-Prediction judge(const Posterior& posterior, ItemId item, ClassId truth) {
-  const Verdict verdict = posterior.verdict(item);
-  const double probability = posterior.probability(item, truth);
-  const auto row = posterior.row(item);
-  const double floor = std::max(std::ranges::max(row), posterior.unlisted(item)) - kTieTolerance;
-  std::size_t tied = std::ranges::count_if(row, [&](double other) { return other >= floor; });
-  if (posterior.unlisted(item) >= floor) tied += posterior.classes() - row.size();
-  const double credit = probability >= floor ? 1 / static_cast<double>(tied) : 0;
-  return {item, truth, verdict.label, verdict.confidence, probability, credit};
-}
-
 // The ends of Wilson's 95% score interval for a share: `side` is -1 or 1.
 double wilson_bound(double share, double trials, double side) {
   constexpr double kZ = 1.959963984540054;
@@ -111,6 +100,17 @@ Exam Exam::of(const Dataset& data, const Options& options) {
   }
   return {data.votes, data.gold, data.pins_gold, static_cast<std::size_t>(options.integer("folds")),
           static_cast<std::uint64_t>(options.integer("seed"))};
+}
+
+Prediction judge(const Posterior& posterior, ItemId item, ClassId truth) {
+  const Verdict verdict = posterior.verdict(item);
+  const double probability = posterior.probability(item, truth);
+  const auto row = posterior.row(item);
+  const double floor = std::max(std::ranges::max(row), posterior.unlisted(item)) - kTieTolerance;
+  std::size_t tied = std::ranges::count_if(row, [&](double other) { return other >= floor; });
+  if (posterior.unlisted(item) >= floor) tied += posterior.classes() - row.size();
+  const double credit = probability >= floor ? 1 / static_cast<double>(tied) : 0;
+  return {item, truth, verdict.label, verdict.confidence, probability, credit};
 }
 
 HeldOut predict_held_out(const Exam& exam, std::string_view method, const Options& options,

@@ -44,6 +44,8 @@ struct Prediction {
   double credit = 0;  // 1 if right, 0 if wrong, and 1/t for a t-way tie that holds the truth.
 };
 
+Prediction judge(const Posterior& posterior, ItemId item, ClassId truth);
+
 struct HeldOut {
   std::vector<Prediction> predictions;  // In item order.
   double seconds = 0;                   // Of one fit, on average.

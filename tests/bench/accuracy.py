@@ -7,7 +7,6 @@ No method sees truth.csv.
 import argparse
 import contextlib
 import io
-import itertools
 import sqlite3
 import sys
 import time
@@ -17,9 +16,8 @@ from typing import NamedTuple
 
 from harness import DATA, connect, load_folder, rows, sets_with_gold
 from measuring import print_table
+from scoring import BINS, error_and_ece
 
-BINS = 10
-TIE = 1e-6
 # In a page, everything after this line is the report.
 MARKER = "<!-- ./run accuracy --page writes the rest of this page. -->\n"
 
@@ -28,28 +26,6 @@ class Score(NamedTuple):
     error: float
     ece: float
     seconds: float
-
-
-def outcomes(db, options):
-    """Per gold item, (confidence, credit). A t-way tie that holds the truth is 1/t right."""
-    classes = db.execute(
-        """SELECT item, probability, p.label = t.label
-           FROM crowd_posterior('labels', ?) p JOIN truth t USING (item) ORDER BY item""",
-        [options],
-    )
-    for _, group in itertools.groupby(classes, key=lambda row: row[0]):
-        item = list(group)
-        confidence = max(probability for _, probability, _ in item)
-        yield confidence, fmean(right for _, p, right in item if p >= confidence - TIE)
-
-
-def calibration_error(results):
-    """The mean over equal bins, by confidence, of |mean confidence - accuracy|."""
-    # By confidence alone: sorting equal confidences by their credit would split them unfairly.
-    ranked = sorted(results, key=lambda result: round(result[0], 9))
-    edges = [len(ranked) * k // BINS for k in range(BINS + 1)]
-    bins = [ranked[start:end] for start, end in itertools.pairwise(edges) if start < end]
-    return fmean(abs(fmean(confidence - credit for confidence, credit in part)) for part in bins)
 
 
 def score(db, options):
@@ -62,11 +38,7 @@ def score(db, options):
             raise
         return None
     seconds = time.process_time() - start
-    results = list(outcomes(db, options))
-    if not results:
-        raise ValueError("no item of truth.csv has a vote in labels.csv")
-    error = 1 - fmean(credit for _, credit in results)
-    return Score(100 * error, 100 * calibration_error(results), seconds)
+    return Score(*error_and_ece(db, options), seconds)
 
 
 def print_section(title, scores, field, digits, summary):

@@ -1,7 +1,13 @@
 """The default method: small known answers, awkward crowds, and its bars on the public sets."""
 
+import random
+from contextlib import closing
+from statistics import fmean
+
 import pytest
-from harness import make_labels, make_table, rows, value
+from harness import connect, error_percent, make_labels, make_table, rows, value
+from scoring import FEWEST_KNOWN_FOR_GOLD, error_and_ece, error_and_ece_given_gold
+from trial_crowds import DESIGNS, PUBLIC, Design, public, simulated
 
 
 def labels_of(db, options=""):
@@ -63,3 +69,79 @@ def test_gold_overrules_a_majority_that_is_always_wrong(db, items, known):
     make_table(db, "known", "item, label", list(enumerate(truth))[:known])
     assert labels_of(db, "gold=known") == truth
     assert labels_of(db) == [1 - t for t in truth]
+
+
+def test_unanimous_votes_stand_however_rare_their_class(db):
+    draws = random.Random(1)
+    for _ in range(150):
+        odds = [draws.choice([1, 5, 20]) ** -k for k in range(draws.choice([2, 3, 12, 40]))]
+        truth = draws.choices(range(len(odds)), odds, k=draws.choice([2, 5, 30, 200]))
+        workers = range(draws.choice([3, 20, 200]))
+        panels = [draws.sample(workers, draws.randint(1, 3)) for _ in truth]
+        make_labels(db, [(i, worker, k) for i, k in enumerate(truth) for worker in panels[i]])
+        assert labels_of(db) == truth
+
+
+@pytest.mark.parametrize("name", DESIGNS)
+def test_a_simulated_crowd_is_not_much_worse_off_than_by_voting(db, name):
+    simulated(DESIGNS[name], seed=10).load(db)
+    error, ece = error_and_ece(db, "")
+    assert error <= error_percent(db, "majority") + 2
+    assert ece <= 9
+
+
+@pytest.mark.parametrize(
+    ("name", "note"),
+    [
+        ("4 clones among 9", "4 workers give the same answers"),
+        ("40% give one label", "equally common"),
+        ("classes 20 to 1", "the classes look unequal"),
+        ("30 ever rarer classes", "the classes look unequal"),
+        ("ordered grades", "confusion matrices"),
+        ("200 classes", "one skill"),
+    ],
+)
+def test_an_awkward_crowd_loses_a_quarter_of_its_errors(db, name, note):
+    simulated(DESIGNS[name], seed=10).load(db)
+    assert error_percent(db, "") < 0.75 * error_percent(db, "majority")
+    assert note in notes(db)
+
+
+def test_workers_who_agree_because_they_are_right_are_no_clones(db):
+    simulated(Design(workers=6, skill=(0.95, 1)), seed=1).load(db)
+    assert "same answers" not in notes(db)
+
+
+def test_a_common_class_does_not_swallow_its_neighbours(db):
+    web = public("web")
+    for common in set(web.truth.values()):
+        web.on_items(i for i, k in web.truth.items() if k == common or i % 5 == 0).load(db)
+        assert error_percent(db, "") <= error_percent(db, "majority") + 2
+
+
+@pytest.fixture(scope="module")
+def public_scores():
+    scores = {"error": [], "ece": [], "loss to voting": [], "ece given gold": []}
+    with closing(connect()) as db:
+        for crowd in map(public, PUBLIC):
+            crowd.load(db)
+            error, ece = error_and_ece(db, "")
+            scores["error"].append(error)
+            scores["ece"].append(ece)
+            scores["loss to voting"].append(error - error_percent(db, "majority"))
+            if len(crowd.truth) >= FEWEST_KNOWN_FOR_GOLD:
+                scores["ece given gold"].append(error_and_ece_given_gold(db, crowd.truth, 0)[1])
+    return scores
+
+
+@pytest.mark.parametrize(
+    ("measure", "summary", "bar"),
+    [
+        ("error", fmean, 17.8),
+        ("loss to voting", max, 2),
+        ("ece", fmean, 9),
+        ("ece given gold", fmean, 5.5),
+    ],
+)
+def test_the_public_sets(public_scores, measure, summary, bar):
+    assert summary(public_scores[measure]) <= bar

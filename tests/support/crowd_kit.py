@@ -1,4 +1,4 @@
-"""Crowd-Kit as a black box, for the differential test and the benchmark. Importing this needs it."""
+"""Crowd-Kit as a black box, for the differential test and the benchmark. It must be installed."""
 
 import warnings
 

@@ -35,6 +35,17 @@ class Crowd(NamedTuple):
         kept = set(workers)
         return self.where(lambda _item, worker, _label: worker in kept)
 
+    def of_at_most(self, votes, draws):
+        """About that many votes, on whole items. Those with a known answer are kept first."""
+        items = sorted(self.by_item(), key=lambda item: (item not in self.truth, draws.random()))
+        return self.on_items(items[: len(items) * votes // len(self.votes)])
+
+    def by_item(self):
+        groups = defaultdict(list)
+        for vote in self.votes:
+            groups[vote[0]].append(vote)
+        return groups
+
     def workers(self):
         return sorted({worker for _, worker, _ in self.votes})
 
@@ -48,10 +59,8 @@ def public(name):
 
 
 def three_votes(crowd, draws):
-    by_item = defaultdict(list)
-    for vote in crowd.votes:
-        by_item[vote[0]].append(vote)
-    kept = [vote for votes in by_item.values() for vote in draws.sample(votes, min(3, len(votes)))]
+    groups = crowd.by_item().values()
+    kept = [vote for votes in groups for vote in draws.sample(votes, min(3, len(votes)))]
     return Crowd(kept, crowd.truth)
 
 

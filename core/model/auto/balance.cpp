@@ -101,7 +101,7 @@ double measure_imbalance(const Votes& votes, Runtime& runtime) {
   const double by_items = sums[agreeing] / sums[pairs];
   // A sample of n items from equal classes shows an imbalance of 1/n.
   const double ratio = (by_shares - chance) / std::max(by_items - chance, 1e-6);
-  const double imbalance = ratio - (1.0 / votes.items());
+  const double imbalance = std::min(ratio, 1.0) - (1.0 / votes.items());
   // Among many classes, even a long tail is far from one class holding every item.
   return std::clamp(imbalance * std::max(1.0, 1 / (kFewClasses * chance)), 0.0, 1.0);
 }

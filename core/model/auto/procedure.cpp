@@ -84,7 +84,8 @@ Fit fit_auto(const Problem& problem, const AutoTuning& tuning, Runtime& runtime)
   const double correlation = error_correlation(votes, *model, fit.posterior, runtime);
   const double heeded = std::min(correlation, tuning.most_correlation);
   const double unseen = tuning.unseen_discount * shape.items / static_cast<double>(votes.size());
-  Calibration calibration{(tuning.discount * heeded) + unseen, tuning.retreat * heeded, {}};
+  Calibration calibration{
+      (tuning.discount * heeded) + unseen, std::min(1.0, tuning.retreat * heeded), {}};
   if (correlation >= 0.01) {
     fit.notes.push_back(concat("workers err on the same items (correlation ",
                                format_fixed(correlation, 2),

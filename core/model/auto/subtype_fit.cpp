@@ -33,8 +33,7 @@ class Learner {
         runtime_(runtime),
         classes_(votes_.classes()),
         imbalance_(measure_imbalance(votes_, runtime)),
-        skew_(std::clamp(
-            (imbalance_ - tuning.even_until) / (tuning.skewed_from - tuning.even_until), 0.0, 1.0)),
+        skew_(std::clamp((imbalance_ - tuning.even_until) / tuning.skew_range, 0.0, 1.0)),
         past_(track_records(votes_, history_, runtime)),
         accuracies_(votes_.workers()),
         warm_(problem.warm_start != nullptr &&

@@ -1,6 +1,7 @@
 #include "core/model/auto/subtype_pass.h"
 
 #include "core/base/cpu.h"
+#include "core/base/large_arrays.h"
 #include "core/model/auto/worker_model.h"
 
 namespace crowd {
@@ -141,11 +142,7 @@ SubtypePass::SubtypePass(Votes votes, const SubtypeTable& table, Runtime& runtim
       table_(table),
       stride_((table.classes * table.kinds()) + 4),
       sweep_(votes_, (votes_.workers() * stride_) + table.kinds() + 1, table.kinds(), runtime) {
-  beliefs_.reserve(votes_.items() * table.kinds());
-  while (beliefs_.size() < votes_.items() * table.kinds()) {
-    beliefs_.resize(std::min(votes_.items() * table.kinds(), beliefs_.size() + (1 << 22)));
-    runtime.poll();
-  }
+  assign_zeros(beliefs_, votes_.items() * table.kinds(), runtime);
   totals_.stride_ = stride_;
   totals_.kinds_ = table.kinds();
 }

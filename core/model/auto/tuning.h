@@ -19,9 +19,9 @@ struct AutoTuning {
   double weight_pull = 2;
   // The power of the weighted vote in the consensus.
   double weights_say = 0.25;
-  // The imbalance up to which classes count as equally common, and from which they count as skewed.
+  // The imbalance up to which classes count as equally common, and how much more makes them skewed.
   double even_until = 0.1;
-  double skewed_from = 0.18;
+  double skew_range = 0.08;
   // The power of skewed classes' shares in the prior. It is over 1 since errors flatten the shares.
   double prior_power = 1.15;
   // Among equal classes, one is rare if it wins less than this part of an even share of the items.
