@@ -1,0 +1,24 @@
+"""The tutorial's SQL runs in the shell, and gives the results that the page shows."""
+
+import re
+
+from harness import ROOT, shell
+
+
+def words(table):
+    return [word for word in table.split() if word.strip("-")]
+
+
+def test_the_tutorial(tmp_path):
+    (tmp_path / "sql").symlink_to(ROOT / "sql")
+    page = (ROOT / "docs" / "tutorial.md").read_text()
+    steps = re.findall(r"```sql\n(.*?)```\n(?:\n```text\n(.*?)```)?", page, re.DOTALL)
+    script = ".print ~~~\n".join(sql for sql, _ in steps)
+    outputs = shell(script, "tickets.db", tmp_path).split("~~~")
+    assert sum(bool(shown) for _, shown in steps) == page.count("```text") > 0
+    for (sql, shown), output in zip(steps, outputs, strict=True):
+        if shown:
+            assert words(output) == words(shown), sql
+        elif re.search("^SELECT", sql, re.MULTILINE) and not sql.startswith("CREATE TABLE"):
+            assert words(output), sql
+    assert "<h2>Calibration" in (tmp_path / "report.html").read_text()
