@@ -88,7 +88,7 @@ Fit fit_once(const Problem& problem, Context& context) {
   std::vector<ClassId> labels = starting_labels(problem, context);
   LabelCounts counts(problem, context);
   counts.add(votes, labels, context);
-  JointModel model(votes, settings.svm.hinge);
+  JointModel model(votes, settings.svm.hinge, context);
   settings.weight_guess = warm_weights(problem);
   Fit result = problem.warm_start != nullptr && !settings.soft_counts
                    ? resume(problem, labels, settings, counts, model, context)

@@ -102,7 +102,7 @@ Fit run_chain(const Problem& problem, Context& context) {
   std::vector<ClassId> counted = labels;
   LabelCounts counts(problem, context);
   counts.add(votes, counted, context);
-  JointModel model(votes, settings.hinge);
+  JointModel model(votes, settings.hinge, context);
   if constexpr (std::is_same_v<WeightSampler, SliceSampler>) {
     // Drawn one at a time from 0, the first weights can trap the chain in a poor mode.
     std::ranges::fill(model.weights(), std::sqrt(settings.prior_variance));

@@ -92,7 +92,7 @@ Fit fit_once(const Problem& problem, Context& context) {
   CrowdSvmSettings settings = CrowdSvmSettings::read(problem.options);
   settings.limit.shows_progress = false;
   LabelCounts counts(problem, context);
-  JointModel model(votes, settings.svm.hinge);
+  JointModel model(votes, settings.svm.hinge, context);
   std::ranges::copy(warm_weights(problem), model.weights().begin());
   const std::vector<ClassId> settled = settled_labels(problem);
   counts.add(votes, settled, context);

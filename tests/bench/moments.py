@@ -222,8 +222,8 @@ def growth():
 
 if __name__ == "__main__":
     parts = {part.__name__: part for part in (density, accuracy, speed, growth)}
-    if unknown := set(sys.argv[1:]) - set(parts):
-        sys.exit(f"unknown part {unknown.pop()}; the parts are {', '.join(parts)}")
+    if not set(sys.argv[1:]) <= set(parts):
+        sys.exit(__doc__)
     for name in sys.argv[1:] or parts:
         if name in ("accuracy", "speed") and not (DATA / "web").exists():
             print(f"\nSkipped {name}: no public data in {DATA}")

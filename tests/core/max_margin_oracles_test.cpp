@@ -308,7 +308,7 @@ TEST_CASE("max-margin: with tight solves no round raises the objective") {
     std::vector<ClassId> labels = majority_labels(votes, runtime);
     LabelCounts counts({votes, Options::parse("smoothing=1")}, runtime);
     counts.add(votes, labels, runtime);
-    JointModel model(votes, tight.hinge);
+    JointModel model(votes, tight.hinge, runtime);
     const Fit fit =
         run_crowdsvm_rounds(votes, labels, {tight, {rounds, 0}}, counts, model, runtime);
     crowdsvm.push_back(fit.objective.value_or(NAN) + counts.surprise(runtime));

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cmath>
 
+#include "core/base/large_arrays.h"
 #include "core/base/pacer.h"
 #include "core/base/random.h"
 #include "core/math/octet.h"
@@ -51,18 +52,19 @@ ClassId draw_class(std::span<const float> odds, double share, std::span<double> 
 
 }  // namespace
 
-JointModel::JointModel(const Votes& votes, Hinge hinge)
+JointModel::JointModel(const Votes& votes, Hinge hinge, Runtime& runtime)
     : classes_(votes.classes()),
       width_(padded_classes(classes_)),
       hinge_(hinge),
       weights_(votes.workers()),
-      log_prior_(width_),
-      logs_(std::size_t{votes.workers()} * classes_ * width_) {}
+      log_prior_(width_) {
+  assign_zeros(logs_, std::size_t{votes.workers()} * classes_ * width_, runtime);
+}
 
 JointModel JointModel::read(const Parameters& parameters, const Votes& votes, Runtime& runtime) {
   const std::size_t classes = votes.classes();
   const auto confusion = parameters.per_worker(kConfusionBlock, votes.workers(), classes * classes);
-  JointModel model(votes, Hinge::read(parameters));
+  JointModel model(votes, Hinge::read(parameters), runtime);
   std::ranges::copy(parameters.per_worker(kWeightBlock, votes.workers(), 1),
                     model.weights_.begin());
   model.set_prior(parameters.shared(kClassPriorBlock, classes));
@@ -154,9 +156,13 @@ Posterior JointModel::posterior(const Votes& votes, Runtime& runtime) const {
     score_items(votes, begin, end, [&](ItemId item, auto scores) {
       const double top = highest(scores);
       const auto row = posterior.row(item);
-      for (std::size_t k = 0; k < row.size(); ++k) row[k] = std::exp(scores[k] - top);
-      normalise(row);
+      for (std::size_t k = 0; k < row.size(); ++k) row[k] = scores[k] - top;
     });
+    // Loops of their own, so that one item's work overlaps the next one's.
+    for (ItemId item = begin; item < end; ++item) {
+      for (double& score : posterior.row(item)) score = std::exp(score);
+    }
+    for (ItemId item = begin; item < end; ++item) normalise(posterior.row(item));
   });
   posterior.pin_gold(votes);
   return posterior;

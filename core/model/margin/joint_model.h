@@ -15,7 +15,7 @@ namespace crowd {
 class JointModel {
  public:
   // The weights start at 0; every row and the prior must be set before use.
-  JointModel(const Votes& votes, Hinge hinge);
+  JointModel(const Votes& votes, Hinge hinge, Runtime& runtime);
   static JointModel read(const Parameters& parameters, const Votes& votes, Runtime& runtime);
 
   Hinge hinge() const { return hinge_; }

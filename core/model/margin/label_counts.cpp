@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/base/large_arrays.h"
 #include "core/base/pacer.h"
 #include "core/math/probability.h"
 
@@ -14,10 +15,11 @@ LabelCounts::LabelCounts(const Problem& problem, Runtime& runtime)
       smoothing_(problem.options.real("smoothing")),
       learns_prior_(problem.options.text("class_prior") == "learned"),
       history_(problem.history),
-      counts_{std::vector<double>(classes_), {history_.begin(), history_.end()}},
+      counts_{std::vector<double>(classes_), {}},
       totals_(problem.votes.workers() * classes_),
       is_stale_(totals_.size()) {
-  counts_.confusion.resize(is_stale_.size() * classes_);
+  assign_zeros(counts_.confusion, is_stale_.size() * classes_, runtime);
+  add_scaled(history_, 1, counts_.confusion);
   refresh_rows(runtime);
 }
 
@@ -46,11 +48,23 @@ void LabelCounts::count(std::span<const Vote> votes, ClassId label, double amoun
 }
 
 void LabelCounts::add(const Votes& votes, std::span<const ClassId> labels, Runtime& runtime) {
+  // With more votes than cells, it is cheaper to total every row afterwards than to track them.
+  const bool many = votes.size() > counts_.confusion.size();
   Pacer pacer(runtime);
   for (ItemId item = 0; item < votes.items(); ++item) {
-    if (labels[item] != kNoClass) count(votes.on(item), labels[item], 1);
+    const ClassId label = labels[item];
     pacer.spend(votes.on(item).size());
+    if (label == kNoClass) continue;
+    if (!many) {
+      count(votes.on(item), label, 1);
+      continue;
+    }
+    ++counts_.prior[label];
+    for (const auto [worker, given] : votes.on(item)) {
+      ++counts_.confusion[(((worker * classes_) + label) * classes_) + given];
+    }
   }
+  if (many) refresh_rows(runtime);
 }
 
 void LabelCounts::move(const Votes& votes, std::span<const ClassId> from,
@@ -67,7 +81,7 @@ void LabelCounts::move(const Votes& votes, std::span<const ClassId> from,
 void LabelCounts::recount(const Votes& votes, const Posterior& posterior, Runtime& runtime) {
   counts_ = {};
   counts_ = expected_counts(votes, posterior, runtime);
-  for (std::size_t at = 0; at < history_.size(); ++at) counts_.confusion[at] += history_[at];
+  add_scaled(history_, 1, counts_.confusion);
   refresh_rows(runtime);
 }
 
@@ -103,7 +117,7 @@ ConfusionModel LabelCounts::estimate(Runtime& runtime) const {
 
 void LabelCounts::add_estimate(double share, ConfusionModel& mean, Runtime& runtime) const {
   mean.prior.resize(classes_);
-  mean.confusion.resize(counts_.confusion.size());
+  if (mean.confusion.empty()) assign_zeros(mean.confusion, counts_.confusion.size(), runtime);
   std::vector<double> probabilities = estimate_prior();
   add_scaled(probabilities, share, mean.prior);
   Pacer pacer(runtime);

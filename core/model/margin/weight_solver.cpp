@@ -5,6 +5,7 @@
 #include <numeric>
 #include <utility>
 
+#include "core/base/large_arrays.h"
 #include "core/base/pacer.h"
 #include "core/model/margin/class_scores.h"
 
@@ -26,9 +27,9 @@ WeightSolver::WeightSolver(Votes votes, const MarginSettings& settings, std::spa
       runs_(votes_),
       random_(settings.seed),
       labels_(votes_.items(), kNoClass),
-      totals_(votes_.items()),
-      pulls_(votes_.size()),
       slots_(votes_.classes()) {
+  assign_zeros(totals_, votes_.items(), runtime);
+  assign_zeros(pulls_, votes_.size(), runtime);
   // Only a small batch is worth a list of its own workers.
   std::vector<WorkerId> workers(std::min<std::size_t>(votes_.workers(), 16 * votes_.size()));
   if (workers.size() == votes_.workers()) {
