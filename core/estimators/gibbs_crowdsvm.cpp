@@ -7,7 +7,8 @@
 //
 // Departures: labels are drawn with the augmenting variables integrated out, and the result is the
 // mean of their conditional probabilities rather than their most frequent draw. The paper's draw of
-// w is exact for two classes only; sampler=slice is exact for any number.
+// w is exact for two classes only; sampler=slice is exact for any number. With two classes, the
+// chain is kept on the votes' side of the posterior's symmetry.
 
 #include <algorithm>
 #include <array>
@@ -15,7 +16,7 @@
 #include <type_traits>
 
 #include "core/math/probability.h"
-#include "core/model/em.h"
+#include "core/model/em_start.h"
 #include "core/model/margin/augmented_sampler.h"
 #include "core/model/margin/label_counts.h"
 #include "core/model/margin/labelling.h"
@@ -92,6 +93,21 @@ void draw_confusion(const Votes& votes, const LabelCounts& counts, JointModel& m
   runtime.parallel_chunks(votes.workers() * classes, 1 + (kCellsPerTask / classes), draw_rows);
 }
 
+// With two classes and nothing known, swapping the labels and negating the weights leaves the
+// density as it is, and a chain on few votes does cross over. Of the two images, this keeps the one
+// that most votes agree with.
+void side_with_votes(const Votes& votes, std::span<ClassId> labels, std::span<double> weights,
+                     Runtime& runtime) {
+  std::size_t agreeing = 0;
+  for (ItemId item = 0; item < votes.items(); ++item) {
+    runtime.poll_at(item);
+    agreeing += std::ranges::count(votes.on(item), labels[item], &Vote::label);
+  }
+  if (2 * agreeing >= votes.size()) return;
+  for (ClassId& label : labels) label = 1 - label;
+  for (double& weight : weights) weight = -weight;
+}
+
 template <class WeightSampler>
 Fit run_chain(const Problem& problem, Context& context) {
   const Votes& votes = problem.votes;
@@ -110,6 +126,7 @@ Fit run_chain(const Problem& problem, Context& context) {
   std::ranges::copy(warm_weights(problem), model.weights().begin());
   WeightSampler weight_sampler(votes, settings, context);
   Random random(settings.seed);
+  const bool is_symmetric = votes.classes() == 2 && !has_anchors(problem);
 
   Fit result;
   result.iterations = schedule.burn_in + schedule.samples;
@@ -122,6 +139,7 @@ Fit run_chain(const Problem& problem, Context& context) {
     draw_confusion(votes, counts, model, random, context);
     weight_sampler.draw(labels, model.weights(), random);
     model.draw_labels(votes, random(), labels, share, result.posterior, context);
+    if (is_symmetric) side_with_votes(votes, labels, model.weights(), context);
     counts.move(votes, counted, labels, context);
     counted = labels;
     if (share == 0) continue;

@@ -37,6 +37,14 @@ def test_spammers_get_the_lowest_weights(crowd, method):
     assert sorted(by_weight[:2]) == sorted(by_weight)[-2:]
 
 
+@pytest.mark.parametrize("sampler", ["augmented", "slice"])
+def test_a_chain_on_few_votes_does_not_swap_two_classes(db, sampler):
+    make_labels(db, "1: a=x b=x c=y; 2: a=y b=y c=x")
+    for seed in range(20):
+        options = f"method=gibbs_crowdsvm, sampler={sampler}, seed={seed}"
+        assert rows(db, "SELECT label FROM crowd_truth('labels', ?)", options) == [("x",), ("y",)]
+
+
 @pytest.mark.parametrize("method", SVM_METHODS)
 def test_the_summary_shows_what_tuning_chose(crowd, method):
     tuned = f"method={method}, tune=likelihood, c=7, margin=7"
