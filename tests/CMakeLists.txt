@@ -39,7 +39,7 @@ foreach(source IN LISTS fuzzers)
   # Declared in every build, so that clang-tidy finds its flags.
   add_executable(fuzz_${name} EXCLUDE_FROM_ALL ${source})
   target_link_libraries(fuzz_${name} PRIVATE crowd_extension crowd_core SQLite::SQLite3)
-  target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer -static-libsan)
 endforeach()
 
 add_executable(auto_trials bench/auto_trials.cpp)

@@ -3,8 +3,13 @@
 namespace crowd {
 
 #ifdef __x86_64__
+// Clang flattens one level only, and the calls below it would return vectors in other registers
+// than their caller reads. Its ordinary inliner knows that.
 template <class Kernel>
-__attribute__((target("avx2"), flatten)) void run_with_avx2(const Kernel& kernel) {
+#ifndef __clang__
+[[gnu::flatten]]
+#endif
+[[gnu::target("avx2")]] void run_with_avx2(const Kernel& kernel) {
   kernel();
 }
 #endif

@@ -9,8 +9,8 @@
 // to about 1e-6.
 namespace crowd {
 
-// No demand on alignment.
-using Octet = float __attribute__((vector_size(32), aligned(4), may_alias));
+// No demand on alignment. Clang honours that only with the attributes before the = sign.
+using Octet [[gnu::vector_size(32), gnu::aligned(4), gnu::may_alias]] = float;
 using OctetBits = std::int32_t __attribute__((vector_size(32)));
 
 inline Octet* octets(float* values) { return reinterpret_cast<Octet*>(values); }

@@ -5,8 +5,8 @@
 // Four doubles at a time, for loops over classes under run_vectorised.
 namespace crowd::quad {
 
-// No demand on alignment.
-using Quad = double __attribute__((vector_size(32), aligned(8), may_alias));
+// No demand on alignment. Clang honours that only with the attributes before the = sign.
+using Quad [[gnu::vector_size(32), gnu::aligned(8), gnu::may_alias]] = double;
 constexpr std::size_t kSize = 4;
 
 inline Quad& at(double* values) { return *reinterpret_cast<Quad*>(values); }

@@ -12,7 +12,7 @@
 namespace crowd {
 namespace {
 
-using HalfOctet = double __attribute__((vector_size(32), aligned(8), may_alias));
+using HalfOctet [[gnu::vector_size(32), gnu::aligned(8), gnu::may_alias]] = double;
 
 // Items go through each step together, so that one's long chain of arithmetic hides another's.
 constexpr std::size_t kBatch = 8;

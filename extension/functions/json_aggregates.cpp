@@ -1,6 +1,8 @@
 // crowd_truth, worker_confusion and crowd_workers as aggregates: the relation's rows as JSON.
 
 #include <algorithm>
+#include <climits>
+#include <utility>
 
 #include "core/base/error.h"
 #include "core/base/json.h"
@@ -13,6 +15,7 @@ namespace crowd {
 namespace {
 
 constexpr unsigned kJsonSubtype = 'J';
+constexpr std::size_t kPieceBytes = 1 << 16;
 
 void append_cell(std::string& json, const Value& cell, std::string_view column) {
   switch (cell.type()) {
@@ -34,10 +37,41 @@ void append_cell(std::string& json, const Value& cell, std::string_view column) 
   }
 }
 
+// Text in SQLite's own memory. It grows by realloc and becomes the result without a copy, which
+// for a hundred megabytes would keep an interrupt waiting.
+class ResultText {
+ public:
+  ResultText(sqlite3_context* call, const Relation& relation)
+      : call_(call), relation_(relation), text_(sqlite3_str_new(sqlite3_context_db_handle(call))) {}
+  ResultText(const ResultText&) = delete;
+  ResultText& operator=(const ResultText&) = delete;
+  ~ResultText() { sqlite3_free(sqlite3_str_finish(text_)); }
+
+  void append(std::string_view piece) {
+    const int size = static_cast<int>(std::min<std::size_t>(piece.size(), INT_MAX));
+    sqlite3_str_append(text_, piece.data(), size);
+    const int code = sqlite3_str_errcode(text_);
+    if (code == SQLITE_NOMEM) throw std::bad_alloc();
+    if (code == SQLITE_OK) return;
+    throw SqliteError(SQLITE_TOOBIG, concat("the JSON is too big for one value; select FROM ",
+                                            relation_.name, "('table') instead"));
+  }
+
+  void finish() {
+    const int size = sqlite3_str_length(text_);
+    sqlite3_result_text(call_, sqlite3_str_finish(std::exchange(text_, nullptr)), size,
+                        sqlite3_free);
+  }
+
+ private:
+  sqlite3_context* call_;
+  const Relation& relation_;
+  sqlite3_str* text_;
+};
+
 void return_as_json(const Relation& relation, sqlite3_context* call, const Query& query) {
   const std::unique_ptr<Rows> rows = relation.open(query);
-  const std::size_t longest =
-      sqlite3_limit(sqlite3_context_db_handle(call), SQLITE_LIMIT_LENGTH, -1);
+  ResultText result(call, relation);
   std::vector<std::string> leads;
   for (const ColumnSpec& column : relation.columns) {
     leads.push_back(concat(leads.empty() ? "{\"" : ",\"", column.name, "\":"));
@@ -51,13 +85,12 @@ void return_as_json(const Relation& relation, sqlite3_context* call, const Query
       append_cell(json, rows->cell(row, column), relation.columns[column].name);
     }
     json += '}';
-    if (json.size() >= longest) {
-      throw SqliteError(SQLITE_TOOBIG, concat("the JSON is too big for one value; select FROM ",
-                                              relation.name, "('table') instead"));
-    }
+    if (json.size() < kPieceBytes) continue;
+    result.append(json);
+    json.clear();
   }
-  json += ']';
-  set_result(call, json);
+  result.append(json += ']');
+  result.finish();
   sqlite3_result_subtype(call, kJsonSubtype);
 }
 

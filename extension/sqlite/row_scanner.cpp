@@ -43,10 +43,13 @@ void RowScanner::sink(sqlite3_context* call, int count, sqlite3_value** values) 
 }
 
 void RowScanner::register_sink(sqlite3* db, Owner scanner) {
+  const auto release = [](void* data) {
+    const std::unique_ptr<Owner> owner(static_cast<Owner*>(data));
+    (*owner)->has_sink_ = false;
+  };
   check(db, sqlite3_create_function_v2(
                 db, kSink, -1, SQLITE_UTF8 | SQLITE_DIRECTONLY, new Owner(std::move(scanner)),
-                nullptr, sink, [](sqlite3_context* /*call*/) {},
-                [](void* owner) { delete static_cast<Owner*>(owner); }));
+                nullptr, sink, [](sqlite3_context* /*call*/) {}, release));
 }
 
 void RowScanner::scan(sqlite3* db, const FromClause& from, std::span<const std::string> columns,
@@ -55,7 +58,7 @@ void RowScanner::scan(sqlite3* db, const FromClause& from, std::span<const std::
   std::vector<std::string> results;
   for (const std::string& column : columns) results.push_back("s." + quote_name(column));
 
-  if (std::cmp_greater(columns.size(), sqlite3_limit(db, SQLITE_LIMIT_FUNCTION_ARG, -1))) {
+  if (!has_sink_ || std::cmp_greater(columns.size(), sqlite3_limit(db, SQLITE_LIMIT_FUNCTION_ARG, -1))) {
     Statement rows = from.select(db, join(results));
     std::vector<sqlite3_value*> values(columns.size());
     while (rows.step()) {

@@ -47,6 +47,8 @@ class RowScanner {
   static void sink(sqlite3_context* call, int count, sqlite3_value** values);
 
   Scan* innermost_ = nullptr;  // A source can be a view that scans another.
+  // A second load replaces the function, and models that are already open keep this scanner.
+  bool has_sink_ = true;
 };
 
 }  // namespace crowd

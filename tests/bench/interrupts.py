@@ -39,7 +39,7 @@ def other_work():
     for name in "evaluate", "calibration":
         yield f"`crowd_{name}`", count_of(f"crowd_{name}", f"{EM}, gold=gold, gold_use=score")
     yield "`crowd_report`", f"SELECT length(crowd_report('labels', '{EM}'))"
-    yield "the aggregate", f"SELECT length(crowd_truth(item, worker, label, '{EM}')) FROM labels"
+    yield "the aggregate", f"SELECT crowd_truth(item, worker, label, '{EM}') IS NULL FROM labels"
     yield "`crowd_majority`, 1M labels", "SELECT crowd_majority(item) FROM labels"
     yield (
         "`by=`, 5,000 groups",
@@ -50,6 +50,19 @@ def other_work():
         "a join",
         f"SELECT count(*) FROM gold CROSS JOIN crowd_votes('labels', '{EM}') USING (item)",
     )
+
+
+def models():
+    """The model is temporary, so the table's file stays as it is."""
+    create = f"CREATE VIRTUAL TABLE temp.m USING crowd_model(source=labels, gold=gold, {EM})"
+    yield "a model: create", create
+    behind = f"{create}; UPDATE gold SET label = 0"
+    for command in "refresh", "update":
+        yield f"a model: `{command}`", f"INSERT INTO m(command) VALUES ('{command}')", behind
+    yield "a model: `crowd_stale`", "SELECT crowd_stale('m')", create
+    yield "a model: `crowd_posterior`", "SELECT count(*) FROM crowd_posterior('m')", create
+    yield "a model: `model=`", count_of("crowd_truth", "model=m, threads=1"), create
+    yield "a model: `history=`", count_of("crowd_truth", f"{EM}, history=m"), create
 
 
 def watch(path, sql, setup="", stop_after=None):
@@ -87,7 +100,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("words", nargs="*", help="only the rows whose name holds one of these")
     words = parser.parse_args().words or [""]
-    work = [(name, standard_table, query) for name, *query in [*methods(), *other_work()]]
+    work = [(name, standard_table, query) for name, *query in [*methods(), *other_work(), *models()]]
     work.append(("text keys", standard_text_table, [count_of("crowd_truth", EM)]))
     print_table(
         ["Work", "Longest gap, ms", "From an interrupt to the return, ms"],

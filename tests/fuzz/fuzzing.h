@@ -23,6 +23,29 @@ inline std::string_view text_of(const std::uint8_t* data, std::size_t size) {
   return {reinterpret_cast<const char*>(data), size};
 }
 
+inline std::string_view take_until(std::string_view& text, char stop) {
+  const std::string_view taken = text.substr(0, text.find(stop));
+  text.remove_prefix(std::min(text.size(), taken.size() + 1));
+  return taken;
+}
+
+// A cell is text, or NULL if empty, or, by its first byte, an INTEGER (#), a REAL (~) or a BLOB
+// (^).
+inline void bind_cell(sqlite3_stmt* statement, int column, std::string_view cell) {
+  const std::string rest(cell.empty() ? cell : cell.substr(1));
+  if (cell.empty()) {
+    sqlite3_bind_null(statement, column);
+  } else if (cell.front() == '#') {
+    sqlite3_bind_int64(statement, column, std::strtoll(rest.c_str(), nullptr, 10));
+  } else if (cell.front() == '~') {
+    sqlite3_bind_double(statement, column, std::strtod(rest.c_str(), nullptr));
+  } else if (cell.front() == '^') {
+    sqlite3_bind_blob64(statement, column, rest.data(), rest.size(), SQLITE_TRANSIENT);
+  } else {
+    sqlite3_bind_text64(statement, column, cell.data(), cell.size(), SQLITE_STATIC, SQLITE_UTF8);
+  }
+}
+
 // Runs SQL that may fail, and interrupts it if the input asks for endless work.
 inline Outcome attempt(const Database& db, std::string_view sql, std::string_view parameter = "") {
   using Clock = std::chrono::steady_clock;

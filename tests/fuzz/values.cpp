@@ -1,6 +1,5 @@
 // The input is a source: three bytes that pick how to read it, a method and a relation, then lines
-// of up to four comma-separated cells. A cell is text, or NULL if empty, or, by its first byte, an
-// INTEGER (#), a REAL (~) or a BLOB (^).
+// of up to four comma-separated cells.
 
 #include <array>
 
@@ -37,27 +36,6 @@ const Database& database() {
     return made;
   }();
   return db;
-}
-
-std::string_view take_until(std::string_view& text, char stop) {
-  const std::string_view taken = text.substr(0, text.find(stop));
-  text.remove_prefix(std::min(text.size(), taken.size() + 1));
-  return taken;
-}
-
-void bind_cell(sqlite3_stmt* insert, int column, std::string_view cell) {
-  const std::string rest(cell.empty() ? cell : cell.substr(1));
-  if (cell.empty()) {
-    sqlite3_bind_null(insert, column);
-  } else if (cell.front() == '#') {
-    sqlite3_bind_int64(insert, column, std::strtoll(rest.c_str(), nullptr, 10));
-  } else if (cell.front() == '~') {
-    sqlite3_bind_double(insert, column, std::strtod(rest.c_str(), nullptr));
-  } else if (cell.front() == '^') {
-    sqlite3_bind_blob64(insert, column, rest.data(), rest.size(), SQLITE_TRANSIENT);
-  } else {
-    sqlite3_bind_text64(insert, column, cell.data(), cell.size(), SQLITE_STATIC, SQLITE_UTF8);
-  }
 }
 
 void fill(const Database& db, std::string_view text) {

@@ -3,7 +3,6 @@
 
 #include <doctest/doctest.h>
 
-#include <algorithm>
 #include <cstdlib>
 
 #include "tests/host/database.h"
@@ -29,7 +28,7 @@ class Sweep {
     use_linked_extension();
     const Database db;
     db.rows(std::string(kSmallCrowd) + trial_.setup);
-    image_.reset(sqlite3_serialize(db.get(), "main", &image_size_, 0));
+    image_ = db.image();
     before_ = db.run(trial_.check);
     usual_ = {SQLITE_OK, db.rows(trial_.query)};
     after_ = db.run(trial_.check);
@@ -38,13 +37,13 @@ class Sweep {
   void through(Heap heap, long points = kSomePoints) const {
     if (const char* const asked = std::getenv("CROWD_ALLOCATION_POINTS")) points = std::stol(asked);
     INFO(trial_.query);
-    INFO((heap == Heap::sqlite ? "SQLite's" : "the extension's"), " allocator");
+    INFO("in SQLite's allocator: ", heap == Heap::sqlite);
     const long allocations = count_allocations(heap);
     REQUIRE(allocations > 0);
     long refused = 0;
     for (long point = 0; point < allocations; point += 1 + (allocations / points)) {
       for (const bool lasting : {false, true}) {
-        INFO("allocation ", point, " of ", allocations, lasting ? " and all later ones" : "");
+        INFO("allocation ", point, " of ", allocations, ", and all later ones: ", lasting);
         const long blocks = live_blocks();
         refused += attempt({heap, point, lasting}) ? 1 : 0;
         REQUIRE(live_blocks() == blocks);
@@ -55,11 +54,7 @@ class Sweep {
 
  private:
   Database open() const {
-    Database db;
-    auto* const copy = static_cast<unsigned char*>(sqlite3_malloc64(image_size_));
-    std::copy_n(image_.get(), image_size_, copy);
-    sqlite3_deserialize(db.get(), "main", copy, image_size_, image_size_,
-                        SQLITE_DESERIALIZE_FREEONCLOSE | SQLITE_DESERIALIZE_RESIZEABLE);
+    Database db = Database::from_image(image_);
     db.rows("SELECT 1 FROM labels LIMIT 0");  // Reading the schema is no part of the query.
     return db;
   }
@@ -82,7 +77,7 @@ class Sweep {
       REQUIRE(outcome.text == usual_.text);
     } else {
       REQUIRE(outcome.code == SQLITE_NOMEM);
-      REQUIRE(sqlite3_next_stmt(db.get(), nullptr) == nullptr);
+      REQUIRE(sqlite3_txn_state(db.get(), nullptr) == SQLITE_TXN_NONE);
       const Outcome left = db.run(trial_.check);
       if (!trial_.check.empty() && left == after_) return true;
       REQUIRE(left.text == before_.text);
@@ -93,8 +88,7 @@ class Sweep {
   }
 
   Trial trial_;
-  std::unique_ptr<unsigned char, void (*)(void*)> image_{nullptr, sqlite3_free};
-  sqlite3_int64 image_size_ = 0;
+  std::string image_;
   Outcome before_, usual_, after_;
 };
 
@@ -167,6 +161,27 @@ TEST_CASE("allocation failure: every relation") {
         .through(Heap::extension);
   }
   Sweep({"SELECT crowd_report('labels', 'majority')"}).through(Heap::extension);
+}
+
+TEST_CASE("allocation failure: stored models") {
+  const std::string create =
+      "CREATE VIRTUAL TABLE m USING crowd_model(source=labels, method=dawid_skene, max_iter=2);";
+  const std::string behind = create + "UPDATE labels SET label = 1 - label WHERE item < 3";
+  const std::string state = "SELECT * FROM m; SELECT * FROM worker_confusion('m')";
+  sweep_both({create, "", state});
+  sweep_both({"INSERT INTO m(command) VALUES ('refresh')", behind, state});
+  sweep_both({"INSERT INTO m(command) VALUES ('update')", behind, state});
+  sweep_both({"ALTER TABLE m RENAME TO n", create, state});
+  sweep_both({"DROP TABLE m", create, state});
+  for (const char* const query : {
+           "SELECT * FROM m WHERE item = 3 UNION ALL SELECT * FROM m",
+           "SELECT * FROM crowd_posterior('m')",
+           "SELECT crowd_stale('m')",
+           "SELECT * FROM crowd_truth('labels', 'model=m')",
+           "SELECT * FROM crowd_truth('labels', 'dawid_skene, history=m')",
+       }) {
+    sweep_both({query, behind});
+  }
 }
 
 TEST_CASE("allocation failure: on helper threads") {

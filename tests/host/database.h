@@ -2,6 +2,7 @@
 
 #include <sqlite3.h>
 
+#include <cstring>
 #include <memory>
 #include <stdexcept>
 #include <string>
@@ -59,6 +60,24 @@ class Database {
       found.push_back(text.substr(at, text.find('\n', at) - at));
     }
     return found;
+  }
+
+  std::string image() const {
+    sqlite3_int64 size = 0;
+    const std::unique_ptr<unsigned char, void (*)(void*)> bytes(
+        sqlite3_serialize(get(), "main", &size, 0), sqlite3_free);
+    return {bytes.get(), bytes.get() + size};
+  }
+
+  // A new connection to a copy of what image() gave.
+  static Database from_image(std::string_view image) {
+    Database db;
+    const auto size = static_cast<sqlite3_int64>(image.size());
+    auto* const copy = static_cast<unsigned char*>(sqlite3_malloc64(size));
+    std::memcpy(copy, image.data(), size);
+    sqlite3_deserialize(db.get(), "main", copy, size, size,
+                        SQLITE_DESERIALIZE_FREEONCLOSE | SQLITE_DESERIALIZE_RESIZEABLE);
+    return db;
   }
 
   // Every relation that takes a source.

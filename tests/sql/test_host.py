@@ -20,7 +20,7 @@ VOTES = "1: a=0 b=0 c=1; 2: a=1 b=1; 3: a=0"
     [
         "SELECT item, label FROM {} WHERE item = 1 OR label = 1",
         "SELECT item, label FROM {} WHERE item = 1 AND label = 0 OR item = 2 AND label = 1",
-        "SELECT k, item, label FROM (SELECT 1 AS k UNION SELECT 2) JOIN {} ON item = k OR label = k",
+        "SELECT k, item, label FROM (SELECT 1 k UNION SELECT 2) JOIN {} ON item = k OR label = k",
     ],
 )
 def test_or_keeps_its_rows_when_an_argument_looks_null(db, arguments, query):

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from itertools import chain
 from pathlib import Path
 
 from harness import EXTENSION, SHELL, connect
@@ -79,7 +80,7 @@ def peak_megabytes(path, sql):
 def print_table(header, lines):
     """As Markdown."""
     print()
-    for line in [header, ["---"] * len(header), *lines]:
+    for line in chain([header, ["---"] * len(header)], lines):
         cells = [f"{cell:.2f}" if isinstance(cell, float) else str(cell) for cell in line]
         print("| " + " | ".join(cells) + " |", flush=True)
 

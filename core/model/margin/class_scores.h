@@ -18,7 +18,7 @@ namespace crowd {
 constexpr double kRelabelGain = 1e-9;
 
 // Four classes at a time, with no demand on alignment.
-using FourScores = double __attribute__((vector_size(32), aligned(8), may_alias));
+using FourScores [[gnu::vector_size(32), gnu::aligned(8), gnu::may_alias]] = double;
 
 // For up to Width classes, in registers and without branches.
 template <std::size_t Width>
