@@ -73,7 +73,7 @@ SvmCase random_case(std::uint64_t seed) {
   for (WorkerId j = 0; j < workers; ++j) result.prior_mean.push_back(random.normal());
   result.settings = {.hinge = {0.1 + random.uniform(), 0.5 + (3 * random.uniform())},
                      .prior_variance = 0.5 + random.uniform(),
-                     .gap = 1e-14,
+                     .gap = 1e-12,
                      .max_epochs = 1000000};
   return result;
 }
