@@ -123,7 +123,7 @@ Html heat_map(std::span<const std::string> classes, std::span<const double> cell
   for (const std::string& name : classes) {
     name_width = std::max(name_width, text_width(shortened(name, kLongestName)));
   }
-  const bool slanted = name_width > cell;
+  const bool slanted = name_width > cell - 4;
   const double left = name_width + 10;
   const double top = slanted ? (0.72 * name_width) + 14 : 18;
   const double width = left + (count * cell) + (slanted ? 0.7 * name_width : 0);

@@ -46,8 +46,8 @@ Html classes_section(const ReportSubject& subject, const Findings& findings) {
     rows.add("<tr><td>", name_tag(subject.class_name(label)), "</td><td class='n'>",
              with_commas(votes_by_class[label]), "</td><td class='n'>",
              with_commas(findings.items_by_class[label]), "</td><td class='n'>",
-             percent(items / votes.items()), "</td><td class='wide'>", share_bar(items / most),
-             "</td></tr>");
+             percent(items / votes.items(), complete ? 0 : 1), "</td><td class='wide'>",
+             share_bar(items / most), "</td></tr>");
   }
   Html lead("The votes for each class, and the items that got it.");
   if (!complete)

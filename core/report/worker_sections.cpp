@@ -185,6 +185,8 @@ Html confusion_section(const ReportSubject& subject, const Findings& findings, R
   Html maps("<div class='maps'><figure><figcaption><b>All workers</b></figcaption>",
             heat_map(names, tables.back().shares()), "</figure>");
   for (std::size_t at = 0; at < workers.size(); ++at) {
+    // A handful of votes makes no picture.
+    if (std::reduce(tables[at].totals.begin(), tables[at].totals.end()) < 4.5) continue;
     const WorkerQuality& worker = findings.workers[workers[at]];
     maps.add("<figure><figcaption>Worker <b>",
              name_tag(shortened(subject.worker_name(workers[at]), 24)), "</b> ",
