@@ -29,24 +29,28 @@ def means(lines):
     return [fmean(cell for cell in column if cell != "") for column in zip(*lines, strict=True)]
 
 
-def errors_then_eces(db, crowd):
+def errors_then_ece(db, crowd):
+    """Every method's error, and last the first one's ECE."""
     crowd.load(db)
-    errors, eces = zip(*(error_and_ece(db, method) for method in METHODS), strict=True)
-    return [*errors, *eces]
+    error, ece = error_and_ece(db, METHODS[0])
+    return [error, *(error_percent(db, method) for method in METHODS[1:]), ece]
 
 
 def public_sets():
     db, lines = connect(), {}
     for name in PUBLIC:
         crowd = public(name)
-        plain, with_gold = errors_then_eces(db, crowd), ["", ""]
+        crowd.load(db)
+        (error, ece), with_gold = error_and_ece(db, "auto"), ["", ""]
+        loss = error - error_percent(db, "majority")
         if len(crowd.truth) >= FEWEST_KNOWN_FOR_GOLD:
             with_gold = means(error_and_ece_given_gold(db, crowd.truth, s) for s in range(DRAWS))
-        lines[name] = [*plain[:4], with_gold[0], *plain[4:], with_gold[1]]
+        lines[name] = [error, loss, ece, *with_gold]
     lines["mean"] = means(lines.values())
-    headings = [*HEADINGS, "`auto`, 100 gold"]
-    for title, part in ("Error, %", slice(5)), ("ECE, points", slice(5, None)):
-        print_table([title, *headings], [[name, *line[part]] for name, line in lines.items()])
+    print_table(
+        ["Set", "Error, %", "Less voting's", "ECE", "Error, 100 gold", "ECE, 100 gold"],
+        [[name, *line] for name, line in lines.items()],
+    )
 
 
 def cuts():
@@ -56,12 +60,12 @@ def cuts():
         crowd = public(name).of_at_most(30000, draws)
         for cut in CUTS:
             parts = filter(None, (cut(crowd, draws) for _ in range(DRAWS)))
-            if scores := [errors_then_eces(db, part) for part in parts]:
+            if scores := [errors_then_ece(db, part) for part in parts]:
                 found[cut.__name__.replace("_", " ")].append(means(scores))
     print_table(
-        ["Error, %", "Sets", *HEADINGS, "Worst loss to voting", "`auto`'s ECE"],
+        ["Cut", "Sets", *HEADINGS, "`auto`'s ECE", "Its worst loss to voting"],
         [
-            [cut, len(sets), *means(sets)[:4], max(s[0] - s[1] for s in sets), means(sets)[4]]
+            [cut, len(sets), *means(sets), max(errors[0] - errors[1] for errors in sets)]
             for cut, sets in found.items()
         ],
     )
@@ -79,7 +83,7 @@ def simulations():
         for name, design in DESIGNS.items()
     ]
     mean = means(line[1:] for line in lines if "" not in line)
-    print_table(["Error, %", *HEADINGS], [*lines, ["mean of the full rows", *mean]])
+    print_table(["Crowd", *HEADINGS], [*lines, ["mean of the full rows", *mean]])
 
 
 def run_trials(crowd, pinned, tunings):

@@ -99,8 +99,12 @@ def race_on_all(method, paths):
     total = Counter()
     for path in paths:
         with closing(connect(path)) as db:
-            if suits(method, db):
-                total.update(race(method, path, db))
+            try:
+                if suits(method, db):
+                    total.update(race(method, path, db))
+            except KeyError:  # Crowd-Kit's KOS fails where a sum is exactly 0.
+                if method != "kos":
+                    raise
     return [
         method,
         total["sets"],
