@@ -21,7 +21,7 @@ from trial_crowds import CUTS, DESIGNS, PUBLIC, public, simulated
 METHODS = ["auto", "majority", "dawid_skene", "ebcc"]
 HEADINGS = [f"`{method}`" for method in METHODS]
 DRAWS = 3
-RANDOM_TUNINGS = 60
+RANDOM_TUNINGS = 50
 TRIALS = ROOT / "build" / "auto_trials"
 
 
@@ -58,8 +58,8 @@ def cuts():
     for name in PUBLIC:
         draws = random.Random(name)
         crowd = public(name).of_at_most(30000, draws)
-        for cut in CUTS:
-            parts = filter(None, (cut(crowd, draws) for _ in range(DRAWS)))
+        for cut, times in CUTS.items():
+            parts = filter(None, (cut(crowd, draws) for _ in range(times)))
             if scores := [errors_then_ece(db, part) for part in parts]:
                 found[cut.__name__.replace("_", " ")].append(means(scores))
     print_table(

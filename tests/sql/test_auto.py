@@ -112,6 +112,13 @@ def test_workers_who_agree_because_they_are_right_are_no_clones(db):
     assert "same answers" not in notes(db)
 
 
+def test_one_workers_habit_is_not_taken_for_a_common_class(db):
+    truth = [item % 2 for item in range(400)]
+    habit = [(item, "b", k if item % 5 == 0 else 0) for item, k in enumerate(truth)]
+    make_labels(db, [(item, "a", k) for item, k in enumerate(truth)] + habit)
+    assert labels_of(db) == truth
+
+
 def test_a_common_class_does_not_swallow_its_neighbours(db):
     web = public("web")
     for common in set(web.truth.values()):

@@ -89,16 +89,25 @@ def two_classes(crowd, draws):
     return Crowd(votes, {item: int(label >= cut) for item, label in crowd.truth.items()})
 
 
-def small_panel(crowd, draws):
-    """Three to seven of the twenty busiest workers, on the items that three of them share."""
+def panel_of(size, crowd, draws):
+    """Some of the twenty busiest workers, on the items that they share; None if those are few."""
     busiest = [worker for worker, _ in Counter(vote[1] for vote in crowd.votes).most_common(20)]
-    panel = crowd.by_workers(draws.sample(busiest, draws.choice([3, 5, 7])))
-    counts = Counter(item for item, _, _ in panel.votes)
-    panel = panel.on_items(item for item, count in counts.items() if count >= 3)
+    panel = crowd.by_workers(draws.sample(busiest, size))
+    panel = panel.on_items(i for i, votes in panel.by_item().items() if len(votes) >= min(size, 3))
     return panel if len(panel.truth) >= 100 else None
 
 
-CUTS = [three_votes, few_items, half_the_workers, skewed, two_classes, small_panel]
+def small_panel(crowd, draws):
+    return panel_of(draws.choice([3, 5, 7]), crowd, draws)
+
+
+def two_workers(crowd, draws):
+    return panel_of(2, crowd, draws)
+
+
+# How often each is drawn: panels vary most, and are cheap.
+CUTS = dict.fromkeys([three_votes, few_items, half_the_workers, skewed, two_classes], 3)
+CUTS |= {small_panel: 15, two_workers: 15}
 
 
 class Design(NamedTuple):

@@ -4,7 +4,7 @@
 //   (sum of m^2 - 1/K) / (agreement - 1/K)  =  (sum of prior^2 - 1/K) / (1 - 1/K).
 //
 // Workers who always give one label would pass for a common class, so each vote counts by how far
-// its worker agrees with the others beyond chance.
+// its worker agrees with the others beyond chance, and m^2 is taken between different workers.
 
 #include "core/model/auto/balance.h"
 
@@ -18,6 +18,8 @@ namespace crowd {
 namespace {
 
 constexpr double kFewClasses = 5;
+// Beyond chance. With less, the quotient would be mostly noise.
+constexpr double kLeastAgreement = 0.1;
 
 std::vector<double> agreement_beyond_chance(const Votes& votes, std::span<const double> shares,
                                             Runtime& runtime) {
@@ -49,6 +51,28 @@ std::vector<double> agreement_beyond_chance(const Votes& votes, std::span<const 
   return beyond;
 }
 
+// The chance that two different workers agree on two different items, or 0 for one worker.
+double agreement_of_strangers(std::span<const double> by_worker_and_label, std::size_t classes,
+                              Runtime& runtime) {
+  std::vector<double> earlier(classes);
+  double all_earlier = 0;
+  double alike = 0;
+  double pairs = 0;
+  for (std::size_t at = 0; at < by_worker_and_label.size(); at += classes) {
+    runtime.poll_at(at / classes);
+    double total = 0;
+    for (std::size_t k = 0; k < classes; ++k) {
+      const double count = by_worker_and_label[at + k];
+      alike += count * earlier[k];
+      earlier[k] += count;
+      total += count;
+    }
+    pairs += total * all_earlier;
+    all_earlier += total;
+  }
+  return pairs > 0 ? alike / pairs : 0;
+}
+
 }  // namespace
 
 std::vector<double> label_shares(const Votes& votes) {
@@ -69,9 +93,9 @@ double measure_imbalance(const Votes& votes, Runtime& runtime) {
   const double chance = 1 / std::max(2.0, in_use);
 
   const std::vector<double> weights = agreement_beyond_chance(votes, shares, runtime);
-  const std::size_t agreeing = classes;
-  const std::size_t pairs = classes + 1;
-  ItemSweep sweep(votes, classes + 2, 1, runtime);
+  const std::size_t agreeing = votes.workers() * classes;  // After each worker's votes by label.
+  const std::size_t pairs = agreeing + 1;
+  ItemSweep sweep(votes, pairs + 1, 1, runtime);
   const auto sums = sweep.run([&](ItemId begin, ItemId end, double* table) {
     ItemTally tally(classes);
     for (ItemId item = begin; item < end; ++item) {
@@ -79,13 +103,14 @@ double measure_imbalance(const Votes& votes, Runtime& runtime) {
       if (count == 1) continue;
       double with_itself = 0;
       tally.count(votes, item, [&](const Vote& vote) {
-        with_itself += weights[vote.worker] * weights[vote.worker];
-        return weights[vote.worker];
+        const double weight = weights[vote.worker];
+        table[(vote.worker * classes) + vote.label] += weight;
+        with_itself += weight * weight;
+        return weight;
       });
       double total = 0;
       double alike = 0;
       for (const ClassId label : tally.named()) {
-        table[label] += tally[label];
         total += tally[label];
         alike += tally[label] * tally[label];
       }
@@ -94,13 +119,10 @@ double measure_imbalance(const Votes& votes, Runtime& runtime) {
     }
   });
   if (sums[pairs] <= 0) return 0;
-  const auto weighted = sums.first(classes);
-  const double total = std::accumulate(weighted.begin(), weighted.end(), 0.0);
-  const double by_shares =
-      std::inner_product(weighted.begin(), weighted.end(), weighted.begin(), 0.0) / (total * total);
+  const double by_shares = agreement_of_strangers(sums.first(agreeing), classes, runtime);
   const double by_items = sums[agreeing] / sums[pairs];
   // A sample of n items from equal classes shows an imbalance of 1/n.
-  const double ratio = (by_shares - chance) / std::max(by_items - chance, 1e-6);
+  const double ratio = (by_shares - chance) / std::max(by_items - chance, kLeastAgreement);
   const double imbalance = std::min(ratio, 1.0) - (1.0 / votes.items());
   // Among many classes, even a long tail is far from one class holding every item.
   return std::clamp(imbalance * std::max(1.0, 1 / (kFewClasses * chance)), 0.0, 1.0);
