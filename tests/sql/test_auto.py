@@ -117,6 +117,7 @@ def test_one_workers_habit_is_not_taken_for_a_common_class(db):
     habit = [(item, "b", k if item % 5 == 0 else 0) for item, k in enumerate(truth)]
     make_labels(db, [(item, "a", k) for item, k in enumerate(truth)] + habit)
     assert labels_of(db) == truth
+    assert "equally common" in notes(db)
 
 
 def test_a_common_class_does_not_swallow_its_neighbours(db):
