@@ -126,6 +126,11 @@ Fit fit(const Problem& problem, Context& context) {
     prior_error[k] = prior_votes * 4 * (1 - (1.0 / votes.classes())) * std::max(variance, 1e-9);
   }
 
+  if (problem.warm_start != nullptr) {
+    const Model earlier = Model::read(problem.warm_start->parameters, votes);
+    sums = pass(votes, &earlier, 0, values, sweep);
+  }
+
   Fit fit;
   std::vector<double> precision;
   assign_zeros(precision, votes.workers() * classes, context);

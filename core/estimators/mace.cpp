@@ -168,8 +168,12 @@ Posterior predict(const Votes& votes, const Parameters& parameters, const Option
       [&](ItemBelief& belief, ItemId item) { belief.infer(votes, item, weight); });
 }
 
-Fit fit(const Problem& problem, Context& context) {
-  Mace mace(problem, context);
+Fit best_of_starts(Mace& mace, const Problem& problem) {
+  if (problem.warm_start != nullptr) {
+    const auto weights = problem.warm_start->parameters.per_worker(
+        kVoteWeightBlock, problem.votes.workers(), problem.votes.classes());
+    return mace.fit_from({weights.begin(), weights.end()});
+  }
   Fit best = mace.fit_from(mace.starting_weights([] { return 0.5; }));
   Random random(problem.options.integer("seed"));
   for (std::int64_t start = 1; start < problem.options.integer("starts"); ++start) {
@@ -177,6 +181,12 @@ Fit fit(const Problem& problem, Context& context) {
         mace.fit_from(mace.starting_weights([&] { return 0.05 + (0.9 * random.uniform()); }));
     if (other.objective > best.objective) best = std::move(other);
   }
+  return best;
+}
+
+Fit fit(const Problem& problem, Context& context) {
+  Mace mace(problem, context);
+  Fit best = best_of_starts(mace, problem);
   best.posterior = predict(problem.votes, best.parameters, {}, context);
   return best;
 }

@@ -32,6 +32,10 @@ Fit fit(const Problem& problem, Context& context) {
 
   ConsensusAgreement agreement(votes, context);
   std::vector<double> skills(votes.workers(), 1.0 / votes.classes());
+  if (problem.warm_start != nullptr) {
+    std::ranges::copy(problem.warm_start->parameters.per_worker(kWeightBlock, votes.workers(), 1),
+                      skills.begin());
+  }
   Fit result;
   run_rounds(problem, context, result, [&](double tol) {
     const std::vector<double> targets = agreement.under(skills);

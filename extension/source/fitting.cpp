@@ -51,7 +51,8 @@ Fit fit_group(const Group& group, const Request& request, Context& context) {
   }
   const WarmStart* const start = group.warm_start ? &*group.warm_start : nullptr;
   Fit fit = context.fit(method, {votes, request.method_options, start, group.history});
-  if (start != nullptr) fit.notes.emplace_back("updated from an earlier fit");
+  if (start != nullptr)
+    fit.notes.emplace_back("made by 'update', so a fresh fit may differ a little");
   return fit;
 }
 

@@ -18,27 +18,33 @@ constexpr double kMostConfusionCells = 1 << 20;
 // What a group stores besides its items and parameters. It takes time and may be refused, so it is
 // worked out before anything is written.
 struct Results {
-  RelationRows summary, workers, classes, confusion;
+  WorkerRows workers;
+  RelationRows summary, classes, confusion;
 };
 
 struct Writers {
   explicit Writers(const Shadow& shadow)
       : fits(shadow, kFitsTable),
-        items(shadow, kItemsTable),
+        items(shadow),
         workers(shadow, kWorkersTable),
         classes(shadow, kClassesTable),
         confusion(shadow, kConfusionTable),
         parameters(shadow, kParametersTable) {}
 
-  ShadowWriter fits, items, workers, classes, confusion, parameters;
+  ShadowWriter fits;
+  ItemWriter items;
+  ShadowWriter workers, classes, confusion, parameters;
 };
 
-Results results_of(const Query& query, const Options& sparse_options) {
+Results results_of(const Query& query, const GroupRevision& revised,
+                   const Options& sparse_options) {
+  // As JSON the options may pass the limit on their length, and could then not be read back.
+  Options::parse(Options(query.options).merge(query.group.fit->chosen).to_json());
   const Votes& votes = query.group.data.votes;
   const double cells = static_cast<double>(votes.workers()) * votes.classes() * votes.classes();
   return {
+      {query, revised.workers},
       {"crowd_summary", kFitsTable, query},
-      {"crowd_workers", kWorkersTable, query},
       {"crowd_classes", kClassesTable, query},
       {"worker_confusion",
        kConfusionTable,
@@ -75,7 +81,7 @@ void write_group(Writers& writers, const Query& query, GroupRevision& revised, R
   if (sparse != revised.was_sparse) {
     for (EarlierItem& item : revised.earlier) item.same_votes = false;
   }
-  write_items(writers.items, revised.id, query, revised.print, revised.earlier);
+  writers.items.write(revised.id, query, revised.print, revised.earlier);
   results.workers.write_all(revised.id, writers.workers, query.context);
   results.classes.write_all(revised.id, writers.classes, query.context);
   results.confusion.write_all(revised.id, writers.confusion, query.context);
@@ -121,7 +127,8 @@ void run_command(const Shadow& shadow, Command command) {
   std::vector<Results> results;
   for (const Group& group : study.groups) {
     naming_group(study, group, [&] {
-      results.push_back(results_of({group, study.options, job.context()}, sparse_options));
+      results.push_back(results_of({group, study.options, job.context()},
+                                   revision.groups[results.size()], sparse_options));
     });
   }
 

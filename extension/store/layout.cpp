@@ -76,6 +76,7 @@ constexpr auto kWorkers = std::to_array<Field>({
     {"gold_votes", count},
     {"gold_accuracy", share_or_null},
     {"flag", text},
+    {"changed_votes", count},
 });
 
 constexpr auto kClasses = std::to_array<Field>({

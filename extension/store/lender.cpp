@@ -37,7 +37,8 @@ void refuse_other_values(const StoredModel& model, const Options& given, const O
       return options.has(name) && std::ranges::equal(options.list(name), resolved.list(name));
     };
     if (has_value(model.options()) &&
-        std::ranges::all_of(model.fits(), has_value, &StoredFit::options)) {
+        std::ranges::all_of(model.fits(), has_value,
+                            [](const StoredFit& fit) -> const Options& { return *fit.options; })) {
       continue;
     }
     throw Error(concat("option ", name, " would change the fit, and the model ",
@@ -152,7 +153,7 @@ void Lender::lend(const Request& request, Group& group, Runtime& runtime) {
   auto borrowed = std::make_shared<Fit>();
   borrowed->parameters = loaded.parameters.for_workers(data.workers, runtime);
   const std::vector<OptionSpec> specs = option_specs(*request.estimator);
-  borrowed->chosen = loaded.fit->options.only(specs).resolve(specs, concat("the model ", name));
+  borrowed->chosen = loaded.fit->options->only(specs).resolve(specs, concat("the model ", name));
   borrowed->notes = {concat("labelled with the parameters of the model ", name, ", without a fit")};
   group.borrowed = std::move(borrowed);
 }

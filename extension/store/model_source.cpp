@@ -64,7 +64,7 @@ void restore_fits(const StoredModel& model, Inputs& inputs) {
     fit->parameters =
         StoredParameters(model, stored, *request.estimator, CaseRule::keep, job.context())
             .for_workers(group.data.workers, job.context());
-    fit->chosen = stored.options.only(option_specs(*request.estimator));
+    fit->chosen = stored.options->only(option_specs(*request.estimator));
     if (rows.seek(stored.id).step()) {
       fit->iterations = rows[0].integer();
       fit->converged = rows[1].integer() == 1;

@@ -18,7 +18,10 @@ class RelationRows {
   RelationRows(std::string_view relation, const Layout& layout, const Query& query);
 
   std::size_t size() const { return rows_->size(); }
-  // Gives the writer those columns of its table that the relation has.
+  // Of those columns of the table that the relation has.
+  std::size_t width() const { return columns_.size(); }
+  Value cell(std::size_t row, std::size_t column) { return rows_->cell(row, columns_[column]); }
+  // Gives the writer all those.
   void put(std::size_t row, ShadowWriter& writer);
   // For a table that holds fit, position and such columns only.
   void write_all(std::int64_t fit, ShadowWriter& writer, Runtime& runtime);

@@ -71,8 +71,12 @@ Revision Revision::from(const StoredModel& model, Inputs& inputs, Runtime& runti
   }
   if (!revision.outdated_fits.empty()) revision.gone_items = compare_items(model, fates, runtime);
   for (std::size_t at = 0; at < changed.size(); ++at) {
-    if (revision.groups[at].earlier.empty() || changed[at].borrowed) continue;
-    give_warm_start(model, inputs.request, revision.groups[at], changed[at], runtime);
+    GroupRevision& revised = revision.groups[at];
+    Group& group = changed[at];
+    if (revised.earlier.empty()) continue;
+    revised.workers = compare_stored_workers(model, *model.fit_for(group.key.view()), group.data,
+                                             revised.earlier, runtime);
+    if (!group.borrowed) give_warm_start(model, inputs.request, revised, group, runtime);
   }
   groups = std::move(changed);
   return revision;

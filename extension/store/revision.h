@@ -3,8 +3,8 @@
 #include <vector>
 
 #include "extension/store/inputs.h"
-#include "extension/store/stored_items.h"
 #include "extension/store/stored_parameters.h"
+#include "extension/store/stored_workers.h"
 
 namespace crowd {
 
@@ -12,6 +12,7 @@ struct GroupRevision {
   std::int64_t id = 0;
   Fingerprint print;
   std::vector<EarlierItem> earlier = {};  // Empty for a group that is written afresh.
+  std::vector<EarlierWorker> workers = {};
   bool was_sparse = false;
 };
 

@@ -61,6 +61,23 @@ std::string column_list(std::span<const Field> fields, std::string_view prefix) 
   return join(names);
 }
 
+Value checked(const Shadow& shadow, const Layout& layout, const Field& field, const Value& value) {
+  if (is_valid(value, field.holds)) return value;
+  throw shadow.damage(layout, concat("holds ", describe(value), " in the column ", field.name));
+}
+
+std::string update_sql(const Shadow& shadow, const Layout& layout, std::string_view key,
+                       std::string_view indexed) {
+  std::vector<std::string> changes;
+  std::string condition;
+  for (std::size_t at = 0; at < layout.fields.size(); ++at) {
+    const std::string_view name = layout.fields[at].name;
+    if (name == indexed) continue;
+    (name == key ? condition : changes.emplace_back()) = concat(name, " = ?", at + 1);
+  }
+  return concat("UPDATE ", shadow.table(layout), " SET ", join(changes), " WHERE ", condition);
+}
+
 }  // namespace
 
 std::string Shadow::table(const Layout& layout) const {
@@ -118,6 +135,26 @@ Statement Shadow::prepare(const Layout& layout, std::string_view sql) const {
   }
 }
 
+void Shadow::scan(const Layout& layout, const std::vector<std::string_view>& columns,
+                  const std::function<void(std::span<const Value>)>& visit) const {
+  const std::vector<Field> fields = fields_named(layout, columns);
+  std::vector<Value> values(fields.size());
+  const NestingGuard nesting(*connection);
+  try {
+    connection->scanner.scan(
+        db(), {table(layout)}, std::vector<std::string>(columns.begin(), columns.end()),
+        [&](Arguments row) {
+          for (std::size_t at = 0; at < values.size(); ++at) {
+            values[at] = checked(*this, layout, fields[at], read_value(row[at]));
+          }
+          visit(values);
+        });
+  } catch (const SqliteError& error) {
+    if (error.code() != SQLITE_ERROR) throw;
+    throw damage(layout, concat("cannot be read (", error.what(), ')'));
+  }
+}
+
 void Shadow::run(const Layout& layout, std::string_view sql,
                  std::initializer_list<Value> values) const {
   Statement statement = prepare(layout, sql);
@@ -152,10 +189,7 @@ bool ShadowRows::step() {
 }
 
 Value ShadowRows::operator[](std::size_t column) const {
-  const Value value = statement_.column(static_cast<int>(column));
-  if (is_valid(value, fields_[column].holds)) return value;
-  throw shadow_.damage(layout_,
-                       concat("holds ", describe(value), " in the column ", fields_[column].name));
+  return checked(shadow_, layout_, fields_[column], statement_.column(static_cast<int>(column)));
 }
 
 Value ShadowRows::get(std::string_view column) const {
@@ -165,9 +199,14 @@ Value ShadowRows::get(std::string_view column) const {
 
 ShadowWriter::ShadowWriter(const Shadow& shadow, const Layout& layout)
     : statement_(shadow.prepare(
-          layout, concat("REPLACE INTO ", shadow.table(layout), '(', column_list(layout.fields, ""),
+          layout, concat("INSERT INTO ", shadow.table(layout), '(', column_list(layout.fields, ""),
                          ") VALUES (",
                          join(std::vector<std::string_view>(layout.fields.size(), "?")), ')'))),
+      columns_(static_cast<int>(layout.fields.size())) {}
+
+ShadowWriter::ShadowWriter(const Shadow& shadow, const Layout& layout, std::string_view key,
+                           std::string_view indexed)
+    : statement_(shadow.prepare(layout, update_sql(shadow, layout, key, indexed))),
       columns_(static_cast<int>(layout.fields.size())) {}
 
 ShadowWriter& ShadowWriter::operator<<(const Value& value) {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <functional>
 #include <initializer_list>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -31,7 +31,10 @@ struct Shadow {
   Error damage(const Layout& layout, std::string_view what) const;
   // A statement on that table. If the table or a column is missing, that is damage.
   Statement prepare(const Layout& layout, std::string_view sql) const;
-  // Runs it to its end.
+  // Visits these columns of every row, checked. It is faster than ShadowRows.
+  void scan(const Layout& layout, const std::vector<std::string_view>& columns,
+            const std::function<void(std::span<const Value>)>& visit) const;
+  // Prepares a statement and runs it to its end.
   void run(const Layout& layout, std::string_view sql,
            std::initializer_list<Value> values = {}) const;
 };
@@ -59,10 +62,13 @@ class ShadowRows {
   Statement statement_;
 };
 
-// Writes whole rows, and replaces one that has the same key.
+// Writes whole rows.
 class ShadowWriter {
  public:
   ShadowWriter(const Shadow& shadow, const Layout& layout);
+  // Updates the row with the same `key` instead. `indexed` is left as it is, and so is its index.
+  ShadowWriter(const Shadow& shadow, const Layout& layout, std::string_view key,
+               std::string_view indexed);
 
   // The values of a row, in the order of the layout. The last one writes it.
   ShadowWriter& operator<<(const Value& value);

@@ -21,7 +21,7 @@ class Comparison {
   }
 
   // Whether the row's item is still there.
-  bool match(const Shadow& shadow, const ShadowRows& row) {
+  bool match(const Shadow& shadow, std::span<const Value> row) {
     const auto item = finder_.find(row[2]);
     if (!item) return false;
     EarlierItem& earlier = (*group_.items)[*item];
@@ -68,24 +68,28 @@ std::vector<std::int64_t> compare_items(const StoredModel& model, std::span<cons
   }
   std::vector<std::size_t> found(fates.size());
   std::vector<std::int64_t> gone;
-  ShadowRows rows(model.shadow(), kItemsTable,
-                  {"fit", "id", "item", "label", "confidence", "tied", "votes_hash"});
-  for (std::size_t step = 0; rows.step(); runtime.poll_at(step++)) {
-    const std::size_t fit = model.place_of(rows[0].integer(), kItemsTable);
-    ++found[fit];
-    if (fates[fit].kept || (comparisons[fit] && comparisons[fit]->match(model.shadow(), rows))) {
-      continue;
-    }
-    gone.push_back(rows[1].integer());
-  }
+  const Shadow& shadow = model.shadow();
+  std::size_t step = 0;
+  shadow.scan(kItemsTable, {"fit", "id", "item", "label", "confidence", "tied", "votes_hash"},
+              [&](std::span<const Value> row) {
+                runtime.poll_at(step++);
+                const std::size_t fit = model.place_of(row[0].integer(), kItemsTable);
+                ++found[fit];
+                if (fates[fit].kept || (comparisons[fit] && comparisons[fit]->match(shadow, row)))
+                  return;
+                gone.push_back(row[1].integer());
+              });
   for (std::size_t at = 0; at < found.size(); ++at) {
     model.expect_rows(kItemsTable, found[at], model.fits()[at].items);
   }
   return gone;
 }
 
-void write_items(ShadowWriter& writer, std::int64_t fit, const Query& query,
-                 const Fingerprint& print, std::span<const EarlierItem> earlier) {
+ItemWriter::ItemWriter(const Shadow& shadow)
+    : inserter_(shadow, kItemsTable), updater_(shadow, kItemsTable, "id", "lookup") {}
+
+void ItemWriter::write(std::int64_t fit, const Query& query, const Fingerprint& print,
+                       std::span<const EarlierItem> earlier) {
   const Group& group = query.group;
   const Posterior& posterior = group.fit->posterior;
   RelationRows truth("crowd_truth", kItemsTable, query);
@@ -95,6 +99,7 @@ void write_items(ShadowWriter& writer, std::int64_t fit, const Query& query,
     const bool is_stored = !earlier.empty() && earlier[item].id != 0;
     if (is_stored && is_current(earlier[item], group, item)) continue;
     const bool lists_some = posterior.is_sparse() && item < posterior.items();
+    ShadowWriter& writer = is_stored ? updater_ : inserter_;
     truth.put(item, writer);
     writer << group.key.view() << (is_stored ? earlier[item].id : Value()) << fit
            << lookup_key(group.data.items[item]) << print.items[item]

@@ -39,8 +39,17 @@ struct ItemsFate {
 std::vector<std::int64_t> compare_items(const StoredModel& model, std::span<const ItemsFate> fates,
                                         Runtime& runtime);
 
-// Writes the items that are new, and those that differ enough from `earlier`, which may be empty.
-void write_items(ShadowWriter& writer, std::int64_t fit, const Query& query,
-                 const Fingerprint& print, std::span<const EarlierItem> earlier);
+class ItemWriter {
+ public:
+  explicit ItemWriter(const Shadow& shadow);
+
+  // Writes the items that are new, and those that differ enough from `earlier`, which may be empty.
+  void write(std::int64_t fit, const Query& query, const Fingerprint& print,
+             std::span<const EarlierItem> earlier);
+
+ private:
+  ShadowWriter inserter_;
+  ShadowWriter updater_;
+};
 
 }  // namespace crowd

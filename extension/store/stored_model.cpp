@@ -84,9 +84,15 @@ void StoredModel::read_fits() {
     return static_cast<std::uint32_t>(rows.get(column).integer());
   };
   while (rows.step()) {
+    const Value json = rows.get("options");
+    auto options = distinct_options_.find(json.bytes());
+    if (options == distinct_options_.end()) {
+      options =
+          distinct_options_.emplace(json.bytes(), stored_options(shadow_, kFitsTable, json)).first;
+    }
     fits_.push_back({.id = rows.get("fit").integer(),
                      .key = OwnedValue(rows.get("group_key")),
-                     .options = stored_options(shadow_, kFitsTable, rows.get("options")),
+                     .options = &options->second,
                      .method_version = rows.get("method_version").integer(),
                      .votes = count("votes"),
                      .items = count("items"),
@@ -98,7 +104,7 @@ void StoredModel::read_fits() {
                      .parameters_hash = rows.get("parameters_hash").integer()});
     const StoredFit& fit = fits_.back();
     if (fit.classes > kMostClasses || fit.id < 1 || fit.id > kLargestId ||
-        rows.get("method") != Value(fit.options.text("method"))) {
+        rows.get("method") != Value(fit.options->text("method"))) {
       throw shadow_.damage(kFitsTable, "holds a fit that cannot be");
     }
   }

@@ -41,7 +41,7 @@ class ModelInfo {
 struct StoredFit {
   std::int64_t id;
   OwnedValue key;
-  Options options;  // All that were in force, chosen ones included.
+  const Options* options;  // All that were in force, chosen ones included.
   std::int64_t method_version;
   std::uint32_t votes, items, workers, classes, confusion_rows;
   bool sparse_posterior;
@@ -64,7 +64,7 @@ class StoredModel {
   const Shadow& shadow() const { return shadow_; }
   const Definition& definition() const { return definition_; }
   // The options in force. With by=, the chosen ones are those of the first group.
-  const Options& options() const { return fits_.empty() ? definition_.options : fits_[0].options; }
+  const Options& options() const { return fits_.empty() ? definition_.options : *fits_[0].options; }
   // In key order.
   const std::vector<StoredFit>& fits() const { return fits_; }
   // Null if there is no such group.
@@ -82,6 +82,7 @@ class StoredModel {
   Shadow shadow_;
   ModelInfo info_;
   Definition definition_;
+  std::map<std::string, Options, std::less<>> distinct_options_;  // Most groups share theirs.
   std::vector<StoredFit> fits_;
   std::map<std::int64_t, std::size_t> places_;
 };

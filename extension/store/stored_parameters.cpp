@@ -55,7 +55,7 @@ std::int64_t write_parameters(ShadowWriter& writer, std::int64_t fit, const Grou
 }
 
 bool has_current_parameters(const StoredFit& fit, const Estimator& estimator) {
-  return fit.options.text("method") == estimator.name && fit.method_version == estimator.version;
+  return fit.options->text("method") == estimator.name && fit.method_version == estimator.version;
 }
 
 StoredParameters::StoredParameters(const StoredModel& model, const StoredFit& fit,
@@ -65,7 +65,7 @@ StoredParameters::StoredParameters(const StoredModel& model, const StoredFit& fi
   const Shadow& shadow = model.shadow();
   if (!has_current_parameters(fit, estimator)) {
     throw Error(concat("the model ", quote(shadow.name), " holds version ", fit.method_version,
-                       " of the parameters of ", fit.options.text("method"), ", and this release ",
+                       " of the parameters of ", fit.options->text("method"), ", and this release ",
                        "uses version ", estimator.version, " of ", estimator.name,
                        "; 'refresh' the model"));
   }

@@ -1,0 +1,70 @@
+"""What the tests of stored models share."""
+
+from harness import connect, rows
+
+METHODS = [name for (name,) in rows(connect(), "SELECT method FROM crowd_methods")]
+STORED = [
+    "crowd_truth",
+    "crowd_posterior",
+    "worker_confusion",
+    "crowd_workers",
+    "crowd_classes",
+    "crowd_summary",
+]
+NEED_VOTES = [
+    "crowd_votes",
+    "crowd_review",
+    "crowd_worker_pairs",
+    "crowd_agreement",
+    "crowd_evaluate",
+    "crowd_calibration",
+]
+SHADOWS = ["info", "fits", "items", "workers", "classes", "confusion", "parameters"]
+
+
+def simulate(db, design="items=200, workers=12, classes=3, spammers=2, seed=1"):
+    """Makes the tables labels and truth, and checked with the answers of every fifth item."""
+    db.executescript(
+        f"""CREATE TEMP VIEW simulated AS SELECT * FROM crowd_simulate('{design}');
+            CREATE TABLE labels AS SELECT item, worker, label FROM simulated;
+            CREATE TABLE truth AS SELECT DISTINCT item, truth AS label FROM simulated;
+            CREATE TABLE checked AS SELECT * FROM truth WHERE item % 5 = 0;
+            DROP VIEW simulated"""
+    )
+
+
+def simulate_for(db, method, items=200):
+    """A crowd that meets the method's needs. Returns the options for it."""
+    classes = 2 if method == "kos" else 3
+    simulate(db, f"items={items}, workers=12, classes={classes}, spammers=2, seed=1")
+    return f"method={method}" + (", gold=checked" if method == "gold_majority" else "")
+
+
+def create(db, options="", name="m", source="labels"):
+    arguments = ", ".join(filter(None, [f"source={source}", options]))
+    db.execute(f"CREATE VIRTUAL TABLE {name} USING crowd_model({arguments})")
+
+
+def command(db, word, name="m"):
+    db.execute(f"INSERT INTO {name}(command) VALUES (?)", [word])
+
+
+def relation(db, name, source, options=None):
+    """All of its rows, without the column that holds a time."""
+    cursor = db.execute(f"SELECT * FROM {name}(?, ?)", [source, options])
+    kept = [at for at, column in enumerate(cursor.description) if column[0] != "seconds"]
+    return [tuple(row[at] for at in kept) for row in cursor]
+
+
+def everything(db, name="m"):
+    """All that a model gives without its source."""
+    return [rows(db, f"SELECT * FROM {name}")] + [relation(db, r, name) for r in STORED]
+
+
+def labels_of(db, source, *parameters):
+    return dict(rows(db, f"SELECT item, label FROM {source}", *parameters))
+
+
+def agreement(first, second):
+    assert first.keys() == second.keys()
+    return sum(first[item] == second[item] for item in first) / len(first)
