@@ -1,4 +1,4 @@
-"""Stored models on the standard table: lookups against an indexed table, 'update' against 'refresh'.
+"""Stored models on the standard table: lookups, and 'update' against 'refresh'.
 
 Times are CPU seconds. Arguments name the methods to update; the default is below.
 """

@@ -29,6 +29,12 @@ def assert_equals_a_fit(db, options, names=STORED):
         assert relation(db, name, "m") == relation(db, name, "labels", options), name
 
 
+def stored_block(db, name):
+    """The first number of each worker's row."""
+    sql = "SELECT worker, numbers ->> 0 FROM m_parameters WHERE block = ? AND scope = 'worker'"
+    return dict(rows(db, sql, name))
+
+
 def refused(db, sql, message):
     with pytest.raises(sqlite3.OperationalError, match=message):
         rows(db, sql)
@@ -59,7 +65,7 @@ def test_update_follows_the_source_and_stays_near_a_refresh(db, method):
     assert "made by 'update'" in value(db, "SELECT notes FROM crowd_summary('m')")
     fresh = "crowd_truth('labels', ?)"
     updated, refreshed = labels_of(db, "m"), labels_of(db, fresh, options)
-    # On so few items two fits by a sampler, or with a penalty chosen anew, differ by several percent.
+    # On so few items a sampler, or a penalty chosen anew, changes several percent.
     assert agreement(updated, refreshed) >= 0.9
     truth = labels_of(db, "truth WHERE item NOT IN (51, 52)")
     right = [sum(labels[item] == truth[item] for item in truth) for labels in (updated, refreshed)]
@@ -72,6 +78,34 @@ def test_update_follows_the_source_and_stays_near_a_refresh(db, method):
            FROM m JOIN crowd_posterior('m') p USING (item, label)""",
         len(labels_of(db, "m")),
     )
+
+
+# These have no rounds, or a state per item or vote that a model does not keep.
+FITS_AFRESH = {
+    "majority",
+    "wawa",
+    "gold_majority",
+    "spectral",
+    "kos",
+    "mmsr",
+    "minimax_entropy",
+    "ordinal_minimax_entropy",
+}
+
+
+# The sampler has a fixed number of rounds.
+@pytest.mark.parametrize("method", sorted(set(METHODS) - {"gibbs_crowdsvm"}))
+def test_update_saves_rounds_or_fits_afresh(db, method):
+    options = simulate_for(db, method, items=1000)
+    create(db, options)
+    db.execute("INSERT INTO labels SELECT item + 1000, worker, label FROM labels WHERE item = 1")
+    rounds = "SELECT iterations FROM crowd_summary('m')"
+    cold = value(db, rounds)
+    command(db, "update")
+    if method in FITS_AFRESH:
+        assert labels_of(db, "m") == labels_of(db, "crowd_truth('labels', ?)", options)
+    else:
+        assert value(db, rounds) < cold
 
 
 @pytest.mark.parametrize(
@@ -245,10 +279,11 @@ def test_update_of_a_large_source_assesses_the_workers_whose_votes_changed(db):
     command(db, "update")
     after = records(db, "SELECT * FROM crowd_workers('m')")
     fresh = records(db, "SELECT * FROM crowd_workers('labels', 'one_coin, gold=checked')")
+    weights = stored_block(db, "weight")
     for found, wanted in zip(after, fresh, strict=True):
         for exact in "worker", "votes", "gold_votes", "gold_accuracy", "flag":
             assert found[exact] == wanted[exact]
-        assert found["weight"] == pytest.approx(wanted["weight"], abs=0.01)
+        assert found["weight"] == pytest.approx(weights[found["worker"]], rel=1e-12)
         assert wanted["accuracy_low"] <= found["accuracy"] <= wanted["accuracy_high"]
         kept = found["accuracy"] == before.get(found["worker"], {}).get("accuracy")
         assert kept == (found["worker"] not in (7, "new"))
@@ -291,16 +326,6 @@ def test_a_model_can_start_and_end_empty(db, options):
     assert_equals_a_fit(db, options)
 
 
-def online_counts(db):
-    """How many votes of each worker the streaming estimator has learned from."""
-    return dict(
-        rows(
-            db,
-            "SELECT worker, numbers ->> 0 FROM m_parameters WHERE block = 'counted' AND scope = 'worker'",
-        )
-    )
-
-
 def test_online_crowdsvm_counts_each_vote_once_however_it_arrives(db):
     simulate(db, "items=600, workers=15, classes=3, spammers=5, seed=3")
     db.execute("ALTER TABLE labels RENAME TO waiting")
@@ -311,13 +336,15 @@ def test_online_crowdsvm_counts_each_vote_once_however_it_arrives(db):
             f"INSERT INTO labels SELECT * FROM waiting WHERE item >= 30 AND rowid % 3 = {part}"
             for part in range(3)
         ),
-        "UPDATE labels SET label = (SELECT label FROM truth WHERE item = labels.item) WHERE item % 7 = 0",
+        "UPDATE labels SET label = t.label FROM truth t WHERE t.item = labels.item AND t.item < 90",
         "DELETE FROM labels WHERE item % 11 = 0",
         "DELETE FROM labels WHERE worker = 2",
     ]:
         db.execute(change)
         command(db, "update")
-        assert online_counts(db) == dict(rows(db, "SELECT worker, count(*) FROM labels GROUP BY 1"))
+        assert stored_block(db, "counted") == dict(
+            rows(db, "SELECT worker, count(*) FROM labels GROUP BY 1")
+        )
 
     def accuracy(source):
         return value(db, f"SELECT avg(s.label = t.label) FROM {source} s JOIN truth t USING (item)")

@@ -76,7 +76,8 @@ def test_a_model_lends_its_ways_of_reading_and_its_gold_only_to_its_own_source(d
     make_table(db, "checked", "item, label", [(1, "no")])
     create(
         db,
-        "item=doc, worker=who, label=says, by=project, case=fold, missing=NA, gold=checked, method=majority",
+        "item=doc, worker=who, label=says, by=project, case=fold, missing=NA, "
+        "gold=checked, method=majority",
     )
     assert relation(db, "crowd_truth", "labels", "model=m") == rows(db, "SELECT * FROM m")
     in_force = value(db, "SELECT options FROM crowd_summary('labels', 'model=m') LIMIT 1")
@@ -163,10 +164,10 @@ def test_history_adds_to_the_counts_of_dawid_skene(db):
     make_table(
         db, "past", HISTORY_COLUMNS, [("a", "y", "y", 2), (" a", "y", "y", "3"), ("z", "x", "w", 9)]
     )
-    cell = """SELECT probability, count
-              FROM worker_confusion('labels', 'dawid_skene, smoothing=1, gold=checked, history=past')
+    options = "dawid_skene, smoothing=1, gold=checked, history=past"
+    cell = """SELECT probability, count FROM worker_confusion('labels', ?)
               WHERE worker = 'a' AND true_label = 'y' AND given_label = 'y'"""
-    assert rows(db, cell) == [(pytest.approx((1 + 5 + 1) / (2 + 5 + 2)), 1)]
+    assert rows(db, cell, options) == [(pytest.approx((1 + 5 + 1) / (2 + 5 + 2)), 1)]
 
 
 def test_history_brings_its_classes_and_follows_its_groups(db):

@@ -135,7 +135,8 @@ def test_a_writer_without_the_extension(path):
         """SELECT item, c.label, p.value ->> 2 FROM m_items i, json_each(posterior) p
            JOIN m_classes c ON c.fit = i.fit AND c.position = p.value ->> 0 ORDER BY 1, 2""",
     ) == rows(db, "SELECT item, label, votes FROM crowd_posterior('m')")
-    matrices = "SELECT value FROM m_parameters, json_each(numbers) WHERE block = 'confusion' AND scope = 'worker'"
+    matrices = """SELECT value FROM m_parameters, json_each(numbers)
+                  WHERE block = 'confusion' AND scope = 'worker'"""
     assert [p for (p,) in rows(plain, matrices)] == pytest.approx(
         [p for (p,) in rows(db, "SELECT probability FROM worker_confusion('m')")]
     )
