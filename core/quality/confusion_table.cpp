@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/data/worker_index.h"
+#include "core/model/confusion.h"
 
 namespace crowd {
 namespace {
@@ -19,7 +20,29 @@ ConfusionTable::ConfusionTable(const Votes& votes, const Fit& fit, Runtime& runt
   if (fit.parameters.has(kConfusionBlock)) {
     own_ = fit.parameters.per_worker(kConfusionBlock, votes.workers(), classes_ * classes_);
   }
-  const Posterior& posterior = fit.posterior;
+  // A full table that is small beside the votes is counted in item order, several times faster.
+  if (!fit.posterior.is_sparse() && votes.workers() * classes_ * classes_ <= votes.size() / 4) {
+    count_by_item(votes, fit.posterior, runtime);
+  } else {
+    count_by_worker(votes, fit.posterior, runtime);
+  }
+}
+
+void ConfusionTable::count_by_item(const Votes& votes, const Posterior& posterior,
+                                   Runtime& runtime) {
+  const std::vector<double> counts = expected_counts(votes, posterior, runtime).confusion;
+  for (std::size_t worker = 0, at = 0; worker < votes.workers(); ++worker) {
+    for (ClassId truth = 0; truth < classes_; ++truth) {
+      for (ClassId given = 0; given < classes_; ++given, runtime.poll_at(at++)) {
+        if (counts[at] != 0) entries_.push_back({truth, given, counts[at], 0});
+      }
+    }
+    close_worker();
+  }
+}
+
+void ConfusionTable::count_by_worker(const Votes& votes, const Posterior& posterior,
+                                     Runtime& runtime) {
   const WorkerIndex index(votes, runtime);
   std::vector<WorkerIndex::Answer> answers;
   std::vector<double> sums(classes_);

@@ -40,6 +40,8 @@ class ConfusionTable {
   const Entry* find(WorkerId worker, ClassId truth, ClassId given) const;
   double stored_count(WorkerId worker, ClassId truth, ClassId given) const;
   double stored_total(WorkerId worker, ClassId truth) const;
+  void count_by_item(const Votes& votes, const Posterior& posterior, Runtime& runtime);
+  void count_by_worker(const Votes& votes, const Posterior& posterior, Runtime& runtime);
   void close_worker();
 
   std::size_t classes_;

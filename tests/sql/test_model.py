@@ -93,8 +93,8 @@ FITS_AFRESH = {
 }
 
 
-# The sampler has a fixed number of rounds.
-@pytest.mark.parametrize("method", sorted(set(METHODS) - {"gibbs_crowdsvm"}))
+# The sampler has a fixed number of rounds, and what mlmm saves is the choice of its penalty.
+@pytest.mark.parametrize("method", sorted(set(METHODS) - {"gibbs_crowdsvm", "mlmm"}))
 def test_update_saves_rounds_or_fits_afresh(db, method):
     options = simulate_for(db, method, items=1000)
     create(db, options)
@@ -106,6 +106,21 @@ def test_update_saves_rounds_or_fits_afresh(db, method):
         assert labels_of(db, "m") == labels_of(db, "crowd_truth('labels', ?)", options)
     else:
         assert value(db, rounds) < cold
+
+
+@pytest.mark.parametrize(
+    ("options", "chosen"), [("mlmm", "lambda"), ("crowdsvm, tune=likelihood", "c")]
+)
+def test_update_keeps_what_the_fit_chose(db, options, chosen):
+    simulate(db, "items=200, workers=12, classes=3, spammers=5, seed=2")
+    create(db, f"method={options}")
+    choice = f"SELECT options ->> '{chosen}' FROM crowd_summary('m')"
+    first = value(db, choice)
+    db.execute("DELETE FROM labels WHERE item > 4")
+    command(db, "update")
+    assert value(db, choice) == first
+    command(db, "refresh")
+    assert value(db, choice) != first
 
 
 @pytest.mark.parametrize(
