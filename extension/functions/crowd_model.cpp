@@ -117,12 +117,12 @@ int rename(sqlite3_vtab* table, const char* new_name) {
 }
 
 int is_shadow_name(const char* suffix) {
-  return std::ranges::any_of(kShadowTables,
-                             [&](const Layout* layout) {
-                               return sqlite3_stricmp(suffix, layout->suffix.data()) == 0;
-                             })
-             ? 1
-             : 0;
+  const auto matches = [&](const Layout* layout) {
+    return std::ranges::equal(std::string_view(suffix), layout->suffix, [](char given, char own) {
+      return given == own || given == own - 'a' + 'A';
+    });
+  };
+  return std::ranges::any_of(kShadowTables, matches) ? 1 : 0;
 }
 
 int best_index(sqlite3_vtab* table, sqlite3_index_info* info) {

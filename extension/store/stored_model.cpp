@@ -20,11 +20,11 @@ void check_format(const Shadow& shadow, ShadowRows& rows) {
 }
 
 // A later format may have other columns, so its number is read on its own.
-const Shadow& with_known_format(const Shadow& shadow) {
+ShadowRows info_of_known_format(const Shadow& shadow) {
   ShadowRows rows(shadow, kInfoTable, {"format"});
   check_format(shadow, rows);
   if (rows.step()) throw shadow.damage(kInfoTable, "has several rows");
-  return shadow;
+  return {shadow, kInfoTable, {}};
 }
 
 Options stored_options(const Shadow& shadow, const Layout& layout, const Value& json) {
@@ -41,8 +41,7 @@ bool key_precedes(const Value& left, const Value& right) { return compare_keys(l
 
 }  // namespace
 
-ModelInfo::ModelInfo(const Shadow& shadow)
-    : shadow_(with_known_format(shadow)), rows_(shadow, kInfoTable, {}) {}
+ModelInfo::ModelInfo(const Shadow& shadow) : shadow_(shadow), rows_(info_of_known_format(shadow)) {}
 
 ModelInfo& ModelInfo::open() {
   rows_.reset();
