@@ -60,7 +60,8 @@ def cuts():
         crowd = public(name).of_at_most(30000, draws)
         for cut, times in CUTS.items():
             parts = filter(None, (cut(crowd, draws) for _ in range(times)))
-            if scores := [errors_then_ece(db, part) for part in parts]:
+            scores = [errors_then_ece(db, part) for part in parts]
+            if scores:
                 found[cut.__name__.replace("_", " ")].append(means(scores))
     print_table(
         ["Cut", "Sets", *HEADINGS, "`auto`'s ECE", "Its worst loss to voting"],
