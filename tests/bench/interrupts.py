@@ -56,19 +56,23 @@ def models():
     """The model is temporary, so the table's file stays as it is."""
     create = f"CREATE VIRTUAL TABLE temp.m USING crowd_model(source=labels, gold=gold, {EM})"
     yield "a model: create", create
-    behind = f"{create}; UPDATE gold SET label = 0"
     for command in "refresh", "update":
-        yield f"a model: `{command}`", f"INSERT INTO m(command) VALUES ('{command}')", behind
-    yield "a model: `crowd_stale`", "SELECT crowd_stale('m')", create
-    yield "a model: `crowd_posterior`", "SELECT count(*) FROM crowd_posterior('m')", create
-    yield "a model: `model=`", count_of("crowd_truth", "model=m, threads=1"), create
-    yield "a model: `history=`", count_of("crowd_truth", f"{EM}, history=m"), create
+        yield f"a model: `{command}`", f"INSERT INTO m(command) VALUES ('{command}')"
+    yield "a model: `crowd_stale`", "SELECT crowd_stale('m')"
+    yield "a model: `crowd_posterior`", "SELECT count(*) FROM crowd_posterior('m')"
+    yield "a model: `model=`", count_of("crowd_truth", "model=m, threads=1")
+    yield "a model: `history=`", count_of("crowd_truth", f"{EM}, history=m")
 
 
-def watch(path, sql, setup="", stop_after=None):
-    """The times of the start, of each chance to stop, and of the end."""
+def opened(path):
     db = connect(path)
-    db.executescript(f"PRAGMA temp_store = memory; {GOLD}; {setup}")
+    db.executescript(f"PRAGMA temp_store = memory; {GOLD}")
+    return db
+
+
+def watch(db, sql, stop_after=None):
+    """The times of the start, of each chance to stop, and of the end."""
+    db.execute("UPDATE gold SET label = (label + 1) % 4")  # So that a model is out of date.
     times = [clock()]
 
     def note():
@@ -83,30 +87,33 @@ def watch(path, sql, setup="", stop_after=None):
         if not stop_after or "interrupted" not in str(error):
             raise
     times.append(clock())
-    db.close()
+    db.set_progress_handler(None, 0)
     return times
 
 
-def measure(path, *query):
-    times = watch(path, *query)
+def measure(sql, db, second_db):
+    times = watch(db, sql)
     gap = max(later - earlier for earlier, later in pairwise(times))
     stop_after = min(2, 0.7 * (times[-1] - times[0]))
-    stopped = watch(path, *query, stop_after=stop_after)
+    stopped = watch(second_db, sql, stop_after)
     asked = next((at for at in stopped if at - stopped[0] > stop_after), stopped[-1])
     return round(1000 * gap), round(1000 * (stopped[-1] - asked))
+
+
+def lines(words):
+    work = [(name, sql, standard_table) for name, sql in [*methods(), *other_work()]]
+    work.append(("text keys", count_of("crowd_truth", EM), standard_text_table))
+    for name, sql, table in work:
+        if any(word in name for word in words):
+            yield [name, *measure(sql, opened(table()), opened(table()))]
+    if any(word in "a model" for word in words):
+        db = opened(standard_table())
+        for name, sql in models():
+            yield [name, *measure(sql, db, opened(standard_table()) if "create" in name else db)]
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("words", nargs="*", help="only the rows whose name holds one of these")
-    words = parser.parse_args().words or [""]
-    work = [(name, standard_table, query) for name, *query in [*methods(), *other_work(), *models()]]
-    work.append(("text keys", standard_text_table, [count_of("crowd_truth", EM)]))
-    print_table(
-        ["Work", "Longest gap, ms", "From an interrupt to the return, ms"],
-        (
-            [name, *measure(table(), *query)]
-            for name, table, query in work
-            if any(word in name for word in words)
-        ),
-    )
+    header = ["Work", "Longest gap, ms", "From an interrupt to the return, ms"]
+    print_table(header, lines(parser.parse_args().words or [""]))

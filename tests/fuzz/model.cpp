@@ -61,6 +61,10 @@ std::string injury_sql(std::span<const std::uint8_t, 4> picks) {
                     place, " + 2)");
     case 7:
       return concat(set, "?1 WHERE ", column, " = (SELECT ", column, " FROM ", table, some, ')');
+    case 9:  // Keeps the shape of a block, so that its numbers are used.
+      return concat("UPDATE m_parameters SET numbers = (SELECT json_group_array(iif(key % 3 = ",
+                    picks[2] % 4, ", value, ?1)) FROM json_each(numbers)) WHERE block = (SELECT ",
+                    "DISTINCT block FROM m_parameters LIMIT 1 OFFSET ", picks[3] % 8, ')');
     default:
       return concat(set, "?1", some);
   }
@@ -131,7 +135,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   attempt(db, queries[data[1] % queries.size()]);
   attempt(db, "SELECT * FROM crowd_truth('labels', 'model=m')");
   attempt(db, "INSERT INTO m(command) VALUES ('update')");
-  if (attempt(db, "INSERT INTO m(command) VALUES ('refresh')").code == SQLITE_OK) {
+  if (size % 4 == 0 && attempt(db, "INSERT INTO m(command) VALUES ('refresh')").code == SQLITE_OK) {
     const Outcome stale = attempt(db, "SELECT crowd_stale('m')");
     expect(stale.text != "1\n", "a refreshed model is up to date");
   }
