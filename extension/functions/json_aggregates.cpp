@@ -47,7 +47,7 @@ class ResultText {
   ResultText& operator=(const ResultText&) = delete;
   ~ResultText() { sqlite3_free(sqlite3_str_finish(text_)); }
 
-  void append(std::string_view piece) {
+  void append(const std::string& piece) {
     const int size = static_cast<int>(std::min<std::size_t>(piece.size(), INT_MAX));
     sqlite3_str_append(text_, piece.data(), size);
     const int code = sqlite3_str_errcode(text_);

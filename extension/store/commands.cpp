@@ -63,7 +63,8 @@ void delete_each(const Shadow& shadow, const Layout& layout, std::string_view co
 
 void delete_outdated(const Shadow& shadow, const Revision& revision, Runtime& runtime) {
   if (revision.replaces_all) {
-    shadow.run(kItemsTable, "DELETE FROM " + shadow.table(kItemsTable));
+    // Without a WHERE, SQLite clears the table in one step that no interrupt can stop.
+    shadow.run(kItemsTable, concat("DELETE FROM ", shadow.table(kItemsTable), " WHERE 1"));
     for (const Layout* layout : kTablesByFit) {
       shadow.run(*layout, "DELETE FROM " + shadow.table(*layout));
     }

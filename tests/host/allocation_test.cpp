@@ -5,6 +5,7 @@
 
 #include <cstdlib>
 
+#include "core/base/text.h"
 #include "tests/host/database.h"
 #include "tests/host/failing_allocator.h"
 
@@ -156,8 +157,9 @@ TEST_CASE("allocation failure: every method") {
 TEST_CASE("allocation failure: every relation") {
   for (const std::string& relation : names()) {
     // Its column seconds differs from run to run.
-    const std::string columns = relation == "crowd_evaluate" ? "method, accuracy, notes" : "*";
-    Sweep({"SELECT " + columns + " FROM " + relation + "('labels', 'method=majority, gold=gold')"})
+    const char* const columns = relation == "crowd_evaluate" ? "method, accuracy, notes" : "*";
+    Sweep({concat("SELECT ", columns, " FROM ", relation,
+                  "('labels', 'method=majority, gold=gold')")})
         .through(Heap::extension);
   }
   Sweep({"SELECT crowd_report('labels', 'majority')"}).through(Heap::extension);
