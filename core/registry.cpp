@@ -75,6 +75,19 @@ void require_memory(const Estimator& estimator, const Votes& votes, double limit
 
 bool is_trivial(const Votes& votes) { return votes.items() == 0 || votes.classes() < 2; }
 
+// Parameters from a file can hold any numbers, and an item with NaN chances would have no label.
+void require_finite(const Posterior& posterior, Runtime& runtime) {
+  for (ItemId item = 0; item < posterior.items(); ++item) {
+    runtime.poll_at(item);
+    const auto is_chance = [](double value) { return value >= 0 && value < 2; };
+    if (is_chance(posterior.unlisted(item)) &&
+        std::ranges::all_of(posterior.row(item), is_chance)) {
+      continue;
+    }
+    throw Error("the stored parameters give no probabilities; 'refresh' the model that holds them");
+  }
+}
+
 Fit fit(const Estimator& estimator, Problem problem, Context& context) {
   const Votes& votes = problem.votes;
   problem.options = resolve(estimator, problem.options);
@@ -90,6 +103,7 @@ Fit fit(const Estimator& estimator, Problem problem, Context& context) {
     problem.warm_start = nullptr;
   }
   result = estimator.fit(problem, context);
+  if (problem.warm_start != nullptr) require_finite(result.posterior, context);
   result.posterior.pin_gold(votes);
   return result;
 }
@@ -102,6 +116,7 @@ Posterior predict(const Estimator& estimator, const Votes& votes, const Paramete
   require_memory(estimator, votes, context.max_memory());
   const auto label = estimator.predict != nullptr ? estimator.predict : fallback_predict;
   Posterior posterior = label(votes, parameters, resolve(estimator, options), context);
+  require_finite(posterior, context);
   posterior.pin_gold(votes);
   return posterior;
 }

@@ -1,6 +1,7 @@
 #include "extension/store/stored_parameters.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/base/digest.h"
 #include "core/base/pacer.h"
@@ -18,6 +19,12 @@ constexpr std::string_view kUnseen = "unseen";
 void add_row(Digest& digest, std::string_view block, std::string_view scope,
              std::string_view numbers) {
   digest.add_bytes(block).add_bytes(scope).add_bytes(numbers);
+}
+
+// No fit comes near this, and sums and products of larger numbers could overflow.
+bool is_moderate(const Block& block) {
+  const auto moderate = [](double number) { return std::abs(number) <= 1e30; };
+  return std::ranges::all_of(block.values, moderate) && std::ranges::all_of(block.unseen, moderate);
 }
 
 bool has_shape(const Block& block, std::size_t workers) {
@@ -100,6 +107,9 @@ StoredParameters::StoredParameters(const StoredModel& model, const StoredFit& fi
   for (auto& [name, block] : blocks) {
     if (!has_shape(block, workers.size())) {
       throw shadow.damage(kParametersTable, concat("holds rows of unlike size for ", quote(name)));
+    }
+    if (!is_moderate(block)) {
+      throw shadow.damage(kParametersTable, concat("holds huge numbers for ", quote(name)));
     }
     parameters_.set(name, std::move(block));
   }

@@ -111,7 +111,7 @@ void AugmentedSampler::augment(std::size_t index, std::span<const ClassId> label
       for (const auto [worker, given] : votes) {
         const auto negative = static_cast<std::uint32_t>(given == draw.rival);
         entries[length] = (2 * worker) + negative;
-        length += negative + static_cast<std::uint32_t>(given == label);
+        length += negative | static_cast<std::uint32_t>(given == label);
       }
       Terms& group = lane.by_length[std::min(length, lane.by_length.size() - 1)];
       group.terms.push_back({draw.curvature, length});
