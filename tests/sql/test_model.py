@@ -281,6 +281,7 @@ def test_update_refits_only_the_groups_that_changed(db):
     assert value(db, "SELECT crowd_stale('m')") == 0
 
 
+@pytest.mark.release_build
 def test_update_of_a_large_source_assesses_the_workers_whose_votes_changed(db):
     simulate(db, "items=60000, workers=100, classes=3, votes_per_item=4, seed=5")
     db.execute("DELETE FROM checked WHERE item > 2000")

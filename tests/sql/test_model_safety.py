@@ -344,6 +344,7 @@ for line in sys.stdin:
 """
 
 
+@pytest.mark.release_build
 @pytest.mark.parametrize("mode", ["delete", "wal"])
 def test_a_process_killed_at_fifty_moments_of_a_refresh(tmp_path, mode):
     fits = Fits(tmp_path, mode, "refresh", items=2000)
