@@ -18,11 +18,6 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CROWD_SANITIZE MATCHES "address")
 endif()
 
 function(crowd_tune_sanitized_targets)
-  foreach(target crowd_core crowd_extension core_tests)
-    if(TARGET ${target})
-      target_precompile_headers(${target} PRIVATE ${PROJECT_SOURCE_DIR}/tests/support/precompiled.h)
-    endif()
-  endforeach()
   if(CROWD_SANITIZE MATCHES "address")
     target_compile_options(crowd_core PRIVATE -O1) # Where the tests spend their time.
     # Optimising Eigen's decompositions would take as long as ten other files.

@@ -4,6 +4,8 @@ crowd_listed_sources(functions functions.def functions)
 
 add_library(crowd_extension OBJECT ${sources} ${relations} ${functions} registration.cpp entry.cpp)
 target_link_libraries(crowd_extension PUBLIC crowd_core)
+target_precompile_headers(crowd_extension PRIVATE ${PROJECT_SOURCE_DIR}/cmake/precompiled.h)
+target_compile_options(crowd_extension PRIVATE $<$<CONFIG:Release>:-O2>)
 set_source_files_properties(functions/crowd_version.cpp PROPERTIES
   COMPILE_DEFINITIONS CROWD_VERSION="${PROJECT_VERSION}")
 

@@ -19,6 +19,7 @@ file(GLOB sources CONFIGURE_DEPENDS support/*.cpp core/*.cpp contract/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/main.cpp$")
 crowd_add_tests(core ${sources})
 target_link_libraries(core_tests PRIVATE crowd_core)
+target_precompile_headers(core_tests PRIVATE ${PROJECT_SOURCE_DIR}/cmake/precompiled.h)
 
 find_package(SQLite3 REQUIRED)
 

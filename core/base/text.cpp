@@ -105,4 +105,10 @@ std::string counted(std::uint64_t count, std::string_view noun) {
   return concat(count, ' ', noun, noun.ends_with('s') ? "es" : "s");
 }
 
+void append_part(std::string& out, std::string_view part) { out += part; }
+void append_part(std::string& out, char part) { out += part; }
+void append_part(std::string& out, double part) { out += format_number(part); }
+void append_part(std::string& out, std::int64_t part) { out += std::to_string(part); }
+void append_part(std::string& out, std::uint64_t part) { out += std::to_string(part); }
+
 }  // namespace crowd

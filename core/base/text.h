@@ -28,17 +28,23 @@ std::string to_hex(std::string_view bytes);
 // "1 vote", "2 votes".
 std::string counted(std::uint64_t count, std::string_view noun);
 
+// Not inline: messages are built in hundreds of places, and would be most of the compiled code.
+void append_part(std::string& out, std::string_view part);
+void append_part(std::string& out, char part);
+void append_part(std::string& out, double part);
+void append_part(std::string& out, std::int64_t part);
+void append_part(std::string& out, std::uint64_t part);
+
 // Joins text and numbers.
 template <class... Parts>
 std::string concat(const Parts&... parts) {
   std::string out;
   const auto append = [&out]<class Part>(const Part& part) {
-    if constexpr (std::is_floating_point_v<Part>) {
-      out += format_number(part);
-    } else if constexpr (std::is_integral_v<Part> && !std::is_same_v<Part, char>) {
-      out += std::to_string(part);
+    if constexpr (std::is_integral_v<Part> && !std::is_same_v<Part, char>) {
+      using Widest = std::conditional_t<std::is_signed_v<Part>, std::int64_t, std::uint64_t>;
+      append_part(out, Widest{part});
     } else {
-      out += part;
+      append_part(out, part);
     }
   };
   (append(parts), ...);

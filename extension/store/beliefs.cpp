@@ -42,7 +42,7 @@ void BeliefWriter::append(ClassId label, double probability, std::size_t votes) 
 }
 
 std::string_view BeliefWriter::json(ItemId item) {
-  text_ = "[";
+  text_.assign(1, '[');
   if (item >= data_.votes.items()) {
     if (data_.pin_of(item) != kNoClass) append(data_.pin_of(item), 1, 0);
     return text_ += ']';
