@@ -2,7 +2,9 @@
 # only the entry point is global. So an application may link other extensions, each with its own
 # sqlite3_api, and its own Eigen or utf8proc, without a clash or a silently shared template.
 set(merged ${PROJECT_BINARY_DIR}/sqlite_crowd.o)
-set(objects $<TARGET_OBJECTS:crowd_extension> $<TARGET_OBJECTS:crowd_core>)
+# Without the precompiled headers, which CMake counts as objects.
+set(objects "$<FILTER:$<TARGET_OBJECTS:crowd_extension>,EXCLUDE,cmake_pch>"
+            "$<FILTER:$<TARGET_OBJECTS:crowd_core>,EXCLUDE,cmake_pch>")
 get_property(archives TARGET crowd_dependencies PROPERTY INTERFACE_LINK_LIBRARIES)
 list(FILTER archives INCLUDE REGEX "\\.a$")
 

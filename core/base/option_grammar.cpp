@@ -70,7 +70,9 @@ class PairReader {
   std::string quoted(char mark) {
     std::string out;
     for (std::size_t at = 1; at < rest_.size(); ++at) {
-      if (rest_[at] == mark && (++at == rest_.size() || rest_[at] != mark)) {
+      const bool at_mark = rest_[at] == mark;
+      if (at_mark) ++at;  // A doubled mark stands for itself.
+      if (at_mark && (at == rest_.size() || rest_[at] != mark)) {
         rest_.remove_prefix(at);
         return out;
       }

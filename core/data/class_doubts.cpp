@@ -26,7 +26,7 @@ std::string undecorated(std::string_view label) {
       kept.append(text, from, open - from);
       from = close + 1;
     }
-    text = kept + text.substr(from);
+    text = kept.append(text, from);
   }
   constexpr std::string_view kMarks = " \t\r\n!*\"'`_";
   std::erase_if(text, [&](char c) { return kMarks.find(c) != std::string_view::npos; });

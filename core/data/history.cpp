@@ -1,8 +1,8 @@
 #include "core/data/history.h"
 
 #include <algorithm>
-#include <utility>
 #include <numeric>
+#include <utility>
 
 #include "core/base/text.h"
 #include "core/data/classes.h"

@@ -49,6 +49,7 @@ class ResultText {
 
   void append(const std::string& piece) {
     const int size = static_cast<int>(std::min<std::size_t>(piece.size(), INT_MAX));
+    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the size is passed.
     sqlite3_str_append(text_, piece.data(), size);
     const int code = sqlite3_str_errcode(text_);
     if (code == SQLITE_NOMEM) throw std::bad_alloc();

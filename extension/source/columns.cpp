@@ -68,7 +68,7 @@ class FreeColumns {
   }
 
   std::string take_usual(Role role) {
-    const std::string column = take_only(
+    std::string column = take_only(
         role, [&](const std::string& name) { return plain_name(name) == role_name(role); });
     if (!column.empty()) return column;
     return take_only(role, [&](const std::string& name) { return usual_role(name) == role; });

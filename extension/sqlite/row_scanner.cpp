@@ -58,7 +58,8 @@ void RowScanner::scan(sqlite3* db, const FromClause& from, std::span<const std::
   std::vector<std::string> results;
   for (const std::string& column : columns) results.push_back("s." + quote_name(column));
 
-  if (!has_sink_ || std::cmp_greater(columns.size(), sqlite3_limit(db, SQLITE_LIMIT_FUNCTION_ARG, -1))) {
+  if (!has_sink_ ||
+      std::cmp_greater(columns.size(), sqlite3_limit(db, SQLITE_LIMIT_FUNCTION_ARG, -1))) {
     Statement rows = from.select(db, join(results));
     std::vector<sqlite3_value*> values(columns.size());
     while (rows.step()) {

@@ -45,7 +45,7 @@ def measure_peer(path):
 
 
 def fit_seconds(path, options):
-    """The fit alone: a first query less a second one, which scans again but finds the fit cached."""
+    """The fit alone: a first query less a second, which scans again but finds the fit cached."""
     query = f"SELECT votes FROM crowd_summary('labels', '{options}')"
     first, second = [], []
     for _ in range(3 if options.startswith(EM) else 1):

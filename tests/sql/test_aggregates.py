@@ -12,8 +12,10 @@ from harness import make_labels, make_table, records, rows, value
 )
 def test_an_aggregate_gives_the_relations_rows(db, name):
     db.execute(
-        "CREATE TABLE labels AS SELECT item % 3 AS part, item, 'w\"' || char(10, 233) || worker AS worker, "
-        "label + 0.5 AS label, iif(item < 20, truth + 0.5, NULL) AS known FROM crowd_simulate('items=90')"
+        "CREATE TABLE labels AS SELECT item % 3 AS part, item, "
+        "'w\"' || char(10, 233) || worker AS worker, "
+        "label + 0.5 AS label, iif(item < 20, truth + 0.5, NULL) AS known "
+        "FROM crowd_simulate('items=90')"
     )
     query = (
         f"SELECT part, {name}(item, worker, label, 'dawid_skene', known) FROM labels GROUP BY part"

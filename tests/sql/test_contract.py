@@ -54,13 +54,16 @@ def test_the_relations_agree_with_one_another(db, method):
     assert worst("SELECT sum(prior) - 1 FROM crowd_classes_rows") < 1e-9
     assert (
         worst(
-            "SELECT confidence - probability FROM crowd_truth_rows JOIN crowd_posterior_rows USING (item, label)"
+            "SELECT confidence - probability "
+            "FROM crowd_truth_rows JOIN crowd_posterior_rows USING (item, label)"
         )
         == 0
     )
     assert worst("SELECT t.label <> known FROM crowd_truth_rows t JOIN labels USING (item)") == 0
-    expected_counts = """SELECT count - (SELECT total(probability) FROM labels l JOIN crowd_posterior_rows p USING (item)
-        WHERE (l.worker, p.label, l.label) = (c.worker, c.true_label, c.given_label)) FROM worker_confusion_rows c"""
+    expected_counts = """SELECT count - (
+        SELECT total(probability) FROM labels l JOIN crowd_posterior_rows p USING (item)
+        WHERE (l.worker, p.label, l.label) = (c.worker, c.true_label, c.given_label))
+      FROM worker_confusion_rows c"""
     assert worst(expected_counts) < 1e-9
 
     in_force = value(db, "SELECT options FROM crowd_summary_rows")

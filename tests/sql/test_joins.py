@@ -70,9 +70,11 @@ def test_like_a_plain_table(db, query, affinity):
     [
         "SELECT count(*) FROM labels l JOIN crowd_truth('counted') t USING (item)",
         "SELECT count(t.label) FROM labels l LEFT JOIN crowd_truth('counted') t USING (item)",
-        "SELECT count((SELECT label FROM crowd_truth('counted') t WHERE t.item = l.item)) FROM labels l",
+        "SELECT count((SELECT label FROM crowd_truth('counted') t WHERE t.item = l.item)) "
+        "FROM labels l",
         "SELECT count(w.votes) FROM labels l LEFT JOIN crowd_workers('counted') w USING (worker)",
-        "SELECT count(p.votes) FROM labels l LEFT JOIN crowd_posterior('counted') p USING (item, label)",
+        "SELECT count(p.votes) FROM labels l "
+        "LEFT JOIN crowd_posterior('counted') p USING (item, label)",
     ],
 )
 def test_the_source_is_read_once(db, query):
@@ -86,7 +88,8 @@ def test_a_join_takes_linear_work(db):
     db.execute("CREATE TABLE labels AS SELECT * FROM crowd_simulate('items=2000')")
     steps = []
     db.set_progress_handler(lambda: steps.append(1), 10000)
-    query = "SELECT count(t.label) FROM labels LEFT JOIN crowd_truth('labels', 'majority') t USING (item)"
+    query = """SELECT count(t.label)
+               FROM labels LEFT JOIN crowd_truth('labels', 'majority') t USING (item)"""
     assert value(db, query) == 10000
     assert len(steps) < 200  # Without the lookup, SQLite would run some 8,000 times 10,000 steps.
 
@@ -95,7 +98,8 @@ def test_updating_the_source_from_its_own_consensus(db):
     db.execute("CREATE TABLE labels AS SELECT * FROM crowd_simulate('items=100, spammers=4')")
     before = rows(db, "SELECT item, label FROM crowd_truth('labels', 'dawid_skene')")
     db.execute(
-        "UPDATE labels SET label = (SELECT label FROM crowd_truth('labels', 'dawid_skene') t WHERE t.item = labels.item)"
+        "UPDATE labels SET label = "
+        "(SELECT label FROM crowd_truth('labels', 'dawid_skene') t WHERE t.item = labels.item)"
     )
     assert rows(db, "SELECT DISTINCT item, label FROM labels ORDER BY item") == before
 

@@ -15,7 +15,10 @@ def in_force(db, options):
 
 
 def test_the_grammars_agree(db):
-    pairs = " Method = DAWID_SKENE, smoothing=.5, max_iter=1e2, classes=['it''s', \"a, b\", 1], sparse=on,"
+    pairs = (
+        " Method = DAWID_SKENE, smoothing=.5, max_iter=1e2, "
+        "classes=['it''s', \"a, b\", 1], sparse=on,"
+    )
     as_json = {
         "method": "dawid_skene",
         "smoothing": 0.5,

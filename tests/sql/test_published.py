@@ -8,7 +8,8 @@ def test_web_in_the_shell():
     script = """\
 .import --csv labels.csv labels
 .import --csv truth.csv truth
-SELECT 100 * avg(c.label <> t.label) FROM crowd_truth('labels', 'dawid_skene') c JOIN truth t USING (item);"""
+SELECT 100 * avg(c.label <> t.label)
+FROM crowd_truth('labels', 'dawid_skene') c JOIN truth t USING (item);"""
     assert float(shell(script, cwd=public_folder("web"))) <= 17.3
 
 

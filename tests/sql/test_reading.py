@@ -244,7 +244,8 @@ def test_bad_gold_is_refused(db, gold, message):
 
 def test_by_equals_one_fit_per_value(db):
     db.execute(
-        "CREATE TABLE labels AS SELECT nullif(item % 12, 0) AS project, item / 12 AS item, worker, label "
+        "CREATE TABLE labels AS SELECT nullif(item % 12, 0) AS project, "
+        "item / 12 AS item, worker, label "
         "FROM crowd_simulate('items=240')"
     )
     together = records(db, "SELECT * FROM crowd_truth('labels', 'by=project, threads=2')")
@@ -300,7 +301,8 @@ def test_a_second_header_in_another_order_is_refused(db):
 
 def test_free_text_is_refused(db):
     db.execute(
-        "CREATE VIEW labels AS SELECT item, worker, 'note ' || item AS label FROM crowd_simulate('items=65536, workers=1')"
+        "CREATE VIEW labels AS SELECT item, worker, 'note ' || item AS label "
+        "FROM crowd_simulate('items=65536, workers=1')"
     )
     with pytest.raises(sqlite3.OperationalError, match="65,535 classes.*free text"):
         truth(db)

@@ -6,9 +6,11 @@ from harness import rows, value
 
 def test_the_design_is_followed(db):
     db.execute(
-        "CREATE TABLE t AS SELECT * FROM crowd_simulate('items=3000, workers=10, classes=4, votes_per_item=6, spammers=0.2, clones=3')"
+        "CREATE TABLE t AS SELECT * FROM crowd_simulate("
+        "'items=3000, workers=10, classes=4, votes_per_item=6, spammers=0.2, clones=3')"
     )
-    shape = "SELECT count(*), count(DISTINCT item * 100 + worker), count(DISTINCT worker), count(DISTINCT label) FROM t"
+    shape = """SELECT count(*), count(DISTINCT item * 100 + worker), count(DISTINCT worker),
+                      count(DISTINCT label) FROM t"""
     assert rows(db, shape) == [(18000, 18000, 10, 4)]
     accuracy = [share for (share,) in rows(db, "SELECT avg(label = truth) FROM t GROUP BY worker")]
     assert min(accuracy[:8]) > 0.4

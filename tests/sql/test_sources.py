@@ -108,9 +108,11 @@ def test_stored_views_in_an_untrusted_file(tmp_path):
     make_labels(db, ROWS)
     db.executescript(
         """CREATE VIEW fine AS SELECT item, label FROM crowd_truth('labels');
-           CREATE VIEW also_fine AS SELECT crowd_truth(item, worker, label), crowd_majority(label) FROM labels;
+           CREATE VIEW also_fine AS
+             SELECT crowd_truth(item, worker, label), crowd_majority(label) FROM labels;
            CREATE VIEW runs_sql AS SELECT * FROM crowd_truth(crowd_sql('SELECT * FROM labels'));
-           CREATE VIEW own_source AS SELECT item, 1 AS worker, label FROM crowd_truth('own_source');"""
+           CREATE VIEW own_source AS
+             SELECT item, 1 AS worker, label FROM crowd_truth('own_source');"""
     )
     db.close()
     for trusted in "OFF", "ON":
