@@ -1,5 +1,5 @@
-// The linker's --wrap sends this program's calls of malloc here: those of operator new below, of
-// Eigen and of libLBFGS. So do the test's calls of SQLite, which tells the test's allocations from
+// The linker's --wrap sends this program's calls of malloc here: those of operator new below, and
+// of Eigen. So do the test's calls of SQLite, which tells the test's allocations from
 // the extension's. The extension calls SQLite through a table, so its calls are not wrapped.
 
 #include "tests/host/failing_allocator.h"
