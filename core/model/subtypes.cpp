@@ -8,11 +8,10 @@
 #include "core/base/random.h"
 #include "core/math/log_sum.h"
 #include "core/math/octet.h"
+#include "core/math/quad.h"
 
 namespace crowd {
 namespace {
-
-using HalfOctet [[gnu::vector_size(32), gnu::aligned(8), gnu::may_alias]] = double;
 
 // Items go through each step together, so that one's long chain of arithmetic hides another's.
 constexpr std::size_t kBatch = 8;
@@ -123,15 +122,15 @@ class Pass {
   void count(ItemId item, const Octet* row) {
     std::array<double, 8 * std::max<std::size_t>(Octets, 1)> in_registers;
     auto* const wide =
-        reinterpret_cast<HalfOctet*>(Octets != 0 ? in_registers.data() : wide_.data());
+        reinterpret_cast<quad::Quad*>(Octets != 0 ? in_registers.data() : wide_.data());
     const std::size_t halves = width() / 4;
     for (std::size_t half = 0; half < halves; ++half) {
       const float* const four = reinterpret_cast<const float*>(row) + (4 * half);
-      wide[half] = HalfOctet{four[0], four[1], four[2], four[3]};
+      wide[half] = quad::Quad{four[0], four[1], four[2], four[3]};
     }
     double* const counts = counts_;
     const auto add_at = [&](std::size_t first) {
-      auto* const sums = reinterpret_cast<HalfOctet*>(counts + first);
+      auto* const sums = reinterpret_cast<quad::Quad*>(counts + first);
       for (std::size_t half = 0; half < halves; ++half) sums[half] += wide[half];
     };
     for (const Vote& vote : votes_.on(item)) add_at(row_of(vote));

@@ -1,43 +1,24 @@
-"""crowd_model: what it stores, how it is read, and its commands."""
+"""crowd_model: its definition, what it stores and how it is read."""
 
 import json
-import sqlite3
 
 import pytest
 from harness import make_labels, make_table, records, rows, value
 from stored import (
     METHODS,
     NEED_VOTES,
+    NEW_VOTES,
     STORED,
-    agreement,
+    assert_equals_a_fit,
     command,
     create,
     everything,
     labels_of,
+    refused,
     relation,
     simulate,
     simulate_for,
 )
-
-NEW_VOTES = """INSERT INTO labels SELECT item + 1000, worker + (item % 2) * 100, label
-               FROM labels WHERE item < 8"""
-
-
-def assert_equals_a_fit(db, options, names=STORED):
-    assert rows(db, "SELECT * FROM m") == relation(db, "crowd_truth", "labels", options)
-    for name in names:
-        assert relation(db, name, "m") == relation(db, name, "labels", options), name
-
-
-def stored_block(db, name):
-    """The first number of each worker's row."""
-    sql = "SELECT worker, numbers ->> 0 FROM m_parameters WHERE block = ? AND scope = 'worker'"
-    return dict(rows(db, sql, name))
-
-
-def refused(db, sql, message):
-    with pytest.raises(sqlite3.OperationalError, match=message):
-        rows(db, sql)
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -51,76 +32,6 @@ def test_a_model_equals_a_fit_of_its_source(db, method):
     command(db, "refresh")
     assert value(db, "SELECT crowd_stale('m')") == 0
     assert_equals_a_fit(db, options, [*STORED, "crowd_votes"])
-
-
-@pytest.mark.parametrize("method", METHODS)
-def test_update_follows_the_source_and_stays_near_a_refresh(db, method):
-    options = simulate_for(db, method, items=300)
-    create(db, options)
-    db.execute(NEW_VOTES)
-    db.execute("DELETE FROM labels WHERE item = 51")
-    db.execute("UPDATE labels SET label = (SELECT min(label) FROM labels) WHERE item = 52")
-    command(db, "update")
-    assert value(db, "SELECT crowd_stale('m')") == 0
-    assert "made by 'update'" in value(db, "SELECT notes FROM crowd_summary('m')")
-    fresh = "crowd_truth('labels', ?)"
-    updated, refreshed = labels_of(db, "m"), labels_of(db, fresh, options)
-    # On so few items a sampler, or a penalty chosen anew, changes several percent.
-    assert agreement(updated, refreshed) >= 0.9
-    truth = labels_of(db, "truth WHERE item NOT IN (51, 52)")
-    right = [sum(labels[item] == truth[item] for item in truth) for labels in (updated, refreshed)]
-    assert right[0] >= right[1] - 0.03 * len(truth)
-    counts = "SELECT item, votes FROM {} ORDER BY item"
-    assert rows(db, counts.format("m")) == rows(db, counts.format(fresh), options)
-    assert value(
-        db,
-        """SELECT min(probability = confidence AND p.votes = agreeing) AND count(*) = ?
-           FROM m JOIN crowd_posterior('m') p USING (item, label)""",
-        len(labels_of(db, "m")),
-    )
-
-
-# These have no rounds, or a state per item or vote that a model does not keep.
-FITS_AFRESH = {
-    "majority",
-    "wawa",
-    "gold_majority",
-    "spectral",
-    "kos",
-    "mmsr",
-    "minimax_entropy",
-    "ordinal_minimax_entropy",
-}
-
-
-# The sampler has a fixed number of rounds, and what mlmm saves is the choice of its penalty.
-@pytest.mark.parametrize("method", sorted(set(METHODS) - {"gibbs_crowdsvm", "mlmm"}))
-def test_update_saves_rounds_or_fits_afresh(db, method):
-    options = simulate_for(db, method, items=1000)
-    create(db, options)
-    db.execute("INSERT INTO labels SELECT item + 1000, worker, label FROM labels WHERE item = 1")
-    rounds = "SELECT iterations FROM crowd_summary('m')"
-    cold = value(db, rounds)
-    command(db, "update")
-    if method in FITS_AFRESH:
-        assert labels_of(db, "m") == labels_of(db, "crowd_truth('labels', ?)", options)
-    else:
-        assert value(db, rounds) < cold
-
-
-@pytest.mark.parametrize(
-    ("options", "chosen"), [("mlmm", "lambda"), ("crowdsvm, tune=likelihood", "c")]
-)
-def test_update_keeps_what_the_fit_chose(db, options, chosen):
-    simulate(db, "items=200, workers=12, classes=3, spammers=5, seed=2")
-    create(db, f"method={options}")
-    choice = f"SELECT options ->> '{chosen}' FROM crowd_summary('m')"
-    first = value(db, choice)
-    db.execute("DELETE FROM labels WHERE item > 4")
-    command(db, "update")
-    assert value(db, choice) == first
-    command(db, "refresh")
-    assert value(db, choice) != first
 
 
 @pytest.mark.parametrize(
@@ -237,92 +148,6 @@ def test_thousands_of_classes_take_room_by_the_votes(db, method):
         assert rows(db, part.format("'m'")) == direct and len(direct) > 1999
 
 
-def test_update_writes_only_the_rows_that_moved(db):
-    simulate(db, "items=3000, workers=10, classes=2, seed=2")
-    create(db, "method=dawid_skene, tol=1e-9")
-    db.executescript(
-        """CREATE TEMP TABLE written(item);
-           CREATE TEMP TRIGGER watch AFTER INSERT ON m_items
-           BEGIN INSERT INTO written VALUES (new.item); END;
-           CREATE TEMP TRIGGER watch_old AFTER UPDATE ON m_items
-           BEGIN INSERT INTO written VALUES (new.item); END;
-           CREATE TEMP TABLE before AS SELECT * FROM m"""
-    )
-    changes = db.total_changes
-    command(db, "update")
-    assert db.total_changes - changes == 1  # The command itself.
-
-    db.execute(NEW_VOTES.replace("1000", "10000"))
-    command(db, "update")
-    moved = """SELECT item FROM crowd_truth('labels', 'method=dawid_skene, tol=1e-9') now
-               LEFT JOIN before USING (item)
-               WHERE before.label IS NOT now.label OR abs(before.confidence - now.confidence) > ?"""
-    written = set(rows(db, "SELECT item FROM written"))
-    assert set(rows(db, moved, 0.0011)) <= written <= set(rows(db, moved, 0.0009))
-    assert 7 <= len(written) < 1000
-
-
-def test_update_refits_only_the_groups_that_changed(db):
-    simulate(db)
-    db.execute("ALTER TABLE labels ADD project")
-    db.execute("UPDATE labels SET project = nullif(item % 5, 4)")
-    create(db, "by=project, method=majority")
-    db.executescript(
-        """DELETE FROM labels WHERE project = 0 OR item = 1;
-           INSERT INTO labels VALUES (2, 99, 'a new class', 2), (1, 1, 1, 'a new group')"""
-    )
-    command(db, "update")
-    assert rows(db, "SELECT group_key FROM crowd_summary('m') WHERE notes LIKE '%update%'") == [
-        (1,)
-    ]
-    for name in set(STORED) - {"crowd_summary"}:
-        direct = relation(db, name, "labels", "by=project, method=majority")
-        assert sorted(relation(db, name, "m"), key=repr) == sorted(direct, key=repr)
-    assert value(db, "SELECT crowd_stale('m')") == 0
-
-
-@pytest.mark.release_build
-def test_update_of_a_large_source_assesses_the_workers_whose_votes_changed(db):
-    simulate(db, "items=60000, workers=100, classes=3, votes_per_item=4, seed=5")
-    db.execute("DELETE FROM checked WHERE item > 2000")
-    create(db, "method=one_coin, gold=checked")
-    before = {row["worker"]: row for row in records(db, "SELECT * FROM crowd_workers('m')")}
-    db.executescript(
-        """UPDATE labels SET label = (item / 2) % 3 WHERE worker = 7;
-           INSERT INTO labels SELECT item, 'new', label FROM truth WHERE item % 200 = 1;
-           DELETE FROM checked WHERE item > 1900"""
-    )
-    command(db, "update")
-    after = records(db, "SELECT * FROM crowd_workers('m')")
-    fresh = records(db, "SELECT * FROM crowd_workers('labels', 'one_coin, gold=checked')")
-    weights = stored_block(db, "weight")
-    for found, wanted in zip(after, fresh, strict=True):
-        for exact in "worker", "votes", "gold_votes", "gold_accuracy", "flag":
-            assert found[exact] == wanted[exact]
-        assert found["weight"] == pytest.approx(weights[found["worker"]], rel=1e-12)
-        assert wanted["accuracy_low"] <= found["accuracy"] <= wanted["accuracy_high"]
-        kept = found["accuracy"] == before.get(found["worker"], {}).get("accuracy")
-        assert kept == (found["worker"] not in (7, "new"))
-
-    # Small changes add up: none of these alone makes the other workers due.
-    for step in range(3):
-        db.execute("DELETE FROM labels WHERE item % 25 = ?", [step + 2])
-        command(db, "update")
-    assert (
-        value(db, "SELECT count(*) FROM m_workers WHERE accuracy = ?", before[1]["accuracy"]) == 0
-    )
-
-
-def test_update_refreshes_parameters_of_another_version(db):
-    simulate(db)
-    create(db, "method=crowdsvm")
-    db.execute("UPDATE m_fits SET method_version = 99")
-    refused(db, "SELECT * FROM crowd_truth('labels', 'model=m')", "version 99.*'refresh'")
-    db.execute(NEW_VOTES)
-    command(db, "update")
-    assert_equals_a_fit(db, "method=crowdsvm")
-
-
 @pytest.mark.parametrize(
     "options", ["", "by=worker, worker=worker", "classes=[x, y]", "method=online_crowdsvm"]
 )
@@ -340,45 +165,6 @@ def test_a_model_can_start_and_end_empty(db, options):
     db.execute("DELETE FROM labels")
     command(db, "update")
     assert_equals_a_fit(db, options)
-
-
-def test_online_crowdsvm_counts_each_vote_once_however_it_arrives(db):
-    simulate(db, "items=600, workers=15, classes=3, spammers=5, seed=3")
-    db.execute("ALTER TABLE labels RENAME TO waiting")
-    db.execute("CREATE TABLE labels AS SELECT * FROM waiting WHERE item < 30")
-    create(db, "method=online_crowdsvm, batch_size=20")
-    for change in [
-        *(
-            f"INSERT INTO labels SELECT * FROM waiting WHERE item >= 30 AND rowid % 3 = {part}"
-            for part in range(3)
-        ),
-        "UPDATE labels SET label = t.label FROM truth t WHERE t.item = labels.item AND t.item < 90",
-        "DELETE FROM labels WHERE item % 11 = 0",
-        "DELETE FROM labels WHERE worker = 2",
-    ]:
-        db.execute(change)
-        command(db, "update")
-        assert stored_block(db, "counted") == dict(
-            rows(db, "SELECT worker, count(*) FROM labels GROUP BY 1")
-        )
-
-    def accuracy(source):
-        return value(db, f"SELECT avg(s.label = t.label) FROM {source} s JOIN truth t USING (item)")
-
-    assert accuracy("m") > accuracy("crowd_truth('labels', 'majority')") + 0.03
-    assert accuracy("m") > accuracy("crowd_truth('labels', 'crowdsvm')") - 0.02
-
-
-def test_online_crowdsvm_learns_from_the_new_items_only(db):
-    simulate(db)
-    create(db, "method=online_crowdsvm")
-    weights = "SELECT worker, weight FROM crowd_workers('m')"
-    before = dict(rows(db, weights))
-    db.execute("INSERT INTO labels VALUES (900, 1, 1), (900, 2, 2), (900, 'new', 1)")
-    command(db, "update")
-    after = dict(rows(db, weights))
-    assert {worker for worker in after if after[worker] != before.get(worker)} <= {1, 2, "new"}
-    assert after["new"] != 0
 
 
 KEYS = [7, "007", 7.5, "7.50", "seven", "Seven", b"7", 2**53, 2**53 + 1, 8.0, "9"]

@@ -1,5 +1,8 @@
 """What the tests of stored models share."""
 
+import sqlite3
+
+import pytest
 from harness import connect, rows
 
 METHODS = [name for (name,) in rows(connect(), "SELECT method FROM crowd_methods")]
@@ -68,3 +71,24 @@ def labels_of(db, source, *parameters):
 def agreement(first, second):
     assert first.keys() == second.keys()
     return sum(first[item] == second[item] for item in first) / len(first)
+
+
+NEW_VOTES = """INSERT INTO labels SELECT item + 1000, worker + (item % 2) * 100, label
+               FROM labels WHERE item < 8"""
+
+
+def assert_equals_a_fit(db, options, names=STORED):
+    assert rows(db, "SELECT * FROM m") == relation(db, "crowd_truth", "labels", options)
+    for name in names:
+        assert relation(db, name, "m") == relation(db, name, "labels", options), name
+
+
+def stored_block(db, name):
+    """The first number of each worker's row."""
+    sql = "SELECT worker, numbers ->> 0 FROM m_parameters WHERE block = ? AND scope = 'worker'"
+    return dict(rows(db, sql, name))
+
+
+def refused(db, sql, message):
+    with pytest.raises(sqlite3.OperationalError, match=message):
+        rows(db, sql)

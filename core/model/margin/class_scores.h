@@ -9,6 +9,7 @@
 
 #include "core/base/cpu.h"
 #include "core/data/votes.h"
+#include "core/math/quad.h"
 
 // The weighted vote on one item at a time. A class that nobody voted for scores 0, which can win,
 // since weights can be negative. FewScores and ManyScores give the same answers.
@@ -16,9 +17,6 @@ namespace crowd {
 
 // A label is kept unless another class beats it by more than this.
 constexpr double kRelabelGain = 1e-9;
-
-// Four classes at a time, with no demand on alignment.
-using FourScores [[gnu::vector_size(32), gnu::aligned(8), gnu::may_alias]] = double;
 
 // For up to Width classes, in registers and without branches.
 template <std::size_t Width>
@@ -31,16 +29,16 @@ class FewScores {
   }
 
   void tally(std::span<const Vote> votes, std::span<const double> weights) {
-    FourScores sums[Width / 4];  // NOLINT(*-avoid-c-arrays): std::array would drop the attributes.
+    quad::Quad sums[Width / 4];  // NOLINT(*-avoid-c-arrays): std::array would drop the attributes.
     for (std::size_t q = 0; q < Width / 4; ++q) sums[q] = four(blank_.data(), q);
     for (const Vote& vote : votes) {
       const double* const one_hot = kOneHot.data() + Width - vote.label;
       for (std::size_t q = 0; q < Width / 4; ++q)
         sums[q] += four(one_hot, q) * weights[vote.worker];
     }
-    FourScores top = sums[0];
-    FourScores second = FourScores{} - HUGE_VAL;
-    const auto merge = [&](FourScores other_top, FourScores other_second) {
+    quad::Quad top = sums[0];
+    quad::Quad second = quad::Quad{} - HUGE_VAL;
+    const auto merge = [&](quad::Quad other_top, quad::Quad other_second) {
       second = higher(higher(second, other_second), top < other_top ? top : other_top);
       top = higher(top, other_top);
     };
@@ -52,8 +50,8 @@ class FewScores {
     top_ = top[0];
     second_ = second[0];
     for (std::size_t q = 0; q < Width / 4; ++q) {
-      reinterpret_cast<FourScores*>(scores_.data())[q] = sums[q];
-      reinterpret_cast<FourScores*>(leads_.data())[q] = sums[q] - (sums[q] == top ? second : top);
+      reinterpret_cast<quad::Quad*>(scores_.data())[q] = sums[q];
+      reinterpret_cast<quad::Quad*>(leads_.data())[q] = sums[q] - (sums[q] == top ? second : top);
     }
   }
 
@@ -75,10 +73,10 @@ class FewScores {
     return std::countr_zero(found);
   }
 
-  static FourScores four(const double* values, std::size_t index) {
-    return reinterpret_cast<const FourScores*>(values)[index];
+  static quad::Quad four(const double* values, std::size_t index) {
+    return reinterpret_cast<const quad::Quad*>(values)[index];
   }
-  static FourScores higher(FourScores a, FourScores b) { return a > b ? a : b; }
+  static quad::Quad higher(quad::Quad a, quad::Quad b) { return a > b ? a : b; }
 
  private:
   static constexpr std::array<ClassId, 8> kClasses = {0, 1, 2, 3, 4, 5, 6, 7};

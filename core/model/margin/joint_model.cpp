@@ -119,14 +119,14 @@ void JointModel::score_items(const Votes& votes, ItemId begin, ItemId end,
       } else {
         std::array<double, kWidth> scores;
         for (std::size_t q = 0; q < kWidth / 4; ++q) {
-          FourScores sum = Scores::four(log_prior_.data(), q);
+          quad::Quad sum = Scores::four(log_prior_.data(), q);
           for (const Vote& vote : on_item) {
             __builtin_prefetch(logs_of(last_vote - &vote >= 32 ? (&vote)[32] : vote));
             sum += Scores::four(logs_of(vote), q);
           }
-          const FourScores shortfall = hinge.margin - Scores::four(weighted.leads(), q);
-          reinterpret_cast<FourScores*>(scores.data())[q] =
-              sum - (hinge.c * Scores::higher(shortfall, FourScores{}));
+          const quad::Quad shortfall = hinge.margin - Scores::four(weighted.leads(), q);
+          reinterpret_cast<quad::Quad*>(scores.data())[q] =
+              sum - (hinge.c * Scores::higher(shortfall, quad::Quad{}));
         }
         visit(item, std::span(scores));
       }
