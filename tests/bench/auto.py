@@ -1,4 +1,4 @@
-"""The default method: error, calibration, robustness, how much its tuning matters, and cost."""
+"""The default method: error, calibration, robustness, and how much its tuning matters."""
 
 import argparse
 import random
@@ -8,12 +8,7 @@ from statistics import fmean
 
 from harness import ROOT, connect, error_percent
 from measuring import (
-    BARE_SCAN,
-    consensus_sql,
-    cpu_seconds,
-    peak_megabytes,
     print_table,
-    standard_table,
 )
 from scoring import FEWEST_KNOWN_FOR_GOLD, drawn_gold, error_and_ece, error_and_ece_given_gold
 from trial_crowds import CUTS, DESIGNS, PUBLIC, public, simulated
@@ -147,21 +142,11 @@ def tuning():
     print_table(["Constant", "Values", "Mean error, %", "Error, left out", "ECE, left out"], lines)
 
 
-def cost():
-    path, sql = standard_table(), consensus_sql("threads=1")
-    scans = cpu_seconds(path, sql) / cpu_seconds(path, BARE_SCAN, 5)
-    print_table(
-        ["Standard table, one thread", "Bare scans", "MB"],
-        [["`auto`", scans, round(peak_megabytes(path, sql))]],
-    )
-
-
 PARTS = {
     "sets": public_sets,
     "cuts": cuts,
     "simulated": simulations,
     "tuning": tuning,
-    "cost": cost,
 }
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The figures of docs/max-margin.md. Name parts to run only those: paper web scale standard."""
+"""The figures of docs/max-margin.md. Name parts to run only those: paper web scale."""
 
 import sys
 import tempfile
@@ -6,14 +6,12 @@ import time
 from pathlib import Path
 from statistics import fmean, stdev
 
-from harness import DATA, connect, error_percent, load_folder, value
+from harness import DATA, connect, error_percent, load_folder
 from measuring import (
-    BARE_SCAN,
     cpu_seconds,
     peak_megabytes,
     print_table,
     simulated_table,
-    standard_table,
 )
 
 METHODS = ["weighted_majority", "m3v", "crowdsvm", "gibbs_crowdsvm", "online_crowdsvm"]
@@ -137,23 +135,8 @@ def scale():
     )
 
 
-def standard():
-    """The defaults on the standard table, with the time to read it."""
-    path = standard_table()
-    scan = cpu_seconds(path, BARE_SCAN)
-    lines = [["bare scan", "", scan, "1"]]
-    for method in ["majority", *METHODS]:
-        db = connect(path)
-        start = time.process_time()
-        rounds = value(db, fit_sql(method))
-        seconds = time.process_time() - start
-        db.close()
-        lines.append([f"`{method}`", rounds or "", seconds, f"{seconds / scan:.1f}"])
-    print_table(["on the standard table", "rounds", "CPU seconds", "bare scans"], lines)
-
-
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (paper, web, scale, standard)}
+    parts = {part.__name__: part for part in (paper, web, scale)}
     if not set(sys.argv[1:]) <= set(parts):
         sys.exit(__doc__)
     for name in sys.argv[1:] or parts:

@@ -4,11 +4,10 @@ import argparse
 import itertools
 import random
 import statistics
-import time
 from collections import defaultdict
 
 from harness import connect, load_folder, make_labels, rows, sets_with_gold, value
-from measuring import print_table, standard_table
+from measuring import cpu_seconds, print_table, standard_table
 
 BAD_KINDS = ["random", "constant", "inverted"]
 # classes, the commonest class's share, voters per item, votes per worker
@@ -105,30 +104,15 @@ def review(db, method):
         print("\nThe review queue was not measured: there is no public data.")
 
 
-def timed(sql):
-    """CPU seconds, and the longest stretch of them in which an interrupt would not be seen."""
-    db = connect(standard_table())
-    ticks = [time.process_time()]
-    db.set_progress_handler(lambda: ticks.append(time.process_time()), 20_000)
-    db.set_trace_callback(lambda _: ticks.append(time.process_time()))
-    db.execute(sql).fetchall()
-    ticks.append(time.process_time())
-    db.close()
-    return ticks[-1] - ticks[0], max(b - a for a, b in itertools.pairwise(ticks))
-
-
 def cost(_db, method):
     call = f"('labels', 'method={method}, threads=1')"
     relations = ["truth", "agreement", "votes", "workers", "review", "worker_pairs"]
     queries = {f"crowd_{name}": f"SELECT count(*) FROM crowd_{name}{call}" for name in relations}
     queries["crowd_report"] = f"SELECT crowd_report{call}"
-    times = {name: timed(sql) for name, sql in queries.items()}
+    times = {name: cpu_seconds(standard_table(), sql, 1) for name, sql in queries.items()}
     print_table(
-        ["Query", "Time, with `crowd_truth` as 1", "Longest wait for an interrupt"],
-        [
-            [f"`{name}`", f"{total / times['crowd_truth'][0]:.1f}", f"{1000 * wait:.0f} ms"]
-            for name, (total, wait) in times.items()
-        ],
+        ["Query", "Time, with `crowd_truth` as 1"],
+        [[f"`{name}`", f"{time / times['crowd_truth']:.1f}"] for name, time in times.items()],
     )
 
 

@@ -17,7 +17,7 @@ from measuring import (
 )
 
 EM = "method=dawid_skene, max_iter=20, tol=0"
-METHODS = ["majority", EM, "crowdsvm", "gibbs_crowdsvm", "auto"]
+METHODS = ["majority", EM, "auto", "m3v", "crowdsvm", "gibbs_crowdsvm", "online_crowdsvm"]
 PLAIN_VOTE = """CREATE TEMP TABLE t AS SELECT item, label FROM (
     SELECT item, label, row_number() OVER (PARTITION BY item ORDER BY count(*) DESC) AS place
     FROM labels GROUP BY item, label) WHERE place = 1"""
