@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include "core/base/text.h"
 #include "core/data/key.h"
@@ -131,6 +132,12 @@ Statement Shadow::prepare(const Layout& layout, std::string_view sql) const {
     return {db(), sql};
   } catch (const SqliteError& error) {
     if (error.code() != SQLITE_ERROR) throw;
+    // A low limit must not pass for damage, whose cure is to drop the model.
+    const int variables = sqlite3_limit(db(), SQLITE_LIMIT_VARIABLE_NUMBER, -1);
+    if (std::cmp_less(variables, layout.fields.size())) {
+      throw Error(concat("this connection allows ", variables, " SQL variables, too few for the ",
+                         "model ", quote(name), "; raise SQLITE_LIMIT_VARIABLE_NUMBER to 32"));
+    }
     throw damage(layout, concat("cannot be used (", error.what(), ')'));
   }
 }

@@ -55,6 +55,18 @@ def test_a_file_cannot_pass_a_virtual_table_off_as_a_table(tmp_path, disguise):
         rows(connect(tmp_path / "file.db"), "SELECT * FROM crowd_truth('search')")
 
 
+@pytest.mark.skipif(sys.version_info < (3, 11), reason="setlimit needs Python 3.11")
+def test_a_low_variable_limit_is_not_called_damage(db):
+    make_labels(db, VOTES)
+    db.execute("CREATE VIRTUAL TABLE m USING crowd_model(source=labels)")
+    db.setlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER, 10)
+    with pytest.raises(sqlite3.OperationalError, match="raise SQLITE_LIMIT_VARIABLE_NUMBER to 32"):
+        db.execute("INSERT INTO m(command) VALUES ('refresh')")
+    db.setlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER, 32)
+    db.execute("INSERT INTO m(command) VALUES ('refresh')")
+    assert rows(db, "SELECT count(*) FROM m") == [(3,)]
+
+
 TWO_COPIES = """
 import ctypes, sqlite3, sys
 extension, library = sys.argv[1:]
