@@ -17,7 +17,8 @@ struct Separator {
 };
 
 constexpr std::array<Separator, 4> kSeparators = {{
-    {';', "semicolons", ".mode csv, .separator ; and then .import FILE TABLE"},
+    // Newer shells drop a bare semicolon from the end of a command.
+    {';', "semicolons", ".mode csv, .separator ';' and then .import FILE TABLE"},
     {'\t', "tabs", ".mode tabs and then .import FILE TABLE"},
     {',', "commas", ".import --csv FILE TABLE"},
     {'|', "bars", ".mode csv, .separator | and then .import FILE TABLE"},
@@ -54,7 +55,7 @@ std::string diagnose_import(sqlite3* db, const FromClause& from,
         return trim(name).find('\r') != std::string_view::npos;
       })) {
     return "The file's lines seem to end in a bare CR, as on old Macs: drop the table and import "
-           "again with .mode csv, .separator , \\r and then .import FILE TABLE.";
+           R"(again with .import --csv "|tr '\\r' '\\n' <FILE" TABLE.)";
   }
   if (const int skip = rows_to_header(db, from, columns.size())) {
     return concat("A title row seems to have been taken as the header: drop the table and import ",

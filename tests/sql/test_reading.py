@@ -5,7 +5,7 @@ import sqlite3
 from collections import Counter
 
 import pytest
-from harness import make_labels, make_table, records, rows, run_shell, value
+from harness import make_labels, make_table, records, rows, value
 
 
 def truth(db, options="", columns="item, label", source="labels"):
@@ -50,15 +50,6 @@ def test_a_decorated_label_is_its_own_class_and_is_reported(db, other, doubted):
     make_labels(db, [(1, "a", "yes"), (1, "b", "yes"), (1, "c", other)])
     assert truth(db, columns="label, runner_up") == [("yes", other)]
     assert problems(db) == [("label_lookalike", "warning", 1)] * doubted
-
-
-def test_a_file_with_bare_carriage_returns_gets_a_cure_that_works(tmp_path):
-    (tmp_path / "old.csv").write_bytes(b"item,worker,label\r1,a,x\r1,b,x\r")
-    query = "SELECT label, votes FROM crowd_truth('labels');"
-    refused = run_shell(f".import --csv old.csv labels\n{query}", cwd=tmp_path)
-    assert ".separator , \\r" in refused.stderr
-    cure = ".mode csv\n.separator , \\r\n.import old.csv labels\n"
-    assert run_shell(cure + query, cwd=tmp_path).stdout.strip() == "x,2"
 
 
 def test_fractions_match_their_text(db):

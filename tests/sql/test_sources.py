@@ -1,5 +1,6 @@
 """Naming a source and its columns, import accidents, and what a database file may do."""
 
+import re
 import sqlite3
 
 import pytest
@@ -56,19 +57,30 @@ def test_unclear_columns(db, columns, options, message):
 
 
 @pytest.mark.parametrize(
-    "content, cure",
+    "content, cause",
     [
-        ("item;worker;label\n1;a;x\n", ".separator ;"),
-        ("item\tworker\tlabel\n1\ta\tx\n", ".mode tabs"),
-        ("Export of March,,\n,,\nitem,worker,label\n1,a,x\n", "--skip 2"),
-        ("Export\nitem,worker,label\n1,a,x\n", "--skip 1"),
-        ("1,a,x\n2,a,y\n", "no header row"),
+        ("item;worker;label\n1;a;x\n", "semicolons"),
+        ("item\tworker\tlabel\n1\ta\tx\n", "tabs"),
+        ("item|worker|label\n1|a|x\n", "bars"),
+        ("item,worker,label\r1,a,x\r", "bare CR"),
+        ("Export of March,,\n,,\nitem,worker,label\n1,a,x\n", "title row"),
+        ("Export\nitem,worker,label\n1,a,x\n", "title row"),
     ],
 )
-def test_import_accidents_are_named(tmp_path, content, cure):
-    (tmp_path / "l.csv").write_text(content)
+def test_import_accidents_get_a_cure_that_works(tmp_path, content, cause):
+    (tmp_path / "l.csv").write_bytes(content.encode())
+    query = "\n.mode list\nSELECT item || label FROM crowd_truth('t');"
+    refused = run_shell(".import --csv l.csv t" + query, cwd=tmp_path)
+    assert refused.returncode != 0 and cause in refused.stderr
+    cure = re.search(r"again with (.* TABLE)\.", refused.stderr)[1]
+    commands = re.sub(r"(,| and then) \.", "\n.", cure).replace("FILE", "l.csv")
+    assert run_shell(commands.replace("TABLE", "t") + query, cwd=tmp_path).stdout.strip() == "1x"
+
+
+def test_a_missing_header_is_named(tmp_path):
+    (tmp_path / "l.csv").write_text("1,a,x\n2,a,y\n")
     done = run_shell(".import --csv l.csv t\nSELECT * FROM crowd_truth('t');", cwd=tmp_path)
-    assert done.returncode != 0 and cure in done.stderr
+    assert done.returncode != 0 and "no header row" in done.stderr
 
 
 def test_names_and_schemas(db):
