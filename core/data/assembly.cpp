@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "core/base/large_arrays.h"
 #include "core/base/text.h"
@@ -131,14 +132,19 @@ class Assembly {
     std::vector<std::uint32_t>& counts = grouped_.starts;
     counts.reserve(merged.best_spelling.size() + 1);
     counts.resize(merged.best_spelling.size());
+    next_place_ = std::move(item_votes_);
     for (std::size_t at = 0; at < item_ids_.size(); ++at) {
       runtime_.poll_at(at);
-      counts[item_ids_[at]] += item_votes_[at];
+      std::uint32_t& count = counts[item_ids_[at]];
+      next_place_[at] = std::exchange(count, count + next_place_[at]);
     }
-    item_votes_ = std::vector<std::uint32_t>();
     if (std::ranges::count(counts, 0U) > 0) move_unvoted_items_last(merged.best_spelling);
     counts.push_back(0);
     std::exclusive_scan(counts.begin(), counts.end(), counts.begin(), 0U);
+    for (std::size_t at = 0; at < item_ids_.size(); ++at) {
+      runtime_.poll_at(at);
+      if (item_ids_[at] < counts.size()) next_place_[at] += counts[item_ids_[at]];
+    }
     data_.items = pick(spellings, merged.best_spelling, runtime_);
   }
 
@@ -189,16 +195,15 @@ class Assembly {
   void scatter_votes() {
     assign_zeros(grouped_.votes, grouped_.starts.back(), runtime_);
     if (rules_.repeats == Repeats::latest) grouped_.times.resize(grouped_.votes.size());
-    std::vector<std::uint32_t> next;
-    reserve_large(next, grouped_.starts.size());
-    next = grouped_.starts;
+    item_ids_ = std::vector<std::uint32_t>();
+    std::vector<std::uint32_t> next = std::move(next_place_);
     for (auto& stored : rows_.blocks) {
       runtime_.poll();
       CollectedRows::Block block = std::move(stored);
       // A short loop for each kind of random access keeps many of them in flight.
       std::vector<std::uint32_t>& places = block.items;
-      for (std::uint32_t& item : places) item = item_ids_[item];
       for (std::size_t row = 0; row < places.size(); ++row) {
+        if (row + 32 < places.size()) __builtin_prefetch(&next[places[row + 32]], 1);
         block.labels[row] = classes_.class_of_label[block.labels[row]];
         places[row] = block.labels[row] != kNoClass ? next[places[row]]++ : 0;
       }
@@ -267,6 +272,7 @@ class Assembly {
   std::vector<std::pair<std::uint32_t, std::uint32_t>> answers_;  // Gold, as item and label.
   // All by spelling.
   std::vector<std::uint32_t> item_votes_, item_skips_, worker_votes_, item_ids_, worker_ids_;
+  std::vector<std::uint32_t> next_place_;  // Where the spelling's next vote goes among all votes.
   std::optional<WorkerId> anonymous_;
   GroupedVotes grouped_;
 };

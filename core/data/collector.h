@@ -44,6 +44,7 @@ class Collector {
     }
     const std::size_t bytes = size_of(item) + size_of(worker) + size_of(label);
     if (waiting_ == capacity_ || used_bytes_ + bytes > bytes_.size()) make_room(bytes);
+    rows_.items.prefetch(item);
     hold(0, item);
     hold(1, worker);
     hold(2, label);
@@ -61,7 +62,8 @@ class Collector {
   static std::size_t size_of(const Value& value) {
     return value.has_bytes() ? value.bytes().size() : 0;
   }
-  void hold(std::size_t column, const Value& value) {
+  // Inlined, or copying a value that was just written field by field stalls the CPU.
+  [[gnu::always_inline]] void hold(std::size_t column, const Value& value) {
     Value& held = batch_[(column * capacity_) + waiting_];
     if (size_of(value) == 0) {
       held = value.has_bytes() ? value.with_bytes_at("") : value;

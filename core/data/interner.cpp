@@ -69,7 +69,9 @@ void Interner::make_room(std::size_t arriving, Runtime* runtime) {
   };
   const std::size_t former_reach = direct_.size();
   if (largest_integer_ < (kSparsest * size()) + 16 && largest_integer_ >= former_reach) {
-    direct_.resize(std::bit_ceil(largest_integer_ + 1), kAbsent);
+    const std::size_t reach = std::bit_ceil(largest_integer_ + 1);
+    reserve_large(direct_, reach);
+    direct_.resize(reach, kAbsent);
   }
   std::vector<Slot> kept;
   kept.swap(slots_);

@@ -21,6 +21,10 @@ class Interner {
   // At most kBatch values at once, so that their cache misses overlap.
   void intern(std::span<const Value> batch, std::uint32_t* ids, Runtime& runtime);
   std::uint32_t find(const Value& value) const;
+  // For a value that will be interned soon, so that its cache miss overlaps the caller's work.
+  [[gnu::always_inline]] void prefetch(const Value& value) const {
+    if (is_direct(value)) __builtin_prefetch(&direct_[value.integer()]);
+  }
 
   std::size_t size() const { return values_.size(); }
   const ValueList& values() const { return values_; }

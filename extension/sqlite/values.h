@@ -12,7 +12,7 @@ namespace crowd {
 using Arguments = std::span<sqlite3_value* const>;
 
 // A view that lasts as long as `value` is left alone.
-inline Value read_value(sqlite3_value* value) {
+[[gnu::always_inline]] inline Value read_value(sqlite3_value* value) {
   switch (sqlite3_value_type(value)) {
     case SQLITE_INTEGER:
       return sqlite3_value_int64(value);
