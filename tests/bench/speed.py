@@ -4,6 +4,7 @@ import argparse
 import multiprocessing
 import resource
 import time
+from statistics import median
 
 from harness import connect
 from measuring import (
@@ -44,69 +45,56 @@ def measure_peer(path):
         return pool.apply(run_peer, (path,))
 
 
-def fit_seconds(path, options):
-    """The fit alone: a first query less a second, which scans again but finds the fit cached."""
-    query = f"SELECT votes FROM crowd_summary('labels', '{options}')"
-    first, second = [], []
-    for _ in range(3 if options.startswith(EM) else 1):
-        db = connect(path)
-        for times in first, second, second:
-            start = time.perf_counter()
-            db.execute(query).fetchall()
-            times.append(time.perf_counter() - start)
-        db.close()
-    return min(first) - min(second)
+def time_job(path, options):
+    """The whole job, and the fit alone: a second job scans again, but finds the fit cached."""
+    db = connect(path)
+    db.execute("PRAGMA temp_store = memory")
+    times = []
+    for _ in range(2):
+        start = time.perf_counter()
+        db.execute(consensus_sql(options))
+        times.append(time.perf_counter() - start)
+        db.execute("DROP TABLE t")
+    db.close()
+    return times[0], times[0] - times[1]
+
+
+def time_method(path, options):
+    """Median seconds of a scan, the job and the fit. They take turns, since machines drift."""
+    turns = []
+    for _ in range(15 if options == EM else 3):
+        scan = median(seconds(standard_table(), BARE_SCAN, 1) for _ in range(3))
+        (job, fit), (job_two, fit_two) = (time_job(path, f"{options}, threads={n}") for n in (1, 2))
+        turns.append((scan, job, job_two, fit, fit_two))
+    return [median(column) for column in zip(*turns, strict=True)]
+
+
+def compare(keys, path, quick):
+    peer, peer_megabytes = (None, None) if quick else measure_peer(path)
+    lines, scans = [], []
+    for options in [EM] if quick else METHODS:
+        scan, job, job_two, fit, fit_two = time_method(path, options)
+        scans.append(scan)
+        gain = "" if options == "majority" else fit / fit_two  # A vote is too short to time.
+        lead = "" if quick else round(peer / job)
+        megabytes = round(peak_megabytes(path, consensus_sql(f"{options}, threads=1")))
+        lines.append([f"`{options}`", job / scan, job_two / scan, gain, lead, megabytes])
+    scan = median(scans)
+    if not quick:
+        vote = seconds(path, PLAIN_VOTE, 1)
+        lines.append(["A vote in plain SQL", vote / scan, "", "", round(peer / vote), ""])
+        lines.append(["Crowd-Kit, 20 rounds", peer / scan, "", "", 1, round(peer_megabytes)])
+    header = ["Scans", "Scans, 2 threads", "Fit's gain", "Times Crowd-Kit's speed", "MB"]
+    print_table([f"With {keys} keys", *header], lines)
+    print(f"\nA bare scan took {scan:.2f} s.")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true", help="only Dawid-Skene, and no Crowd-Kit")
     quick = parser.parse_args().quick
-    integers = standard_table()
-    scan = seconds(integers, BARE_SCAN, 7)
-    print(f"A bare scan of the standard table with integer keys takes {scan:.3f} s.")
-
-    for keys, path in ("integer", integers), ("text", standard_text_table()):
-        lines = []
-        peer = None
-        if not quick:
-            peer, megabytes = measure_peer(path)
-            vote = seconds(path, PLAIN_VOTE, 1)
-            lines.append(
-                ["Crowd-Kit's DawidSkene, 20 rounds", peer / scan, "", 1, round(megabytes)]
-            )
-            lines.append(["a vote in plain SQL", vote / scan, "", round(peer / vote), ""])
-        for options in [EM] if quick else METHODS:
-            repeats = 5 if options in ("majority", EM) else 1
-            one, two = (
-                seconds(path, consensus_sql(f"{options}, threads={n}"), repeats) for n in (1, 2)
-            )
-            megabytes = peak_megabytes(path, consensus_sql(f"{options}, threads=1"))
-            lines.append(
-                [
-                    f"`{options}`",
-                    one / scan,
-                    two / scan,
-                    round(peer / one) if peer else "",
-                    round(megabytes),
-                ]
-            )
-        print_table(
-            [
-                f"With {keys} keys",
-                "Scans, 1 thread",
-                "Scans, 2 threads",
-                "Crowd-Kit's time / this",
-                "MB",
-            ],
-            lines,
-        )
-
-    lines = []
-    for options in [EM] if quick else METHODS[1:]:
-        one, two = (fit_seconds(integers, f"{options}, threads={n}") for n in (1, 2))
-        lines.append([f"`{options}`", one / scan, two / scan, one / two])
-    print_table(["The fit alone", "Scans, 1 thread", "Scans, 2 threads", "Gain"], lines)
+    compare("integer", standard_table(), quick)
+    compare("text", standard_text_table(), quick)
 
 
 if __name__ == "__main__":
