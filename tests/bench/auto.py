@@ -6,10 +6,8 @@ import subprocess
 from collections import defaultdict
 from statistics import fmean
 
-from harness import ROOT, connect, error_percent
-from measuring import (
-    print_table,
-)
+from harness import connect, error_percent
+from measuring import built_program, print_table
 from scoring import FEWEST_KNOWN_FOR_GOLD, drawn_gold, error_and_ece, error_and_ece_given_gold
 from trial_crowds import CUTS, DESIGNS, PUBLIC, public, simulated
 
@@ -17,7 +15,6 @@ METHODS = ["auto", "majority", "dawid_skene", "ebcc"]
 HEADINGS = [f"`{method}`" for method in METHODS]
 DRAWS = 3
 RANDOM_TUNINGS = 50
-TRIALS = ROOT / "build" / "auto_trials"
 
 
 def means(lines):
@@ -93,14 +90,12 @@ def run_trials(crowd, pinned, tunings):
         lines.append([truth, int(item in pinned), len(votes)])
         lines += [[workers[worker], classes[label]] for _, worker, label in votes]
     text = "\n".join(" ".join(map(str, line)) for line in lines + tunings)
-    scores = subprocess.check_output([TRIALS], input=text, text=True)
+    scores = subprocess.check_output([built_program("auto_trials")], input=text, text=True)
     return [tuple(map(float, line.split())) for line in scores.splitlines()]
 
 
 def own_constants():
-    for arguments in ["-B", "build", "-DCROWD_TESTS=ON"], ["--build", "build", "-t", TRIALS.name]:
-        subprocess.run(["cmake", *arguments], cwd=ROOT, stdout=subprocess.DEVNULL, check=True)
-    listed = subprocess.check_output([TRIALS], input="", text=True)
+    listed = subprocess.check_output([built_program("auto_trials")], input="", text=True)
     return {name: float(value) for name, value in map(str.split, listed.splitlines())}
 
 

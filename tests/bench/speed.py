@@ -45,27 +45,13 @@ def measure_peer(path):
         return pool.apply(run_peer, (path,))
 
 
-def time_job(path, options):
-    """The whole job, and the fit alone: a second job scans again, but finds the fit cached."""
-    db = connect(path)
-    db.execute("PRAGMA temp_store = memory")
-    times = []
-    for _ in range(2):
-        start = time.perf_counter()
-        db.execute(consensus_sql(options))
-        times.append(time.perf_counter() - start)
-        db.execute("DROP TABLE t")
-    db.close()
-    return times[0], times[0] - times[1]
-
-
 def time_method(path, options):
-    """Median seconds of a scan, the job and the fit. They take turns, since machines drift."""
+    """Median seconds of a scan, and of the job on one and on two threads, taking turns."""
     turns = []
     for _ in range(15 if options == EM else 3):
         scan = median(seconds(standard_table(), BARE_SCAN, 1) for _ in range(3))
-        (job, fit), (job_two, fit_two) = (time_job(path, f"{options}, threads={n}") for n in (1, 2))
-        turns.append((scan, job, job_two, fit, fit_two))
+        jobs = (seconds(path, consensus_sql(f"{options}, threads={n}"), 1) for n in (1, 2))
+        turns.append((scan, *jobs))
     return [median(column) for column in zip(*turns, strict=True)]
 
 
@@ -73,18 +59,17 @@ def compare(keys, path, quick):
     peer, peer_megabytes = (None, None) if quick else measure_peer(path)
     lines, scans = [], []
     for options in [EM] if quick else METHODS:
-        scan, job, job_two, fit, fit_two = time_method(path, options)
+        scan, job, job_two = time_method(path, options)
         scans.append(scan)
-        gain = "" if options == "majority" else fit / fit_two  # A vote is too short to time.
         lead = "" if quick else round(peer / job)
         megabytes = round(peak_megabytes(path, consensus_sql(f"{options}, threads=1")))
-        lines.append([f"`{options}`", job / scan, job_two / scan, gain, lead, megabytes])
+        lines.append([f"`{options}`", job / scan, job_two / scan, lead, megabytes])
     scan = median(scans)
     if not quick:
         vote = seconds(path, PLAIN_VOTE, 1)
-        lines.append(["A vote in plain SQL", vote / scan, "", "", round(peer / vote), ""])
-        lines.append(["Crowd-Kit, 20 rounds", peer / scan, "", "", 1, round(peer_megabytes)])
-    header = ["Scans", "Scans, 2 threads", "Fit's gain", "Times Crowd-Kit's speed", "MB"]
+        lines.append(["A vote in plain SQL", vote / scan, "", round(peer / vote), ""])
+        lines.append(["Crowd-Kit, 20 rounds", peer / scan, "", 1, round(peer_megabytes)])
+    header = ["Scans", "Scans, 2 threads", "Times Crowd-Kit's speed", "MB"]
     print_table([f"With {keys} keys", *header], lines)
     print(f"\nA bare scan took {scan:.2f} s.")
 

@@ -5,10 +5,11 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import cache
 from itertools import chain
 from pathlib import Path
 
-from harness import EXTENSION, SHELL, connect
+from harness import EXTENSION, ROOT, SHELL, connect
 
 # Generated tables are kept between runs.
 TABLES = Path(tempfile.gettempdir()) / "sqlite-crowd-tables"
@@ -75,6 +76,14 @@ def peak_megabytes(path, sql):
     """The peak resident memory of a sqlite3 shell that runs `sql`."""
     command = [SHELL, "-bail", "-cmd", f".load '{EXTENSION}'", str(path), sql]
     return float(subprocess.check_output([sys.executable, __file__, *command]))
+
+
+@cache
+def built_program(name):
+    """The path of one of the benchmarks' own programs. They need the packages of ./run test."""
+    for arguments in ["-B", "build", "-DCROWD_TESTS=ON"], ["--build", "build", "-t", name]:
+        subprocess.run(["cmake", *arguments], cwd=ROOT, stdout=subprocess.DEVNULL, check=True)
+    return ROOT / "build" / name
 
 
 def print_table(header, lines):
