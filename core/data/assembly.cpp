@@ -132,19 +132,13 @@ class Assembly {
     std::vector<std::uint32_t>& counts = grouped_.starts;
     counts.reserve(merged.best_spelling.size() + 1);
     counts.resize(merged.best_spelling.size());
-    next_place_ = std::move(item_votes_);
     for (std::size_t at = 0; at < item_ids_.size(); ++at) {
       runtime_.poll_at(at);
-      std::uint32_t& count = counts[item_ids_[at]];
-      next_place_[at] = std::exchange(count, count + next_place_[at]);
+      counts[item_ids_[at]] += item_votes_[at];
     }
     if (std::ranges::count(counts, 0U) > 0) move_unvoted_items_last(merged.best_spelling);
     counts.push_back(0);
     std::exclusive_scan(counts.begin(), counts.end(), counts.begin(), 0U);
-    for (std::size_t at = 0; at < item_ids_.size(); ++at) {
-      runtime_.poll_at(at);
-      if (item_ids_[at] < counts.size()) next_place_[at] += counts[item_ids_[at]];
-    }
     data_.items = pick(spellings, merged.best_spelling, runtime_);
   }
 
@@ -192,11 +186,25 @@ class Assembly {
     }
   }
 
+  // Where each spelling's first vote goes, which spares every vote the lookup of its item's id.
+  // Uses up the counts and the ids.
+  std::vector<std::uint32_t> take_first_places() {
+    const std::vector<std::uint32_t> ids = std::move(item_ids_);
+    std::vector<std::uint32_t> places = std::move(item_votes_);
+    std::vector<std::uint32_t> unclaimed = grouped_.starts;
+    for (std::size_t at = 0; at < ids.size(); ++at) {
+      runtime_.poll_at(at);
+      if (const std::uint32_t votes = places[at]; votes > 0) {
+        places[at] = std::exchange(unclaimed[ids[at]], unclaimed[ids[at]] + votes);
+      }
+    }
+    return places;
+  }
+
   void scatter_votes() {
+    std::vector<std::uint32_t> next = take_first_places();
     assign_zeros(grouped_.votes, grouped_.starts.back(), runtime_);
     if (rules_.repeats == Repeats::latest) grouped_.times.resize(grouped_.votes.size());
-    item_ids_ = std::vector<std::uint32_t>();
-    std::vector<std::uint32_t> next = std::move(next_place_);
     for (auto& stored : rows_.blocks) {
       runtime_.poll();
       CollectedRows::Block block = std::move(stored);
@@ -272,7 +280,6 @@ class Assembly {
   std::vector<std::pair<std::uint32_t, std::uint32_t>> answers_;  // Gold, as item and label.
   // All by spelling.
   std::vector<std::uint32_t> item_votes_, item_skips_, worker_votes_, item_ids_, worker_ids_;
-  std::vector<std::uint32_t> next_place_;  // Where the spelling's next vote goes among all votes.
   std::optional<WorkerId> anonymous_;
   GroupedVotes grouped_;
 };

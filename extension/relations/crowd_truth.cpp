@@ -1,7 +1,7 @@
 // crowd_truth: one row per item, with its consensus label.
 
+#include <algorithm>
 #include <array>
-#include <numeric>
 
 #include "core/data/key.h"
 #include "extension/table/relation.h"
@@ -55,9 +55,7 @@ class TruthRows : public Rows {
       case Column::votes:
         return votes_.size();
       case Column::agreeing:
-        return std::transform_reduce(
-            votes_.begin(), votes_.end(), 0U, std::plus(),
-            [&](const Vote& vote) { return vote.label == verdict_.label ? 1U : 0U; });
+        return std::ranges::count(votes_, verdict_.label, &Vote::label);
       case Column::runner_up:
         return data_.class_value(verdict_.runner_up);
       case Column::entropy:
