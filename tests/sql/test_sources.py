@@ -59,22 +59,23 @@ def test_unclear_columns(db, columns, options, message):
 @pytest.mark.parametrize(
     "content, cause",
     [
-        ("item;worker;label\n1;a;x\n", "semicolons"),
-        ("item\tworker\tlabel\n1\ta\tx\n", "tabs"),
-        ("item|worker|label\n1|a|x\n", "bars"),
-        ("item,worker,label\r1,a,x\r", "bare CR"),
-        ("Export of March,,\n,,\nitem,worker,label\n1,a,x\n", "title row"),
-        ("Export\nitem,worker,label\n1,a,x\n", "title row"),
+        ("item;worker;label\n1;a;x\n1;b;x\n", "semicolons"),
+        ("item\tworker\tlabel\n1\ta\tx\n1\tb\tx\n", "tabs"),
+        ("item|worker|label\n1|a|x\n1|b|x\n", "bars"),
+        ("item,worker,label\r1,a,x\r1,b,x\r", "bare CR"),
+        ("Export of March,,\n,,\nitem,worker,label\n1,a,x\n1,b,x\n", "title row"),
+        ("Export\nitem,worker,label\n1,a,x\n1,b,x\n", "title row"),
     ],
 )
 def test_import_accidents_get_a_cure_that_works(tmp_path, content, cause):
     (tmp_path / "l.csv").write_bytes(content.encode())
-    query = "\n.mode list\nSELECT item || label FROM crowd_truth('t');"
+    query = "\n.mode list\n.separator |\nSELECT item, label, votes FROM crowd_truth('t');"
     refused = run_shell(".import --csv l.csv t" + query, cwd=tmp_path)
     assert refused.returncode != 0 and cause in refused.stderr
     cure = re.search(r"again with (.* TABLE)\.", refused.stderr)[1]
     commands = re.sub(r"(,| and then) \.", "\n.", cure).replace("FILE", "l.csv")
-    assert run_shell(commands.replace("TABLE", "t") + query, cwd=tmp_path).stdout.strip() == "1x"
+    cured = run_shell(commands.replace("TABLE", "t") + query, cwd=tmp_path)
+    assert cured.stdout.strip() == "1|x|2"
 
 
 def test_a_missing_header_is_named(tmp_path):
