@@ -86,6 +86,7 @@ void widen_classes(Dataset& data, const ValueList& classes, std::span<const Clas
   Votes votes =
       relabelled(data.votes, place_of, static_cast<std::uint32_t>(classes.size()), runtime);
   votes.set_ordered(declared || all_numbers);
+  votes.set_gold_sample(data.votes.gold_sample());
   data.votes = data.votes.has_gold()
                    ? votes.with_gold({data.gold.begin(), data.gold.begin() + votes.items()})
                    : std::move(votes);

@@ -231,6 +231,7 @@ class Assembly {
                 static_cast<std::uint32_t>(data_.workers.size()),
                 static_cast<std::uint32_t>(data_.classes.size()));
     votes.set_ordered(classes_.ordered);
+    votes.set_gold_sample(rules_.gold_sample);
     const bool pins = rules_.pin_gold && !data_.gold.empty();
     data_.votes = pins ? votes.with_gold({data_.gold.begin(), data_.gold.begin() + votes.items()})
                        : std::move(votes);

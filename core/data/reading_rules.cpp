@@ -38,6 +38,8 @@ ReadingRules ReadingRules::from(const Options& options) {
   if (repeats == "latest") rules.repeats = Repeats::latest;
   if (repeats == "error") rules.repeats = Repeats::error;
   rules.pin_gold = options.text("gold_use") != "score";
+  if (options.text("gold_sample") == "random") rules.gold_sample = GoldSample::random;
+  if (options.text("gold_sample") == "picked") rules.gold_sample = GoldSample::picked;
   if (options.has("classes") && rules.classes.empty()) {
     throw Error("option classes is an empty list; name the classes or leave the option out");
   }

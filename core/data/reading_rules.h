@@ -6,6 +6,7 @@
 #include "core/base/options.h"
 #include "core/base/value_list.h"
 #include "core/data/key.h"
+#include "core/data/votes.h"
 
 namespace crowd {
 
@@ -21,9 +22,10 @@ struct ReadingRules {
   CaseRule worker_case = CaseRule::refuse;
   Repeats repeats = Repeats::most_frequent;
   bool pin_gold = true;
+  GoldSample gold_sample = GoldSample::unknown;
   std::uint64_t most_votes = std::numeric_limits<std::int32_t>::max();
 
-  // From the options classes, missing, case, worker_case, repeats and gold_use.
+  // From the options classes, missing, case, worker_case, repeats, gold_use and gold_sample.
   static ReadingRules from(const Options& options);
 };
 

@@ -31,6 +31,14 @@ Votes Votes::with_gold(std::vector<ClassId> gold) const {
   return copy;
 }
 
+Votes Votes::with_votes(std::vector<std::uint32_t> starts, std::vector<Vote> votes) const {
+  Votes copy = *this;
+  copy.storage_ = std::make_shared<Storage>(Storage{std::move(starts), std::move(votes)});
+  copy.starts_ = copy.storage_->starts;
+  copy.all_ = copy.storage_->votes;
+  return copy;
+}
+
 Votes Votes::subset(std::span<const ItemId> items) const {
   std::vector<std::uint32_t> starts{0};
   std::vector<ClassId> pins;
@@ -42,9 +50,7 @@ Votes Votes::subset(std::span<const ItemId> items) const {
   std::vector<Vote> votes;
   votes.reserve(starts.back());
   for (const ItemId item : items) votes.insert(votes.end(), on(item).begin(), on(item).end());
-  Votes part(std::move(starts), std::move(votes), workers_, classes_);
-  part.ordered_ = ordered_;
-  return part.with_gold(std::move(pins));
+  return with_votes(std::move(starts), std::move(votes)).with_gold(std::move(pins));
 }
 
 std::vector<std::uint32_t> Votes::count_by_worker() const {

@@ -18,6 +18,9 @@ struct Vote {
   auto operator<=>(const Vote&) const = default;
 };
 
+// How the pinned items were chosen, as the option gold_sample says.
+enum class GoldSample : std::uint8_t { unknown, random, picked };
+
 // All that an estimator sees: votes between dense ids, grouped by item, and the pinned answers.
 // Ids follow the order of the keys and an item's votes are sorted, so the source's row order is
 // gone. Every item has a vote; a worker or a class may have none, and a worker may have several on
@@ -49,11 +52,15 @@ class Votes {
   ClassId gold(ItemId item) const { return gold_ ? (*gold_)[item] : kNoClass; }
   // The same votes with other pins: one per item, or none at all.
   Votes with_gold(std::vector<ClassId> gold) const;
+  GoldSample gold_sample() const { return gold_sample_; }
+  void set_gold_sample(GoldSample sample) { gold_sample_ = sample; }
 
   // Whether class order means something: the classes are numbers, or the user listed them.
   bool ordered() const { return ordered_; }
   void set_ordered(bool ordered) { ordered_ = ordered; }
 
+  // Other votes on the same items, from the same workers and classes, with the same pins.
+  Votes with_votes(std::vector<std::uint32_t> starts, std::vector<Vote> votes) const;
   // These items, renumbered in this order, with their pins. Worker and class ids stay.
   Votes subset(std::span<const ItemId> items) const;
   std::vector<std::uint32_t> count_by_worker() const;
@@ -74,6 +81,7 @@ class Votes {
   std::uint32_t workers_;
   std::uint32_t classes_;
   bool ordered_ = true;
+  GoldSample gold_sample_ = GoldSample::unknown;
 };
 
 }  // namespace crowd

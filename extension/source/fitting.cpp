@@ -22,6 +22,7 @@ Digest content_of(const Study& study, const Request& request, Runtime& runtime) 
   for (const Group& group : study.groups) {
     const Votes& votes = group.data.votes;
     digest.add(votes.workers()).add(votes.classes()).add(votes.ordered()).add(votes.has_gold());
+    digest.add(votes.gold_sample());
     add_in_pieces(digest, votes.starts(), runtime);
     add_in_pieces(digest, votes.all(), runtime);
     if (votes.has_gold()) add_in_pieces(digest, std::span(group.data.gold), runtime);

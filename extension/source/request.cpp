@@ -31,6 +31,8 @@ constexpr std::array kGeneralOptions = {
     plain_option("gold_column", text, "", "A column of the source that holds known answers"),
     choice_option("gold_use", "pin", "pin|score",
                   "Fix the gold items and learn from them, or only measure against them"),
+    choice_option("gold_sample", "unknown", "unknown|random|picked",
+                  "Whether the gold is a random sample, or holds corrections and doubtful items"),
     plain_option("history", text, "",
                  "A model, or a table like worker_confusion, with the workers' earlier counts"),
     plain_option("model", text, "", "Label the source with this model's parameters, without a fit"),

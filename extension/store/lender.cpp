@@ -88,7 +88,7 @@ void Lender::inherit_reading(Connection& connection, const Source& source, const
   }
   // Another table may use the same ids for other items, so the model's gold is not for it.
   if (own_source && !given.has("gold") && !given.has("gold_column")) {
-    inherit({"gold_column", "gold_use"});
+    inherit({"gold_column", "gold_use", "gold_sample"});
     if (stored.has("gold")) {
       const Table gold =
           locate_table(connection.db, stored.text("gold"), model_.shadow().home_schema());
