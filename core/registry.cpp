@@ -7,6 +7,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/model/fallbacks.h"
+#include "core/model/reference_fit.h"
 #include "core/model/voting.h"
 
 namespace crowd {
@@ -90,6 +91,10 @@ void require_finite(const Posterior& posterior, Runtime& runtime) {
 
 Fit fit(const Estimator& estimator, Problem problem, Context& context) {
   const Votes& votes = problem.votes;
+  if (votes.reference() != nullptr) {
+    if (!is_trivial(votes)) require_memory(estimator, votes, context.max_memory());
+    return fit_with_reference(estimator, std::move(problem), context);
+  }
   problem.options = resolve(estimator, problem.options);
   if (!problem.history.empty()) check_takes_history(estimator);
   check_feasible(estimator, votes, context.max_memory());
@@ -110,6 +115,12 @@ Fit fit(const Estimator& estimator, Problem problem, Context& context) {
 
 Posterior predict(const Estimator& estimator, const Votes& votes, const Parameters& parameters,
                   const Options& options, Context& context) {
+  if (votes.reference() != nullptr) {
+    if (!is_trivial(votes)) require_memory(estimator, votes, context.max_memory());
+    const VotePart others = without_reference(votes, context);
+    const Posterior part = context.predict(estimator.name, others.votes, parameters, options);
+    return extend_to_reference(votes, others, part, context);
+  }
   if (is_trivial(votes) || parameters.blocks().empty()) {
     return vote_shares(votes, Posterior::compact(votes), context);
   }

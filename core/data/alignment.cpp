@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/text.h"
+#include "core/data/reference.h"
 
 namespace crowd {
 namespace {
@@ -87,6 +88,9 @@ void widen_classes(Dataset& data, const ValueList& classes, std::span<const Clas
       relabelled(data.votes, place_of, static_cast<std::uint32_t>(classes.size()), runtime);
   votes.set_ordered(declared || all_numbers);
   votes.set_gold_sample(data.votes.gold_sample());
+  if (const Reference* const reference = data.votes.reference()) {
+    votes.set_reference(std::make_shared<Reference>(*reference));
+  }
   data.votes = data.votes.has_gold()
                    ? votes.with_gold({data.gold.begin(), data.gold.begin() + votes.items()})
                    : std::move(votes);

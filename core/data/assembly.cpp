@@ -8,6 +8,7 @@
 #include "core/base/text.h"
 #include "core/data/classes.h"
 #include "core/data/key_order.h"
+#include "core/data/reference.h"
 #include "core/data/repeats.h"
 #include "core/data/spellings.h"
 
@@ -31,6 +32,8 @@ class Assembly {
     number_items();
     place_gold();
     group_votes();
+    if (!rules_.reference.empty()) add_reference(data_, rules_, runtime_);
+    pin_gold();
     doubt_shape();
     return std::move(data_);
   }
@@ -232,9 +235,13 @@ class Assembly {
                 static_cast<std::uint32_t>(data_.classes.size()));
     votes.set_ordered(classes_.ordered);
     votes.set_gold_sample(rules_.gold_sample);
-    const bool pins = rules_.pin_gold && !data_.gold.empty();
-    data_.votes = pins ? votes.with_gold({data_.gold.begin(), data_.gold.begin() + votes.items()})
-                       : std::move(votes);
+    data_.votes = std::move(votes);
+  }
+
+  void pin_gold() {
+    if (!rules_.pin_gold || data_.gold.empty()) return;
+    const auto first = data_.gold.begin();
+    data_.votes = data_.votes.with_gold({first, first + data_.votes.items()});
   }
 
   void report_repeats(const RepeatReport& report) {

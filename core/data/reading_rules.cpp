@@ -31,6 +31,10 @@ ReadingRules ReadingRules::from(const Options& options) {
   ReadingRules rules;
   for (const std::string& label : options.list("classes")) rules.classes.push_back(label);
   for (const std::string& label : options.list("missing")) rules.missing.push_back(label);
+  for (const std::string& worker : options.list("reference")) {
+    if (is_blank(worker)) throw Error("option reference holds a blank name; remove it");
+    rules.reference.push_back(worker);
+  }
   rules.label_case = case_rule_named(options.text("case"));
   rules.worker_case = case_rule_named(options.text("worker_case"));
   const std::string_view repeats = options.text("repeats");
@@ -42,6 +46,9 @@ ReadingRules ReadingRules::from(const Options& options) {
   if (options.text("gold_sample") == "picked") rules.gold_sample = GoldSample::picked;
   if (options.has("classes") && rules.classes.empty()) {
     throw Error("option classes is an empty list; name the classes or leave the option out");
+  }
+  if (options.has("reference") && rules.reference.empty()) {
+    throw Error("option reference is an empty list; name the workers or leave the option out");
   }
   check_declared_classes(rules);
   return rules;

@@ -18,6 +18,8 @@ constexpr std::size_t kMostClasses = 65535;
 struct ReadingRules {
   ValueList classes = {};  // Declared, in order; empty for those seen.
   ValueList missing = {};
+  ValueList reference = {};
+  bool reference_must_vote = true;  // Not if the names come from the option model.
   CaseRule label_case = CaseRule::refuse;
   CaseRule worker_case = CaseRule::refuse;
   Repeats repeats = Repeats::most_frequent;
@@ -25,7 +27,8 @@ struct ReadingRules {
   GoldSample gold_sample = GoldSample::unknown;
   std::uint64_t most_votes = std::numeric_limits<std::int32_t>::max();
 
-  // From the options classes, missing, case, worker_case, repeats, gold_use and gold_sample.
+  // From the options classes, missing, case, worker_case, repeats, gold_use, gold_sample and
+  // reference.
   static ReadingRules from(const Options& options);
 };
 

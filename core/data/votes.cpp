@@ -50,7 +50,9 @@ Votes Votes::subset(std::span<const ItemId> items) const {
   std::vector<Vote> votes;
   votes.reserve(starts.back());
   for (const ItemId item : items) votes.insert(votes.end(), on(item).begin(), on(item).end());
-  return with_votes(std::move(starts), std::move(votes)).with_gold(std::move(pins));
+  Votes part = with_votes(std::move(starts), std::move(votes)).with_gold(std::move(pins));
+  part.reference_ = nullptr;
+  return part;
 }
 
 std::vector<std::uint32_t> Votes::count_by_worker() const {

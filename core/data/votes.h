@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace crowd {
@@ -20,6 +21,8 @@ struct Vote {
 
 // How the pinned items were chosen, as the option gold_sample says.
 enum class GoldSample : std::uint8_t { unknown, random, picked };
+
+struct Reference;
 
 // All that an estimator sees: votes between dense ids, grouped by item, and the pinned answers.
 // Ids follow the order of the keys and an item's votes are sorted, so the source's row order is
@@ -55,13 +58,20 @@ class Votes {
   GoldSample gold_sample() const { return gold_sample_; }
   void set_gold_sample(GoldSample sample) { gold_sample_ = sample; }
 
+  // Null without the option reference, and in the votes that an estimator gets.
+  const Reference* reference() const { return reference_.get(); }
+  void set_reference(std::shared_ptr<const Reference> reference) {
+    reference_ = std::move(reference);
+  }
+
   // Whether class order means something: the classes are numbers, or the user listed them.
   bool ordered() const { return ordered_; }
   void set_ordered(bool ordered) { ordered_ = ordered; }
 
   // Other votes on the same items, from the same workers and classes, with the same pins.
   Votes with_votes(std::vector<std::uint32_t> starts, std::vector<Vote> votes) const;
-  // These items, renumbered in this order, with their pins. Worker and class ids stay.
+  // These items, renumbered in this order, with their pins but no reference. Worker and class ids
+  // stay.
   Votes subset(std::span<const ItemId> items) const;
   std::vector<std::uint32_t> count_by_worker() const;
   std::vector<std::uint32_t> count_by_class() const;
@@ -78,6 +88,7 @@ class Votes {
   std::span<const std::uint32_t> starts_;
   std::span<const Vote> all_;
   std::shared_ptr<const std::vector<ClassId>> gold_;
+  std::shared_ptr<const Reference> reference_;
   std::uint32_t workers_;
   std::uint32_t classes_;
   bool ordered_ = true;

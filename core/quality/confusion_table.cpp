@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/data/reference.h"
 #include "core/data/worker_index.h"
 #include "core/model/confusion.h"
 
@@ -17,11 +18,13 @@ constexpr auto kPlace = [](const auto& entry) { return std::pair(entry.truth, en
 
 ConfusionTable::ConfusionTable(const Votes& votes, const Fit& fit, Runtime& runtime)
     : classes_(votes.classes()) {
+  if (votes.reference() != nullptr) is_reference_ = votes.reference()->workers;
   if (fit.parameters.has(kConfusionBlock)) {
     own_ = fit.parameters.per_worker(kConfusionBlock, votes.workers(), classes_ * classes_);
   }
   // A full table that is small beside the votes is counted in item order, several times faster.
-  if (!fit.posterior.is_sparse() && votes.workers() * classes_ * classes_ <= votes.size() / 4) {
+  if (!fit.posterior.is_sparse() && is_reference_.empty() &&
+      votes.workers() * classes_ * classes_ <= votes.size() / 4) {
     count_by_item(votes, fit.posterior, runtime);
   } else {
     count_by_worker(votes, fit.posterior, runtime);
@@ -47,6 +50,10 @@ void ConfusionTable::count_by_worker(const Votes& votes, const Posterior& poster
   std::vector<WorkerIndex::Answer> answers;
   std::vector<double> sums(classes_);
   std::vector<ClassId> touched;
+  const auto add = [&](ClassId truth, double count) {
+    if (sums[truth] == 0) touched.push_back(truth);
+    sums[truth] += count;
+  };
   std::size_t step = 0;
   for (WorkerId worker = 0; worker < votes.workers(); ++worker) {
     answers.assign(index.of(worker).begin(), index.of(worker).end());
@@ -55,12 +62,15 @@ void ConfusionTable::count_by_worker(const Votes& votes, const Posterior& poster
     for (std::size_t at = 0; at < answers.size(); ++at) {
       runtime.poll_at(step++);
       const auto [item, given] = answers[at];
-      const auto row = posterior.row(item);
-      spread += posterior.unlisted(item);
-      for (std::size_t slot = 0; slot < row.size(); ++slot) {
-        const ClassId truth = posterior.class_at(item, slot);
-        if (sums[truth] == 0) touched.push_back(truth);
-        sums[truth] += row[slot] - posterior.unlisted(item);
+      if (is_reference(votes, worker)) {
+        const ClassId truth = answer_for(votes, item, worker, votes.gold(item));
+        if (truth != kNoClass) add(truth, 1);
+      } else {
+        const auto row = posterior.row(item);
+        spread += posterior.unlisted(item);
+        for (std::size_t slot = 0; slot < row.size(); ++slot) {
+          add(posterior.class_at(item, slot), row[slot] - posterior.unlisted(item));
+        }
       }
       if (at + 1 < answers.size() && answers[at + 1].label == given) continue;
       for (const ClassId truth : touched) {
@@ -115,7 +125,9 @@ double ConfusionTable::count(const ConfusionCell& cell) const {
 }
 
 double ConfusionTable::probability(const ConfusionCell& cell) const {
-  if (!own_.empty()) return own_[(((cell.worker * classes_) + cell.truth) * classes_) + cell.given];
+  if (!own_.empty() && (is_reference_.empty() || !is_reference_[cell.worker])) {
+    return own_[(((cell.worker * classes_) + cell.truth) * classes_) + cell.given];
+  }
   // At most one pseudo-vote per row, however many classes there are.
   const auto classes = static_cast<double>(classes_);
   const double smoothing = std::min(0.1, 1 / classes);

@@ -46,6 +46,7 @@ class ConfusionTable {
 
   std::size_t classes_;
   std::span<const double> own_;
+  std::vector<bool> is_reference_;  // Empty without the option reference.
   std::vector<std::size_t> starts_{0};
   std::vector<Entry> entries_;  // By worker, truth and given.
 };

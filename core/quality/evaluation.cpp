@@ -8,6 +8,7 @@
 #include "core/base/error.h"
 #include "core/base/random.h"
 #include "core/base/text.h"
+#include "core/data/reference.h"
 
 namespace crowd {
 namespace {
@@ -29,7 +30,8 @@ std::vector<Fold> deal(const Exam& exam, std::size_t most_folds) {
 
 Votes pinned_except(const Exam& exam, const std::vector<Fold>& folds, const Fold& hidden) {
   if (folds.size() == 1) return exam.votes.with_gold({});
-  const auto known = exam.gold.first(std::min<std::size_t>(exam.gold.size(), exam.votes.items()));
+  const auto known =
+      std::span(exam.gold).first(std::min<std::size_t>(exam.gold.size(), exam.votes.items()));
   std::vector<ClassId> pins(known.begin(), known.end());
   pins.resize(exam.votes.items(), kNoClass);
   for (const ItemId item : hidden) pins[item] = kNoClass;
@@ -88,18 +90,27 @@ constexpr std::string_view kNothingToScore = "no item has both a vote and a know
 
 }  // namespace
 
-Exam Exam::of(const Dataset& data, const Options& options) {
+Exam Exam::of(const Dataset& data, const Options& options, Runtime& runtime) {
   if (options.has("model")) {
     throw Error(
         "scores need fits that never saw the answers, and the model may have seen them; leave out "
         "model=, or join crowd_truth with answers that the model was not given");
   }
-  if (data.gold.empty() && !options.has("gold") && !options.has("gold_column")) {
+  if (data.gold.empty() && !options.has("gold") && !options.has("gold_column") &&
+      !options.has("reference")) {
     throw Error(
-        "there are no known answers to score against; pass gold=TABLE or gold_column=COLUMN");
+        "there are no known answers to score against; pass gold=TABLE, gold_column=COLUMN or "
+        "reference=[WORKER, ...]");
   }
-  return {data.votes, data.gold, data.pins_gold, static_cast<std::size_t>(options.integer("folds")),
-          static_cast<std::uint64_t>(options.integer("seed"))};
+  Exam exam{data.votes, data.gold, data.pins_gold};
+  if (options.has("folds")) exam.folds = static_cast<std::size_t>(options.integer("folds"));
+  exam.seed = static_cast<std::uint64_t>(options.integer("seed"));
+  if (data.votes.reference() == nullptr) return exam;
+  const VotePart others = without_reference(data.votes, runtime);
+  exam.votes = others.votes;
+  exam.gold.clear();
+  for (const ItemId item : others.items) exam.gold.push_back(data.gold_of(item));
+  return exam;
 }
 
 Prediction judge(const Posterior& posterior, ItemId item, ClassId truth) {

@@ -22,16 +22,17 @@ constexpr OptionSpec kFoldsOption =
 // The known answers, and how a fit may use those that it is not scored on.
 struct Exam {
   Votes votes;  // Its pins are ignored.
-  // Per item, or kNoClass. Entries past the last item are ignored, so Dataset::gold will do.
-  std::span<const ClassId> gold;
+  // Per item, or kNoClass. Entries past the last item are ignored.
+  std::vector<ClassId> gold;
   // If so, the answers are dealt into folds, and each is predicted by a fit that has the others
   // pinned. If not, one fit without any gold predicts them all.
   bool pins_gold = true;
   std::size_t folds = kDefaultFolds;
   std::uint64_t seed = 0;
 
-  // With the options folds and seed. Throws if no gold was asked for.
-  static Exam of(const Dataset& data, const Options& options);
+  // With the options folds and seed. Throws if no gold was asked for. The votes of reference
+  // workers are the answers, so they are left out, and so are the items that have no others.
+  static Exam of(const Dataset& data, const Options& options, Runtime& runtime);
 };
 
 // What a fit said of an item whose answer it did not know.

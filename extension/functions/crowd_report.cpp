@@ -27,12 +27,8 @@ void add_calibration(ReportSubject& subject, const Query& query) {
   // Borrowed parameters may have seen the answers.
   if (query.group.data.gold.empty() || query.group.borrowed) return;
   try {
-    const Dataset& data = query.group.data;
     const Estimator& method = *query.group.estimator;
-    const Exam exam{.votes = data.votes,
-                    .gold = data.gold,
-                    .pins_gold = data.pins_gold,
-                    .seed = static_cast<std::uint64_t>(query.options.integer("seed"))};
+    const Exam exam = Exam::of(query.group.data, query.options, query.context);
     subject.held_out = predict_held_out(exam, method.name, query.options.only(option_specs(method)),
                                         query.context, query.group.history)
                            .predictions;

@@ -39,7 +39,7 @@ void add_row(ListedRows& rows, std::string_view title, const Evaluation& evaluat
 }
 
 std::unique_ptr<Rows> open(const Query& query) {
-  const Exam exam = Exam::of(query.group.data, query.options);
+  const Exam exam = Exam::of(query.group.data, query.options, query.context);
   auto rows = std::make_unique<ListedRows>();
   for (const Entrant& entrant : lineup(query.options)) {
     const bool informed = find_estimator(entrant.method).capabilities.takes_history;

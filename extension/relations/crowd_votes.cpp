@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "core/data/reference.h"
 #include "core/registry.h"
 #include "extension/table/relation.h"
 
@@ -56,6 +57,8 @@ class VoteRows : public Rows {
       case Column::consensus:
         return data_.classes[consensus_[item_of(row)]];
       default:
+        // No method weighs a reference worker's vote.
+        if (is_reference(data_.votes, data_.votes.all()[row].worker)) return {};
         return evidence_.empty() ? Value() : evidence_[row];
     }
   }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/data/reference.h"
+
 namespace crowd {
 namespace {
 
@@ -23,6 +25,11 @@ Digest content_of(const Study& study, const Request& request, Runtime& runtime) 
     const Votes& votes = group.data.votes;
     digest.add(votes.workers()).add(votes.classes()).add(votes.ordered()).add(votes.has_gold());
     digest.add(votes.gold_sample());
+    digest.add(votes.reference() != nullptr);
+    if (const Reference* const reference = votes.reference()) {
+      digest.add(reference->is_pinned);
+      for (const bool is_member : reference->workers) digest.add(is_member);
+    }
     add_in_pieces(digest, votes.starts(), runtime);
     add_in_pieces(digest, votes.all(), runtime);
     if (votes.has_gold()) add_in_pieces(digest, std::span(group.data.gold), runtime);

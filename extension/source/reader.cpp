@@ -7,6 +7,7 @@
 #include "core/data/collector.h"
 #include "core/data/column_names.h"
 #include "core/data/key_order.h"
+#include "core/data/reference.h"
 #include "core/registry.h"
 #include "extension/source/columns.h"
 #include "extension/source/job.h"
@@ -52,6 +53,7 @@ class Reader {
     if (request_.options.has("gold")) read_gold();
     finish_groups();
     report_gold();
+    report_reference();
     if (columns_.by.empty()) {
       Dataset& data = study_.groups.front().data;
       data.skipped += headers_.count();
@@ -196,6 +198,25 @@ class Reader {
                                    [](const Group& group) { return group.data.gold.empty(); })) {
       study_.problems.push_back({"gold_empty", Severity::warning, 1, "",
                                  "the gold holds no usable answer, so the fit goes without"});
+    }
+  }
+
+  void report_reference() {
+    const ReadingRules& rules = request_.rules;
+    if (rules.reference.empty() || !rules.reference_must_vote) return;
+    std::vector<const Dataset*> groups;
+    groups.reserve(study_.groups.size());
+    for (const Group& group : study_.groups) groups.push_back(&group.data);
+    if (auto problem = unknown_reference(groups, rules, job_.context())) {
+      study_.problems.push_back(std::move(*problem));
+      return;
+    }
+    for (Group& group : study_.groups) {
+      const std::vector<bool>& workers = group.data.votes.reference()->workers;
+      if (workers.empty() || std::ranges::count(workers, true) > 0) continue;
+      group.data.problems.push_back(
+          {"reference_absent", Severity::warning, 1, "",
+           "no reference worker voted in this group, so its fit goes without them"});
     }
   }
 

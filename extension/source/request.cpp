@@ -33,6 +33,8 @@ constexpr std::array kGeneralOptions = {
                   "Fix the gold items and learn from them, or only measure against them"),
     choice_option("gold_sample", "unknown", "unknown|random|picked",
                   "Whether the gold is a random sample, or holds corrections and doubtful items"),
+    plain_option("reference", list, "",
+                 "Workers who define the truth: their consensus is the gold on their items"),
     plain_option("history", text, "",
                  "A model, or a table like worker_confusion, with the workers' earlier counts"),
     plain_option("model", text, "", "Label the source with this model's parameters, without a fit"),

@@ -4,6 +4,7 @@
 
 #include "core/base/digest.h"
 #include "core/base/random.h"
+#include "core/data/reference.h"
 
 namespace crowd {
 namespace {
@@ -56,6 +57,8 @@ Fingerprint Fingerprint::of(const Group& group, Runtime& runtime) {
         hash += mix_bits(workers[vote.worker] ^ classes[vote.label]);
       }
     }
+    const Reference* const reference = data.votes.reference();
+    if (reference != nullptr && item < data.votes.items() && reference->decides[item]) ++hash;
     print.items[item] = static_cast<std::int64_t>(hash);
     whole += chain(hash, class_hash(data.gold_of(item)));
   }

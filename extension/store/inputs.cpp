@@ -15,6 +15,7 @@ Inputs gather(Connection& connection, const Source& source, const Options& given
   std::optional<Lender> lender;
   if (given.has("model")) lender.emplace(connection, source, given);
   Inputs inputs{Request::resolve(lender ? lender->options() : given, extra), {}};
+  inputs.request.rules.reference_must_vote = given.has("reference");
   const Request& request = inputs.request;
   Study& study = inputs.study;
   study = (lists_errors ? check_source : read_source)(connection, source, request);

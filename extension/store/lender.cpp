@@ -69,7 +69,7 @@ void Lender::inherit_reading(Connection& connection, const Source& source, const
   const auto inherit = [&](std::initializer_list<std::string_view> names) {
     for (const std::string_view name : names) copy_option(stored, name, options_);
   };
-  inherit({"classes", "missing", "case", "worker_case"});
+  inherit({"classes", "missing", "case", "worker_case", "reference"});
 
   const std::vector<std::string> columns =
       open_source(connection.db, source).column_names(connection.db);

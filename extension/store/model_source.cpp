@@ -15,8 +15,8 @@ namespace {
 constexpr std::array<std::string_view, 4> kHarmlessOptions = {"sparse", "threads", "max_memory",
                                                               "progress"};
 // A relation that does not use the fit may measure the votes against other answers.
-constexpr std::array<std::string_view, 4> kGoldOptions = {"gold", "gold_column", "gold_use",
-                                                          "gold_sample"};
+constexpr std::array<std::string_view, 5> kGoldOptions = {"gold", "gold_column", "gold_use",
+                                                          "gold_sample", "reference"};
 
 bool names_gold(const Options& options) {
   return std::ranges::any_of(kGoldOptions, [&](auto name) { return options.has(name); });

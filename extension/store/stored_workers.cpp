@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "core/base/random.h"
 #include "core/data/alignment.h"
+#include "core/quality/gold_record.h"
 
 namespace crowd {
 namespace {
@@ -79,7 +81,7 @@ std::vector<EarlierWorker> compare_stored_workers(const StoredModel& model, cons
                                                   std::span<const EarlierItem> items,
                                                   Runtime& runtime) {
   const Votes& votes = data.votes;
-  if (votes.size() <= kMostVotesAssessedInFull) return {};
+  if (votes.size() <= kMostVotesAssessedInFull || votes.reference() != nullptr) return {};
   const std::vector<std::uint32_t> all = votes.count_by_worker();
   std::vector<std::int64_t> on_changed(votes.workers());
   for (ItemId item = 0; item < votes.items(); ++item) {
@@ -87,6 +89,7 @@ std::vector<EarlierWorker> compare_stored_workers(const StoredModel& model, cons
     if (items[item].same_votes) continue;
     for (const Vote& vote : votes.on(item)) ++on_changed[vote.worker];
   }
+  const std::vector<GoldRecord> records = gold_records(data, runtime);
   NameIndex today(CaseRule::keep, "", "");
   for (WorkerId worker = 0; worker < votes.workers(); ++worker) today.add(data.workers[worker]);
 
@@ -95,6 +98,11 @@ std::vector<EarlierWorker> compare_stored_workers(const StoredModel& model, cons
   for (rows.seek(fit.id); rows.step(); runtime.poll()) {
     const WorkerId worker = today.find(rows.get("worker"));
     if (worker == Interner::kAbsent) continue;
+    // A few random gold items can overturn what all the other votes say of a worker.
+    const GoldRecord& record = records[worker];
+    if (rows.get("gold_votes").integer() != record.votes) continue;
+    if (record.votes > 0 && std::abs(rows.get("gold_accuracy").real() - record.share()) > 1e-9)
+      continue;
     const std::int64_t deleted = rows.get("votes").integer() - all[worker];
     const std::int64_t changed = rows.get("changed_votes").integer() + on_changed[worker] +
                                  std::max<std::int64_t>(0, deleted);

@@ -1,10 +1,12 @@
 #include "extension/table/vote_aggregate.h"
 
+#include <array>
 #include <optional>
 
 #include "core/base/error.h"
 #include "core/data/collector.h"
 #include "core/data/column_names.h"
+#include "core/data/reference.h"
 #include "extension/source/job.h"
 #include "extension/source/request.h"
 #include "extension/sqlite/function.h"
@@ -62,6 +64,10 @@ class State {
     collector_.reset();
     headers_.report(group.data.problems);
     throw_first_error(group.data.problems);
+    const std::array<const Dataset*, 1> groups = {&group.data};
+    if (auto problem = unknown_reference(groups, request.rules, reading_.context())) {
+      throw ProblemError(std::move(*problem));
+    }
     Job job(db, request.options, group.data.votes.size());
     if (shared_.aggregate.input == Input::fit) {
       group.fit = std::make_shared<const Fit>(
