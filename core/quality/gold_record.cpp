@@ -3,22 +3,35 @@
 #include "core/data/reference.h"
 
 namespace crowd {
+namespace {
 
-std::vector<GoldRecord> gold_records(const Dataset& data, Runtime& runtime) {
-  const Votes& votes = data.votes;
+template <class GoldOf>
+std::vector<GoldRecord> count_records(const Votes& votes, const GoldOf& gold_of, Runtime& runtime) {
   std::vector<GoldRecord> records(votes.workers());
-  if (data.gold.empty() && votes.reference() == nullptr) return records;
   std::size_t step = 0;
   for (ItemId item = 0; item < votes.items(); ++item) {
+    runtime.poll_at(step++);
+    const ClassId gold = gold_of(item);
+    if (gold == kNoClass && votes.reference() == nullptr) continue;
     for (const auto [worker, label] : votes.on(item)) {
       runtime.poll_at(step++);
-      const ClassId answer = answer_for(votes, item, worker, data.gold_of(item));
+      const ClassId answer = answer_for(votes, item, worker, gold);
       if (answer == kNoClass) continue;
       ++records[worker].votes;
       records[worker].right += label == answer ? 1 : 0;
     }
   }
   return records;
+}
+
+}  // namespace
+
+std::vector<GoldRecord> gold_records(const Dataset& data, Runtime& runtime) {
+  return count_records(data.votes, [&](ItemId item) { return data.gold_of(item); }, runtime);
+}
+
+std::vector<GoldRecord> pin_records(const Votes& votes, Runtime& runtime) {
+  return count_records(votes, [&](ItemId item) { return votes.gold(item); }, runtime);
 }
 
 }  // namespace crowd

@@ -17,5 +17,7 @@ struct GoldRecord {
 };
 
 std::vector<GoldRecord> gold_records(const Dataset& data, Runtime& runtime);
+// On the pinned items alone.
+std::vector<GoldRecord> pin_records(const Votes& votes, Runtime& runtime);
 
 }  // namespace crowd

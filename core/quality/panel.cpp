@@ -22,6 +22,9 @@ constexpr double kAccuracyPull = 5;
 constexpr double kRowPull = 8;
 // Items that pull a row of the crowd's matrix to evenly spread errors.
 constexpr double kCrowdPull = 2;
+// A constant voice sees this share of the checked items, and its class gets at most this share of
+// the varied votes. Above that the class may simply be the truth.
+constexpr double kNearlyAll = 0.85;
 constexpr std::size_t kVotesPerTask = 16384;
 
 double odds(double probability) { return probability / (1 - probability); }
@@ -37,12 +40,100 @@ Panel::Panel(const Votes& votes, std::vector<WorkerId> voices, const Posterior& 
   for (WorkerId worker = 0; worker < voices_.size(); ++worker) {
     if (voices_[worker] != worker) has_twin_[worker] = has_twin_[voices_[worker]] = true;
   }
+  find_habits(runtime);
   begin(start, runtime);
+  // After a screener nearly all checked items may be of one class. Rounds would then make a second
+  // class out of whatever errors some workers share, so the start's labels stand.
+  const bool is_settled = is_screened_ && std::ranges::max(label_shares(runtime)) > kNearlyAll;
+  for (ItemId item = 0; is_settled && item < votes_.items(); ++item) {
+    runtime.poll_at(item);
+    posterior_.pin(item, posterior_.verdict(item).label);
+  }
   count(runtime);
-  for (int round = 0; round < kMostRounds; ++round) {
+  for (int round = 0; !is_settled && round < kMostRounds; ++round) {
     const double change = update(runtime);
     count(runtime);
     if (change <= kSettledChange * votes_.items()) break;
+  }
+}
+
+std::vector<double> Panel::label_shares(Runtime& runtime) const {
+  std::vector<double> shares(std::max(1U, votes_.classes()));
+  for (ItemId item = 0; item < votes_.items(); ++item) {
+    runtime.poll_at(item);
+    if (is_checked(item)) shares[posterior_.verdict(item).label] += 1;
+  }
+  normalise(shares);
+  return shares;
+}
+
+void Panel::find_habits(Runtime& runtime) {
+  constexpr ClassId kSeveral = kNoClass - 1;
+  std::vector<ClassId> answers(votes_.workers(), kNoClass);
+  double checked = 0;
+  std::size_t step = 0;
+  for (ItemId item = 0; item < votes_.items(); ++item) {
+    runtime.poll_at(step++);
+    if (!is_checked(item)) continue;
+    checked += 1;
+    for (const auto [worker, label] : votes_.on(item)) {
+      runtime.poll_at(step++);
+      ++records_[worker].votes;
+      answers[worker] = answers[worker] == kNoClass || answers[worker] == label ? label : kSeveral;
+    }
+  }
+  for (WorkerId worker = 0; worker < answers.size(); ++worker) {
+    if (answers[worker] == kSeveral || records_[worker].votes < kFewestToJudge) continue;
+    habits_.resize(answers.size(), Habit::varied);
+    habits_[worker] = Habit::rule;
+  }
+  if (habits_.empty()) return;
+  std::vector<double> varied_by_class(votes_.classes());
+  double varied = 0;
+  for (const auto [worker, label] : votes_.all()) {
+    runtime.poll_at(step++);
+    if (answers[worker] != kSeveral) continue;
+    varied_by_class[label] += 1;
+    varied += 1;
+  }
+  for (WorkerId worker = 0; worker < answers.size(); ++worker) {
+    if (habits_[worker] != Habit::rule || records_[worker].votes < kNearlyAll * checked) continue;
+    is_screened_ = checked + kFewestToJudge <= votes_.items();
+    if (varied_by_class[answers[worker]] < kNearlyAll * varied) habits_[worker] = Habit::constant;
+  }
+}
+
+bool Panel::is_among_rules(ItemId item) const {
+  const auto is_rule = [&](const Vote& vote) { return habit_of(vote.worker) == Habit::rule; };
+  return votes_.gold(item) == kNoClass && std::ranges::all_of(votes_.on(item), is_rule);
+}
+
+bool Panel::keeps_start(ItemId item) const {
+  if (habits_.empty()) return false;
+  const auto is_varied = [&](const Vote& vote) { return habits_[vote.worker] == Habit::varied; };
+  return 2 * std::ranges::count_if(votes_.on(item), is_varied) <= std::ssize(votes_.on(item));
+}
+
+std::optional<WorkerId> Panel::only_witness(ItemId item) const {
+  if (habits_.empty() || votes_.gold(item) != kNoClass) return std::nullopt;
+  std::optional<WorkerId> witness;
+  for (const Vote& vote : votes_.on(item)) {
+    if (habits_[vote.worker] == Habit::constant) continue;
+    if (witness) return std::nullopt;
+    witness = vote.worker;
+  }
+  return witness;
+}
+
+void Panel::start_without_constants(ItemId item) {
+  const auto on_item = votes_.on(item);
+  const auto is_heard = [&](const Vote& vote) { return habits_[vote.worker] != Habit::constant; };
+  const auto heard = std::ranges::count_if(on_item, is_heard);
+  if (heard == 0 || 2 * heard > std::ssize(on_item)) return;
+  const auto row = posterior_.row(item);
+  std::ranges::fill(row, 0.0);
+  for (const Vote& vote : on_item) {
+    if (is_heard(vote)) row[posterior_.slot_of(item, vote.label)] += 1 / static_cast<double>(heard);
   }
 }
 
@@ -57,7 +148,6 @@ void Panel::begin(const Posterior& start, Runtime& runtime) {
   for (ItemId item = 0; item < votes_.items(); ++item) {
     runtime.poll_at(step++);
     if (!is_checked(item)) continue;
-    for (const Vote& vote : votes_.on(item)) ++records_[vote.worker].votes;
     if (votes_.gold(item) != kNoClass) continue;
     const auto row = posterior_.row(item);
     for (std::size_t slot = 0; slot < row.size(); ++slot) {
@@ -65,6 +155,7 @@ void Panel::begin(const Posterior& start, Runtime& runtime) {
       row[slot] = std::lerp(row[slot], start.probability(item, posterior_.class_at(item, slot)),
                             kTrustInStart);
     }
+    if (!habits_.empty()) start_without_constants(item);
   }
   std::uint32_t matrices = 0;
   for (Record& record : records_) {
@@ -140,7 +231,7 @@ double Panel::update(Runtime& runtime) {
     Hearing hearing(*this);
     double change = 0;
     for (ItemId item = cuts[task]; item < cuts[task + 1]; ++item) {
-      if (!is_checked(item) || votes_.gold(item) != kNoClass) continue;
+      if (!is_checked(item) || votes_.gold(item) != kNoClass || keeps_start(item)) continue;
       hearing.open(item);
       const auto row = posterior_.row(item);
       const std::size_t listed = hearing.slots_.size();
@@ -243,7 +334,14 @@ Panel::Chances Panel::Hearing::likelihood(const Vote& vote) const {
   const double tilt = panel_.tilt(record.right - panel_.posterior_.probability(item_, vote.label),
                                   record.votes - 1.0);
   Chances chances;
-  if (!panel_.posterior_.is_sparse()) {
+  const Habit habit = panel_.habit_of(vote.worker);
+  if (habit == Habit::constant) {
+    chances.fill(1);
+    return chances;
+  }
+  // A rule's matrix is the same for every true class. Its evidence is in how often it is right.
+  const bool is_telling_rule = habit == Habit::rule && panel_.prior_[vote.label] < 0.75;
+  if (!panel_.posterior_.is_sparse() && !is_telling_rule) {
     panel_.rates(record, tilt, vote.label, panel_.posterior_.row(item_).data(), chances);
     chances[slots_.size()] = 1;
     return chances;

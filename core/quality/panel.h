@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -81,10 +82,18 @@ class Panel {
   const Vote& vote_of(WorkerId worker, ItemId item) const;
   const Posterior& posterior() const { return posterior_; }
   std::span<const double> prior() const { return prior_; }
+  // How often each class is the likeliest on the checked items.
+  std::vector<double> label_shares(Runtime& runtime) const;
   // Whether anything but a single vote speaks about the item.
   bool is_checked(ItemId item) const {
     return votes_.on(item).size() > 1 || votes_.gold(item) != kNoClass;
   }
+  // Whether the worker has enough checked votes, and they are all for one class.
+  bool gives_one_answer(WorkerId worker) const { return habit_of(voice(worker)) != Habit::varied; }
+  // Whether the item is unpinned, and only rules that give one class or abstain voted on it.
+  bool is_among_rules(ItemId item) const;
+  // The one voter of an unpinned item whose fellow voters are all constant, and so check nothing.
+  std::optional<WorkerId> only_witness(ItemId item) const;
   // Whether beliefs about so many items, with this total distance, are more than fitted noise.
   bool is_informative(double distance, double items) const {
     return distance > std::max(1e-6, 0.1 * items * (1 - prior_squares_));
@@ -101,6 +110,17 @@ class Panel {
     std::uint32_t matrix = kNoMatrix;
   };
 
+  // A rule gives one class on items of its choice. A constant voice gives it on nearly all items,
+  // while the others vary.
+  enum class Habit : std::uint8_t { varied, rule, constant };
+
+  Habit habit_of(WorkerId voice) const { return habits_.empty() ? Habit::varied : habits_[voice]; }
+  void find_habits(Runtime& runtime);
+  // Whether at least half of the item's voters give one answer only. A confusion model learns
+  // nothing from them, so the item keeps its start.
+  bool keeps_start(ItemId item) const;
+  // Sets the item's row to the shares of the voters who are not constant, if they are outnumbered.
+  void start_without_constants(ItemId item);
   void begin(const Posterior& start, Runtime& runtime);
   void count(Runtime& runtime);
   double update(Runtime& runtime);
@@ -113,6 +133,8 @@ class Panel {
   Votes votes_;
   std::vector<WorkerId> voices_;
   std::vector<bool> has_twin_;
+  std::vector<Habit> habits_;  // Empty if all are varied.
+  bool is_screened_ = false;   // One answer of one voice decides which items are checked.
   Posterior posterior_;
   std::vector<Record> records_;
   std::vector<double> matrices_;  // Each a row per given class and a last row of totals.

@@ -28,11 +28,16 @@ void for_each_review(const Votes& votes, const Panel& panel, Runtime& runtime, c
     if (!panel.is_checked(item)) continue;
     (prefetch_workers(votes, item, tables), ...);
     hearing.open(item);
+    const std::optional<WorkerId> alone = panel.only_witness(item);
     const auto on_item = votes.on(item);
     for (auto vote = on_item.begin(); vote != on_item.end();) {
       const WorkerId worker = vote->worker;
       const auto end =
           std::find_if(vote, on_item.end(), [&](const Vote& v) { return v.worker != worker; });
+      if (alone == panel.voice(worker)) {
+        vote = end;
+        continue;
+      }
       const double weight = 1 / static_cast<double>(end - vote);
       const Panel::Belief belief = hearing.without(worker);
       for (; vote != end; ++vote) {

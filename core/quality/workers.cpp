@@ -15,15 +15,13 @@
 #include <cmath>
 #include <tuple>
 
+#include "core/quality/by_answer.h"
 #include "core/quality/overlap.h"
 #include "core/quality/peer_review.h"
 #include "core/quality/swappers.h"
-#include "core/quality/twins.h"
 
 namespace crowd {
 namespace {
-
-constexpr double kZ95 = 1.959964;
 
 // Weighted sums over a worker's reviews.
 struct alignas(64) Tally {
@@ -141,16 +139,33 @@ WorkerFlag choose_flag(const Tally& tally, const Spread& spread, const Panel& pa
   return skill.falls_short(3.2, good) ? WorkerFlag::random : WorkerFlag::too_new;
 }
 
+// Skill is measured against a worker's own habits, so one who leans to the commonest class can show
+// little and still be right more often than most, and than some who pass. That is no guesser.
+void clear_accurate_workers(std::span<WorkerQuality> workers, double chance) {
+  std::vector<double> accuracies;
+  double weakest_ok = 1;
+  for (const WorkerQuality& worker : workers) {
+    if (!worker.accuracy || worker.flag == WorkerFlag::too_new) continue;
+    accuracies.push_back(*worker.accuracy);
+    if (worker.flag == WorkerFlag::ok) weakest_ok = std::min(weakest_ok, *worker.accuracy);
+  }
+  if (accuracies.empty()) return;
+  const auto median = accuracies.begin() + (std::ssize(accuracies) / 2);
+  std::ranges::nth_element(accuracies, median);
+  for (WorkerQuality& worker : workers) {
+    if (worker.flag == WorkerFlag::random && worker.accuracy >= std::max(*median, weakest_ok) &&
+        worker.accuracy_low > chance) {
+      worker.flag = WorkerFlag::ok;
+    }
+  }
+}
+
 }  // namespace
 
 std::string_view flag_name(WorkerFlag flag) {
   constexpr std::array<std::string_view, 5> kNames = {"ok", "new", "random", "constant",
                                                       "inverted"};
   return kNames[static_cast<std::size_t>(flag)];
-}
-
-std::vector<WorkerQuality> assess_workers(const Votes& votes, const Fit& fit, Runtime& runtime) {
-  return assess_workers(votes, convene_panel(votes, fit.posterior, runtime), runtime);
 }
 
 std::vector<WorkerQuality> assess_workers(const Votes& votes, const Panel& panel,
@@ -191,7 +206,6 @@ std::vector<WorkerQuality> assess_workers(const Votes& votes, const Panel& panel
   runtime.poll();
   const std::vector<std::uint32_t> counts = votes.count_by_worker();
   const double good = good_skill(tallies);
-  std::vector<WorkerId> guessers;
   for (WorkerId worker = 0; worker < workers.size(); ++worker) {
     runtime.poll_at(worker);
     workers[worker].votes = counts[worker];
@@ -203,11 +217,16 @@ std::vector<WorkerQuality> assess_workers(const Votes& votes, const Panel& panel
     if (!panel.is_informative(tally.distance, tally.items)) blind = 1;
     set_accuracy(workers[worker], tally, spreads[worker], estimate, blind);
     workers[worker].flag = choose_flag(tally, spreads[worker], panel, good);
+  }
+  clear_accurate_workers(workers, 1.0 / votes.classes());
+  std::vector<WorkerId> guessers;
+  for (WorkerId worker = 0; worker < workers.size(); ++worker) {
     if (workers[worker].flag == WorkerFlag::random) guessers.push_back(worker);
   }
   for (const WorkerId worker : find_swappers(votes, panel, guessers, runtime)) {
     workers[worker].flag = WorkerFlag::inverted;
   }
+  assess_by_answer(votes, panel, workers, runtime);
   return workers;
 }
 

@@ -12,6 +12,8 @@
 
 namespace crowd {
 
+constexpr double kZ95 = 1.959964;
+
 enum class WorkerFlag : std::uint8_t { ok, too_new, random, constant, inverted };
 
 std::string_view flag_name(WorkerFlag flag);
@@ -30,8 +32,8 @@ inline bool is_flagged(const WorkerQuality& worker) {
   return worker.flag != WorkerFlag::ok && worker.flag != WorkerFlag::too_new;
 }
 
-// Judges each worker by the pins and by the other workers' votes, never by its own.
-std::vector<WorkerQuality> assess_workers(const Votes& votes, const Fit& fit, Runtime& runtime);
+// Judges each worker by the pins and by the other workers' votes, never by its own. What users
+// see comes from assessment.h, which also asks how the pins were chosen.
 std::vector<WorkerQuality> assess_workers(const Votes& votes, const Panel& panel, Runtime& runtime);
 
 }  // namespace crowd

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/quality/assessment.h"
 #include "core/quality/overlap.h"
 #include "core/quality/twins.h"
 
@@ -16,7 +17,7 @@ Findings::Findings(const ReportSubject& subject, Runtime& runtime)
   const Votes& votes = subject.votes;
   const Posterior& posterior = subject.fit.posterior;
   const Panel panel = convene_panel(votes, posterior, runtime);
-  workers = assess_workers(votes, panel, runtime);
+  workers = assess_workers(votes, subject.fit, runtime, &panel);
   queue =
       review_queue(votes, subject.method, posterior, panel, workers, subject.anonymous, runtime);
 

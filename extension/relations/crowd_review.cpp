@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "core/quality/assessment.h"
 #include "core/quality/review.h"
 #include "core/quality/twins.h"
 #include "extension/table/rows.h"
@@ -24,9 +25,9 @@ std::vector<ReviewEntry> entries_for(const Group& group, Runtime& runtime) {
   const Dataset& data = group.data;
   const Fit& fit = *group.fit;
   const Panel panel = convene_panel(data.votes, fit.posterior, runtime);
-  const ReviewQueue queue =
-      review_queue(data.votes, group.estimator->name, fit.posterior, panel,
-                   assess_workers(data.votes, panel, runtime), anonymous_worker(data), runtime);
+  const ReviewQueue queue = review_queue(data.votes, group.estimator->name, fit.posterior, panel,
+                                         assess_workers(data.votes, fit, runtime, &panel),
+                                         anonymous_worker(data), runtime);
   std::vector<ReviewEntry> entries;
   entries.reserve(data.items.size());
   for (ItemId item = data.votes.items(); item < data.items.size(); ++item) {

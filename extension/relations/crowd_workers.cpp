@@ -3,8 +3,8 @@
 #include <array>
 
 #include "core/data/reference.h"
+#include "core/quality/assessment.h"
 #include "core/quality/gold_record.h"
-#include "core/quality/workers.h"
 #include "extension/table/rows.h"
 
 namespace crowd {

@@ -24,7 +24,7 @@ Digest content_of(const Study& study, const Request& request, Runtime& runtime) 
   for (const Group& group : study.groups) {
     const Votes& votes = group.data.votes;
     digest.add(votes.workers()).add(votes.classes()).add(votes.ordered()).add(votes.has_gold());
-    digest.add(votes.gold_sample());
+    digest.add(static_cast<int>(votes.gold_sample()));
     digest.add(votes.reference() != nullptr);
     if (const Reference* const reference = votes.reference()) {
       digest.add(reference->is_pinned);

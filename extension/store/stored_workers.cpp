@@ -6,6 +6,7 @@
 
 #include "core/base/random.h"
 #include "core/data/alignment.h"
+#include "core/model/posterior_part.h"
 #include "core/quality/gold_record.h"
 
 namespace crowd {
@@ -54,24 +55,36 @@ std::unique_ptr<const Group> sample_of(const Query& query, std::span<const Earli
   part.workers = data.workers;
   part.classes = data.classes;
   part.pins_gold = data.pins_gold;
-  const Posterior& whole = query.group.fit->posterior;
   auto fit = std::make_shared<Fit>();
   fit->parameters = query.group.fit->parameters;
-  Posterior& posterior = fit->posterior;
-  posterior = whole.is_sparse() ? Posterior::sparse(part.votes)
-                                : Posterior::dense(part.votes.items(), part.votes.classes());
+  fit->posterior = posterior_of_items(query.group.fit->posterior, items, part.votes, query.context);
   for (ItemId at = 0; at < items.size(); ++at) {
     query.context.poll_at(at);
     part.items.push_back(data.items[items[at]]);
     if (!data.gold.empty()) part.gold.push_back(data.gold[items[at]]);
-    const auto row = posterior.row(at);
-    for (std::size_t slot = 0; slot < row.size(); ++slot) {
-      row[slot] = whole.probability(items[at], posterior.class_at(at, slot));
-    }
-    posterior.set_unlisted(at, whole.unlisted(items[at]));
   }
   sample->fit = std::move(fit);
   return sample;
+}
+
+// A little random gold can overturn what all the other votes say of every worker.
+bool gold_has_changed(const StoredModel& model, const StoredFit& fit, const Dataset& data,
+                      Runtime& runtime) {
+  double votes = 0;
+  double right = 0;
+  for (const GoldRecord& record : gold_records(data, runtime)) {
+    votes += record.votes;
+    right += record.right;
+  }
+  const double allowed = kShareThatMayChange * votes;
+  ShadowRows rows(model.shadow(), kWorkersTable, {"gold_votes", "gold_accuracy"},
+                  "WHERE s.fit = ?1");
+  for (rows.seek(fit.id); rows.step(); runtime.poll()) {
+    const auto stored = static_cast<double>(rows[0].integer());
+    votes -= stored;
+    right -= rows[1].is_null() ? 0 : stored * rows[1].real();
+  }
+  return std::max(std::abs(votes), std::abs(right)) > allowed;
 }
 
 }  // namespace
@@ -82,6 +95,7 @@ std::vector<EarlierWorker> compare_stored_workers(const StoredModel& model, cons
                                                   Runtime& runtime) {
   const Votes& votes = data.votes;
   if (votes.size() <= kMostVotesAssessedInFull || votes.reference() != nullptr) return {};
+  if (gold_has_changed(model, fit, data, runtime)) return {};
   const std::vector<std::uint32_t> all = votes.count_by_worker();
   std::vector<std::int64_t> on_changed(votes.workers());
   for (ItemId item = 0; item < votes.items(); ++item) {
@@ -89,7 +103,6 @@ std::vector<EarlierWorker> compare_stored_workers(const StoredModel& model, cons
     if (items[item].same_votes) continue;
     for (const Vote& vote : votes.on(item)) ++on_changed[vote.worker];
   }
-  const std::vector<GoldRecord> records = gold_records(data, runtime);
   NameIndex today(CaseRule::keep, "", "");
   for (WorkerId worker = 0; worker < votes.workers(); ++worker) today.add(data.workers[worker]);
 
@@ -98,11 +111,6 @@ std::vector<EarlierWorker> compare_stored_workers(const StoredModel& model, cons
   for (rows.seek(fit.id); rows.step(); runtime.poll()) {
     const WorkerId worker = today.find(rows.get("worker"));
     if (worker == Interner::kAbsent) continue;
-    // A few random gold items can overturn what all the other votes say of a worker.
-    const GoldRecord& record = records[worker];
-    if (rows.get("gold_votes").integer() != record.votes) continue;
-    if (record.votes > 0 && std::abs(rows.get("gold_accuracy").real() - record.share()) > 1e-9)
-      continue;
     const std::int64_t deleted = rows.get("votes").integer() - all[worker];
     const std::int64_t changed = rows.get("changed_votes").integer() + on_changed[worker] +
                                  std::max<std::int64_t>(0, deleted);
