@@ -96,20 +96,24 @@ void Panel::find_habits(Runtime& runtime) {
     varied_by_class[label] += 1;
     varied += 1;
   }
+  double lead_of_rules = 0;
   for (WorkerId worker = 0; worker < answers.size(); ++worker) {
+    lead_of_rules += (habits_[worker] == Habit::rule ? 1.0 : -1.0) * records_[worker].votes;
     if (habits_[worker] != Habit::rule || records_[worker].votes < kNearlyAll * checked) continue;
     is_screened_ = checked + kFewestToJudge <= votes_.items();
     if (varied_by_class[answers[worker]] < kNearlyAll * varied) habits_[worker] = Habit::constant;
   }
+  has_few_varied_ = lead_of_rules >= 0;
 }
 
 bool Panel::is_among_rules(ItemId item) const {
   const auto is_rule = [&](const Vote& vote) { return habit_of(vote.worker) == Habit::rule; };
-  return votes_.gold(item) == kNoClass && std::ranges::all_of(votes_.on(item), is_rule);
+  return has_few_varied_ && votes_.gold(item) == kNoClass &&
+         std::ranges::all_of(votes_.on(item), is_rule);
 }
 
 bool Panel::keeps_start(ItemId item) const {
-  if (habits_.empty()) return false;
+  if (!has_few_varied_) return false;
   const auto is_varied = [&](const Vote& vote) { return habits_[vote.worker] == Habit::varied; };
   return 2 * std::ranges::count_if(votes_.on(item), is_varied) <= std::ssize(votes_.on(item));
 }
@@ -339,8 +343,10 @@ Panel::Chances Panel::Hearing::likelihood(const Vote& vote) const {
     chances.fill(1);
     return chances;
   }
-  // A rule's matrix is the same for every true class. Its evidence is in how often it is right.
-  const bool is_telling_rule = habit == Habit::rule && panel_.prior_[vote.label] < 0.75;
+  // A rule's matrix is the same for every true class. Its evidence is in how often it is right,
+  // which would also let a lucky constant worker vouch for itself, so it is used only where needed.
+  const bool is_telling_rule =
+      habit == Habit::rule && panel_.has_few_varied_ && panel_.prior_[vote.label] < 0.75;
   if (!panel_.posterior_.is_sparse() && !is_telling_rule) {
     panel_.rates(record, tilt, vote.label, panel_.posterior_.row(item_).data(), chances);
     chances[slots_.size()] = 1;

@@ -116,8 +116,8 @@ class Panel {
 
   Habit habit_of(WorkerId voice) const { return habits_.empty() ? Habit::varied : habits_[voice]; }
   void find_habits(Runtime& runtime);
-  // Whether at least half of the item's voters give one answer only. A confusion model learns
-  // nothing from them, so the item keeps its start.
+  // Whether at least half of the votes, here and overall, are from voices with one answer. A
+  // confusion model learns nothing from them, so the item keeps its start.
   bool keeps_start(ItemId item) const;
   // Sets the item's row to the shares of the voters who are not constant, if they are outnumbered.
   void start_without_constants(ItemId item);
@@ -133,8 +133,9 @@ class Panel {
   Votes votes_;
   std::vector<WorkerId> voices_;
   std::vector<bool> has_twin_;
-  std::vector<Habit> habits_;  // Empty if all are varied.
-  bool is_screened_ = false;   // One answer of one voice decides which items are checked.
+  std::vector<Habit> habits_;    // Empty if all are varied.
+  bool has_few_varied_ = false;  // Varied voices cast at most half of the checked votes.
+  bool is_screened_ = false;     // One answer of one voice decides which items are checked.
   Posterior posterior_;
   std::vector<Record> records_;
   std::vector<double> matrices_;  // Each a row per given class and a last row of totals.
