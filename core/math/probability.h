@@ -23,4 +23,15 @@ inline double softmax(std::span<double> scores) {
   return top + std::log(normalise(scores));
 }
 
+// The Kullback-Leibler divergence of a coin that comes up at `rate` from one at `expected`.
+inline double binomial_divergence(double rate, double expected) {
+  const auto term = [](double p, double q) { return p > 0 ? p * std::log(p / q) : 0; };
+  return term(rate, expected) + term(1 - rate, 1 - expected);
+}
+
+// Rises from 0 at `none` to 1 at `full`, in either direction.
+inline double ramp(double value, double none, double full) {
+  return std::clamp((value - none) / (full - none), 0.0, 1.0);
+}
+
 }  // namespace crowd

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <vector>
 
+#include "core/math/probability.h"
 #include "core/model/voting.h"
 
 namespace crowd {
@@ -65,11 +66,12 @@ bool a_dissenter_is_right(const Votes& votes, std::span<const ClassId> labels, d
 
 }  // namespace
 
-bool looks_picked(const Votes& votes, const Posterior& unpinned, Runtime& runtime) {
+GoldComparison compare_gold(const Votes& votes, const Posterior& unpinned, Runtime& runtime) {
   std::vector<ClassId> labels(votes.items());
   std::vector<Sums> by_label(votes.classes());
   std::vector<double> by_answer(votes.classes());
   Sums doubt;
+  Sums root_doubt;  // The root keeps a few very doubtful items from deciding the test.
   double pins = 0;
   double wrong = 0;
   for (ItemId item = 0; item < votes.items(); ++item) {
@@ -78,29 +80,64 @@ bool looks_picked(const Votes& votes, const Posterior& unpinned, Runtime& runtim
     const ClassId gold = votes.gold(item);
     labels[item] = verdict.label;
     by_label[verdict.label].add(1, gold != kNoClass);
-    // The root keeps a few very doubtful items from deciding the test.
-    doubt.add(std::sqrt(std::max(0.0, 1 - verdict.confidence)), gold != kNoClass);
+    doubt.add(1 - verdict.confidence, gold != kNoClass);
+    root_doubt.add(std::sqrt(std::max(0.0, 1 - verdict.confidence)), gold != kNoClass);
     if (gold == kNoClass) continue;
     pins += 1;
     wrong += gold != verdict.label ? 1 : 0;
     by_answer[gold] += 1;
   }
   const double items = votes.items();
-  if (pins == 0 || pins == items) return false;
-  if (doubt.z(items, pins, 0.05) > kUnusualDoubt) return true;
-  const auto is_unusual = [&](const Sums& sums) { return sums.z(items, pins, 1) > kUnusualShare; };
-  if (std::ranges::any_of(by_label, is_unusual)) return true;
-  if (pins >= 10 && std::ranges::max(by_answer) == pins) return true;
-  return wrong >= 0.9 * pins && !a_dissenter_is_right(votes, labels, pins, runtime);
+  const bool declared_random = votes.gold_sample() == GoldSample::random;
+  if (pins == 0 || declared_random) return {.is_random = declared_random};
+
+  // Even a poor crowd is no worse than chance on a random sample. Corrections are.
+  double by_chance = 0;
+  for (ClassId k = 0; k < votes.classes(); ++k) by_chance += by_label[k].pinned * by_answer[k];
+  by_chance /= pins;
+  const double below_chance =
+      (by_chance - (pins - wrong)) / std::sqrt(0.25 + (by_chance * (1 - (by_chance / pins))));
+  const bool is_explained = wrong > pins / 2 && a_dissenter_is_right(votes, labels, pins, runtime);
+  const double doubt_z = root_doubt.z(items, pins, 0.05);
+  const bool corrects =
+      !is_explained &&
+      (wrong >= 0.9 * pins ||
+       (below_chance > 1 && below_chance + std::max(doubt_z, 0.0) > kUnusualDoubt));
+  const bool favours_a_class = std::ranges::any_of(
+      by_label, [&](const Sums& sums) { return sums.z(items, pins, 1) > kUnusualShare; });
+  const bool has_one_class = std::ranges::max(by_answer) == pins;
+  const double share =
+      by_label[std::ranges::max_element(by_answer) - by_answer.begin()].all / items;
+  const bool looks_picked =
+      pins < items && (doubt_z > kUnusualDoubt || corrects || favours_a_class ||
+                       (has_one_class && std::pow(share, pins) < 0.05));
+
+  GoldComparison comparison;
+  comparison.is_random = votes.gold_sample() == GoldSample::unknown && !looks_picked;
+  comparison.is_biased =
+      !comparison.is_random && (has_one_class || wrong > doubt.pinned + std::sqrt(doubt.pinned));
+  if (const double expected = std::max(doubt.all / items, 1e-3);
+      !is_explained && wrong > expected * pins) {
+    comparison.corrections_evidence = pins * binomial_divergence(wrong / pins, expected);
+  }
+  return comparison;
 }
 
 bool gold_is_random(const Votes& votes, const Parameters& parameters, Runtime& runtime) {
-  if (!votes.has_gold()) return false;
+  if (!votes.has_gold() || votes.classes() < 2) return false;
   if (votes.gold_sample() != GoldSample::unknown) return votes.gold_sample() == GoldSample::random;
   if (parameters.has(kRandomGoldBlock)) return parameters.shared(kRandomGoldBlock, 1).front() > 0;
   const Votes unpinned = votes.with_gold({});
-  return !looks_picked(votes, vote_shares(unpinned, Posterior::compact(unpinned), runtime),
-                       runtime);
+  return compare_gold(votes, vote_shares(unpinned, Posterior::compact(unpinned), runtime), runtime)
+      .is_random;
+}
+
+std::size_t count_pins(const Votes& votes) {
+  std::size_t pins = 0;
+  for (ItemId item = 0; votes.has_gold() && item < votes.items(); ++item) {
+    pins += votes.gold(item) != kNoClass ? 1 : 0;
+  }
+  return pins;
 }
 
 }  // namespace crowd

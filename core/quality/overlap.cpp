@@ -3,65 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/base/random.h"
 #include "core/data/worker_index.h"
 
 namespace crowd {
-namespace {
-
-// A tie goes by a hash, so that no class gains from its place in the order.
-ClassId commonest(std::span<const Vote> sorted, ItemId item) {
-  std::pair<std::ptrdiff_t, std::uint64_t> best{0, 0};
-  ClassId label = kNoClass;
-  for (auto run = sorted.begin(); run != sorted.end();) {
-    const auto end = std::upper_bound(run, sorted.end(), *run);
-    const std::pair rank{end - run, mix_bits((std::uint64_t{item} << 32) | run->label)};
-    if (rank > best) std::tie(best, label) = std::pair(rank, run->label);
-    run = end;
-  }
-  return label;
-}
-
-bool has_repeats(const Votes& votes, Runtime& runtime) {
-  for (ItemId item = 0; item < votes.items(); ++item) {
-    runtime.poll_at(item);
-    const auto on_item = votes.on(item);
-    if (std::ranges::adjacent_find(on_item, {}, &Vote::worker) != on_item.end()) return true;
-  }
-  return false;
-}
-
-}  // namespace
-
-Votes one_vote_per_voice(const Votes& votes, std::span<const WorkerId> voices, Runtime& runtime) {
-  WorkerId next = 0;
-  const bool unchanged = std::ranges::all_of(voices, [&](WorkerId v) { return v == next++; });
-  if (unchanged && !has_repeats(votes, runtime)) return votes;
-
-  std::vector<std::uint32_t> starts{0};
-  std::vector<Vote> kept;
-  std::vector<Vote> spoken;
-  std::vector<ClassId> gold;
-  kept.reserve(votes.size());
-  for (ItemId item = 0; item < votes.items(); ++item) {
-    spoken.assign(votes.on(item).begin(), votes.on(item).end());
-    if (!unchanged) {
-      for (Vote& vote : spoken) vote.worker = voices[vote.worker];
-      std::ranges::sort(spoken);
-    }
-    for (auto run = spoken.begin(); run != spoken.end();) {
-      runtime.poll_at(kept.size());
-      const auto end = std::find_if(run, spoken.end(),
-                                    [&](const Vote& vote) { return vote.worker != run->worker; });
-      kept.push_back({run->worker, commonest({run, end}, item)});
-      run = end;
-    }
-    starts.push_back(static_cast<std::uint32_t>(kept.size()));
-    if (votes.has_gold()) gold.push_back(votes.gold(item));
-  }
-  return Votes(std::move(starts), std::move(kept), votes.workers(), votes.classes())
-      .with_gold(std::move(gold));
-}
 
 void for_each_overlap(const Votes& votes, std::uint32_t fewest, Runtime& runtime,
                       const OverlapVisitor& visit) {

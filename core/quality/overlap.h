@@ -6,16 +6,10 @@
 
 #include "core/base/runtime.h"
 #include "core/data/votes.h"
+#include "core/model/clones.h"
 
 // Which workers answered the same items.
 namespace crowd {
-
-// With fewer items than this, neither a worker nor a pair is judged.
-constexpr std::uint32_t kFewestToJudge = 10;
-
-// One vote per item and voice, where worker w speaks as voices[w] (empty: as itself): the voice's
-// commonest answer there.
-Votes one_vote_per_voice(const Votes& votes, std::span<const WorkerId> voices, Runtime& runtime);
 
 struct SharedItem {
   ItemId item;

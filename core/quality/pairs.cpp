@@ -6,7 +6,6 @@
 #include <numeric>
 
 #include "core/quality/overlap.h"
-#include "core/quality/twins.h"
 
 namespace crowd {
 namespace {
@@ -73,19 +72,15 @@ std::string_view flag_name(PairFlag flag) {
 
 void for_each_pair(const Votes& votes, const Panel& panel, std::uint32_t fewest, Runtime& runtime,
                    const std::function<void(const WorkerPair&)>& visit) {
-  const auto shortfalls = shortfalls_of_twins(votes, panel, runtime);
   std::vector<std::uint32_t> counts(votes.classes());
   const auto compare = [&](WorkerId first, WorkerId second, std::span<const SharedItem> shared) {
     const double agreement = share_agreeing(shared);
     std::optional<double> z;
     if (shared.size() >= kFewestToJudge) z = excess_of_shared_errors(panel, first, second, shared);
-    // The model takes no voice for perfect, so twins must also be shown to err at all.
+    PairFlag flag = z >= kFlaggedZ ? PairFlag::correlated : PairFlag::ok;
     if (z && panel.voice(first) == panel.voice(second)) {
-      z = std::min(*z, shortfalls.at(panel.voice(first)).z(agreement));
-    }
-    PairFlag flag = PairFlag::ok;
-    if (z >= kFlaggedZ)
       flag = agreement >= kCloneAgreement ? PairFlag::clone : PairFlag::correlated;
+    }
     visit({first, second, static_cast<std::uint32_t>(shared.size()), flag, agreement,
            cohens_kappa(shared, agreement, counts), z});
   };

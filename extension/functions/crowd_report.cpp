@@ -4,6 +4,7 @@
 
 #include "core/quality/agreement_options.h"
 #include "core/quality/review.h"
+#include "core/quality/warnings.h"
 #include "core/registry.h"
 #include "core/report/report.h"
 #include "extension/source/request.h"
@@ -56,6 +57,12 @@ ReportSubject subject_of(const std::string& source, const Query& query) {
                         .notes = fit.notes,
                         .problems = data.problems,
                         .agreement = agreement_request(data, query.options)};
+  if (const auto warning = weak_evidence_warning(data.votes, fit.parameters, query.context)) {
+    subject.warnings.push_back(warning->advice);
+  }
+  if (const auto note = picked_gold_note(data.votes, fit.parameters, query.context)) {
+    subject.warnings.push_back(*note);
+  }
   if (!fit.converged) subject.warnings.emplace_back("the fit did not converge; raise max_iter");
   add_calibration(subject, query);
   return subject;

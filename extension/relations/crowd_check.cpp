@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "core/quality/warnings.h"
 #include "extension/table/rows.h"
 
 namespace crowd {
@@ -12,8 +13,12 @@ constexpr std::array<ColumnSpec, 5> kColumns = {
 
 std::unique_ptr<Rows> open(const Query& query) {
   auto rows = std::make_unique<ListedRows>();
+  InputProblems problems = query.group.data.problems;
+  if (auto warning = weak_evidence_warning(query.group.data.votes, {}, query.context)) {
+    problems.push_back(std::move(*warning));
+  }
   for (const Severity severity : {Severity::error, Severity::warning}) {
-    for (const InputProblem& problem : query.group.data.problems) {
+    for (const InputProblem& problem : problems) {
       if (problem.severity != severity) continue;
       rows->add({problem.name, severity == Severity::error ? "error" : "warning", problem.count,
                  Value::text_or_null(problem.example), problem.advice});

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "core/base/text.h"
+#include "core/quality/warnings.h"
 #include "extension/table/rows.h"
 
 namespace crowd {
@@ -24,8 +25,14 @@ constexpr std::array<ColumnSpec, 12> kColumns = {{
     {"notes"},
 }};
 
-std::string notes_of(const Dataset& data, const Fit& fit) {
+std::string notes_of(const Dataset& data, const Fit& fit, Runtime& runtime) {
   std::vector<std::string> notes = fit.notes;
+  if (const auto warning = weak_evidence_warning(data.votes, fit.parameters, runtime)) {
+    notes.insert(notes.begin(), warning->advice);
+  }
+  if (const auto note = picked_gold_note(data.votes, fit.parameters, runtime)) {
+    notes.push_back(*note);
+  }
   if (!fit.converged) {
     notes.push_back(
         concat("stopped after ", counted(fit.iterations, "round"), " without converging"));
@@ -46,7 +53,7 @@ std::unique_ptr<Rows> open(const Query& query) {
   rows->add({query.group.estimator->name, Options(query.options).merge(fit.chosen).to_json(),
              data.votes.size(), data.items.size(), data.votes.workers(), data.votes.classes(),
              data.skipped, fit.iterations, fit.converged, fit.objective, fit.log_likelihood,
-             Value::text_or_null(notes_of(data, fit))});
+             Value::text_or_null(notes_of(data, fit, query.context))});
   return rows;
 }
 

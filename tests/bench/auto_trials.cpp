@@ -25,6 +25,7 @@ constexpr auto kConstants = std::to_array<Constant>({
     {"row_pull_share", &AutoTuning::row_pull_share},
     {"crowd_errors", &AutoTuning::crowd_errors},
     {"accuracy_pull", &AutoTuning::accuracy_pull},
+    {"shared_ease", &AutoTuning::shared_ease},
     {"usual_weight", &AutoTuning::usual_weight},
     {"weight_pull", &AutoTuning::weight_pull},
     {"weights_say", &AutoTuning::weights_say},
@@ -36,8 +37,17 @@ constexpr auto kConstants = std::to_array<Constant>({
     {"retreat", &AutoTuning::retreat},
     {"most_correlation", &AutoTuning::most_correlation},
     {"unseen_discount", &AutoTuning::unseen_discount},
-    {"gold_power_pull", &AutoTuning::gold_power_pull},
-    {"gold_offset_pull", &AutoTuning::gold_offset_pull},
+    {"trusted_kappa", &AutoTuning::trusted_kappa},
+    {"most_dissent", &AutoTuning::most_dissent},
+    {"panel_dissent", &AutoTuning::panel_dissent},
+    {"chance_doubt", &AutoTuning::chance_doubt},
+    {"panel_doubt", &AutoTuning::panel_doubt},
+    {"rule_skill", &AutoTuning::rule_skill},
+    {"rule_breadth", &AutoTuning::rule_breadth},
+    {"gold_powers", &AutoTuning::gold_powers},
+    {"gold_offsets", &AutoTuning::gold_offsets},
+    {"gold_confusion", &AutoTuning::gold_confusion},
+    {"gold_weights", &AutoTuning::gold_weights},
 });
 static_assert(kConstants.size() * sizeof(double) == sizeof(AutoTuning), "list every constant");
 

@@ -12,6 +12,7 @@
 #include <numeric>
 
 #include "core/math/probability.h"
+#include "core/model/auto/worker_model.h"
 #include "core/model/item_tally.h"
 
 namespace crowd {
@@ -134,6 +135,7 @@ std::vector<double> winning_shares(const Votes& votes, std::span<const double> w
   const auto wins = sweep.run([&](ItemId begin, ItemId end, double* table) {
     ItemTally tally(votes.classes());
     for (ItemId item = begin; item < end; ++item) {
+      if (is_unchecked(votes, item)) continue;
       if (votes.gold(item) != kNoClass) {
         table[votes.gold(item)] += 1;
         continue;

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <optional>
+
+#include "core/data/input_problem.h"
 #include "core/model/auto/tuning.h"
 #include "core/model/estimator.h"
 
@@ -8,6 +11,9 @@ namespace crowd {
 
 // The options max_iter and tol must be set.
 Fit fit_auto(const Problem& problem, const AutoTuning& tuning, Runtime& runtime);
+
+// Why a fit without gold would have to lower its confidence, if it would.
+std::optional<InputProblem> warning_of_auto(const Votes& votes, Runtime& runtime);
 
 Posterior predict_auto(const Votes& votes, const Parameters& parameters, Runtime& runtime);
 

@@ -5,9 +5,15 @@
 #include "core/model/auto/balance.h"
 #include "core/model/item_tally.h"
 #include "core/model/rounds.h"
+#include "core/model/weak_evidence.h"
 
 namespace crowd {
 namespace {
+
+// Shared: present if the workers are one-class rules.
+constexpr std::string_view kRulesBlock = "rules";
+// The least odds of a lone vote, so that it stands against any class prior.
+constexpr double kLoneOdds = 1.5;
 
 // Both also bound numbers that were stored, and may have been edited.
 double odds_of(double weight) { return std::exp(std::clamp(weight, -15.0, 15.0)); }
@@ -18,7 +24,8 @@ double knew(double odds, double share) { return odds / (odds + share); }
 
 template <class Odds>
 void write_opinion(const Votes& votes, ItemId item, const Posterior& slots,
-                   std::span<const double> shares, const Odds& odds_of_vote, Opinion& opinion) {
+                   std::span<const double> shares, double lone_odds, const Odds& odds_of_vote,
+                   Opinion& opinion) {
   const auto on_item = votes.on(item);
   const std::size_t listed = slots.row(item).size();
   std::vector<double>& scores = opinion.by_records;
@@ -32,7 +39,7 @@ void write_opinion(const Votes& votes, ItemId item, const Posterior& slots,
     scores.push_back(
         std::log(usable(unlisted_share / static_cast<double>(shares.size() - listed))));
   }
-  const double least_odds = on_item.size() == 1 ? 1.5 : 0;  // A lone vote stands.
+  const double least_odds = on_item.size() == 1 ? lone_odds : 0;
   for (const Vote& vote : on_item) {
     scores[slots.slot_of(item, vote.label)] +=
         std::log1p(std::max(odds_of_vote(vote), least_odds) / shares[vote.label]);
@@ -109,7 +116,7 @@ class SkillLearner {
         rest.votes -= 1;
         return odds_from(rest);
       };
-      write_opinion(pinned, at, slots, shares_, odds_without,
+      write_opinion(pinned, at, slots, shares_, kLoneOdds, odds_without,
                     opinions.emplace_back(items[at], Opinion{}).second);
     }
     return opinions;
@@ -153,12 +160,39 @@ HeldOutOpinions fit_skills(const Problem& problem, const AutoTuning& tuning, Fit
   return learner.hold_out_gold();
 }
 
+void fit_rules(const Problem& problem, const AutoTuning& tuning, Fit& fit, Runtime& runtime) {
+  const Votes& votes = problem.votes;
+  const std::vector<ClassId> only = only_labels(votes, runtime);
+  const std::vector<std::uint32_t> counts = votes.count_by_worker();
+  const std::vector<TrackRecord> past = track_records(votes, problem.history, runtime);
+  const double chance = 1.0 / votes.classes();
+  std::vector<double> weights(votes.workers());
+  for (WorkerId worker = 0; worker < votes.workers(); ++worker) {
+    runtime.poll_at(worker);
+    const double coverage = only[worker] == kNoClass ? 0 : 1.0 * counts[worker] / votes.items();
+    const double usual = tuning.rule_skill * (1 - coverage) /
+                         (1 + (tuning.rule_breadth * (votes.classes() - 1) * coverage));
+    const double known = (past[worker].right - (chance * past[worker].votes)) / (1 - chance);
+    const double skill = std::clamp(
+        (known + (tuning.accuracy_pull * usual)) / (past[worker].votes + tuning.accuracy_pull),
+        0.01, 0.99);
+    weights[worker] = std::log(skill / (1 - skill));
+  }
+  fit.parameters.set_per_worker(kWeightBlock, 1, std::move(weights));
+  fit.parameters.set_shared(kClassPriorBlock, uniform_prior(votes));
+  fit.parameters.set_shared(kRulesBlock, {1});
+  fit.notes.emplace_back("a rule counted for less, the more items it fires on");
+}
+
 double skill_evidence(double weight, double share) {
   return std::log1p(odds_of(weight) / usable(share));
 }
 
 SkillModel::SkillModel(Votes votes, const Parameters& parameters)
-    : votes_(std::move(votes)), shares_(votes_.classes()), odds_(votes_.workers()) {
+    : votes_(std::move(votes)),
+      shares_(votes_.classes()),
+      odds_(votes_.workers()),
+      lone_odds_(parameters.has(kRulesBlock) ? 0 : kLoneOdds) {
   std::ranges::transform(parameters.shared(kClassPriorBlock, shares_.size()), shares_.begin(),
                          usable);
   std::ranges::transform(parameters.per_worker(kWeightBlock, odds_.size(), 1), odds_.begin(),
@@ -174,8 +208,8 @@ void SkillModel::judge(ItemId begin, ItemId end, const Posterior& slots,
   Opinion opinion;
   for (ItemId item = begin; item < end; ++item) {
     write_opinion(
-        votes_, item, slots, shares_, [&](const Vote& vote) { return odds_[vote.worker]; },
-        opinion);
+        votes_, item, slots, shares_, lone_odds_,
+        [&](const Vote& vote) { return odds_[vote.worker]; }, opinion);
     listener(item, opinion);
   }
 }

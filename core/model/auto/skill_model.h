@@ -13,6 +13,11 @@ namespace crowd {
 HeldOutOpinions fit_skills(const Problem& problem, const AutoTuning& tuning, Fit& fit,
                            Runtime& runtime);
 
+// The same for rules that each give one class or abstain. Their votes cannot show a skill, since a
+// rule that never varies agrees with the others by its class alone. What a rule tells is where it
+// stays silent: one that fires on most items must often be wrong.
+void fit_rules(const Problem& problem, const AutoTuning& tuning, Fit& fit, Runtime& runtime);
+
 // What a vote adds to the log-probability of its label, from its worker's entry in the weight block
 // and its label's in the class prior block.
 double skill_evidence(double weight, double share);
@@ -31,6 +36,7 @@ class SkillModel final : public WorkerModel {
   Votes votes_;
   std::vector<double> shares_;
   std::vector<double> odds_;  // Of knowing.
+  double lone_odds_;
 };
 
 }  // namespace crowd

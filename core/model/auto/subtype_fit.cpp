@@ -5,8 +5,8 @@
 // weighted geometric mean.
 //
 // A class prior that is learned round by round feeds on the crowd's bias, until one class swallows
-// its neighbours. So it is fixed at the shares that a plain vote gives, and used only as far as the
-// classes are plainly unequal.
+// its neighbours. So it is fixed at the shares that a plain vote gives, among the items that the
+// rounds see, and used only as far as the classes are plainly unequal.
 
 #include "core/model/auto/subtype_fit.h"
 
@@ -24,6 +24,14 @@ using Totals = SubtypePass::Totals;
 
 double logit(double chance) { return std::log(chance / (1 - chance)); }
 
+// With under three votes an item, the prior settles most disputes. Equal classes, wrongly assumed,
+// would give them all to the rare ones, so less imbalance is enough there.
+double skew_for(double imbalance, const Votes& votes, const AutoTuning& tuning) {
+  const double per_item = static_cast<double>(votes.size()) / votes.items();
+  return ramp(imbalance / std::max(0.1, ramp(per_item, 1.5, 3)), tuning.even_until,
+              tuning.even_until + tuning.skew_range);
+}
+
 class Learner {
  public:
   Learner(const Problem& problem, const AutoTuning& tuning, Runtime& runtime)
@@ -33,7 +41,7 @@ class Learner {
         runtime_(runtime),
         classes_(votes_.classes()),
         imbalance_(measure_imbalance(votes_, runtime)),
-        skew_(std::clamp((imbalance_ - tuning.even_until) / tuning.skew_range, 0.0, 1.0)),
+        skew_(skew_for(imbalance_, votes_, tuning)),
         past_(track_records(votes_, history_, runtime)),
         accuracies_(votes_.workers()),
         warm_(problem.warm_start != nullptr &&
@@ -80,9 +88,8 @@ class Learner {
     return past_count(worker, truth, label) + new_count(worker, truth, label);
   }
   double least_pull() const { return tuning_.row_pull + static_cast<double>(classes_); }
-  // P(label | truth), knowing only the worker's accuracy.
-  double expected(std::size_t worker, std::size_t truth, std::size_t label) const {
-    const double accuracy = accuracies_[worker];
+  // P(label | truth), knowing only a worker's accuracy.
+  double expected(double accuracy, std::size_t truth, std::size_t label) const {
     return truth == label ? accuracy : (1 - accuracy) * error_spread_[(truth * classes_) + label];
   }
 
@@ -137,21 +144,31 @@ class Learner {
     learn_subtype_shares();
   }
 
-  // Sums the counts into each worker's record, and into the spread of the crowd's errors.
+  // Sums the counts into each worker's record, each subtype's ease and the spread of the errors.
   void take_stock() {
     constexpr double kLeastErrors = 2;  // Pseudo-votes for each kind of error.
     records_ = past_;
+    std::array<TrackRecord, kSubtypes> by_subtype{};
     error_spread_.assign(classes_ * classes_, kLeastErrors);
     for (std::size_t worker = 0; worker < records_.size(); ++worker) {
       if (worker % 256 == 255) runtime_.poll();
       for (std::size_t label = 0; label < classes_; ++label) {
         for (std::size_t truth = 0; truth < classes_; ++truth) {
-          const double count = new_count(worker, truth, label);
-          records_[worker].votes += count;
-          (truth == label ? records_[worker].right : error_spread_[(truth * classes_) + label]) +=
-              count;
+          for (std::size_t subtype = 0; subtype < kSubtypes; ++subtype) {
+            const double count = totals_->counts(worker, label)[table_.cell(subtype, truth)];
+            for (TrackRecord* const record : {&records_[worker], &by_subtype[subtype]}) {
+              record->votes += count;
+              record->right += truth == label ? count : 0;
+            }
+            if (truth != label) error_spread_[(truth * classes_) + label] += count;
+          }
         }
       }
+    }
+    const double crowd = crowd_accuracy(records_);
+    for (std::size_t subtype = 0; subtype < kSubtypes; ++subtype) {
+      const double tilt = logit(shrunk(by_subtype[subtype], crowd)) - logit(shrunk({}, crowd));
+      ease_[subtype] = std::exp(tuning_.shared_ease * tilt);
     }
     for (std::size_t truth = 0; truth < classes_; ++truth) {
       const auto row = std::span(error_spread_).subspan(truth * classes_, classes_);
@@ -168,11 +185,12 @@ class Learner {
     for (std::size_t label = 0; label < classes_; ++label) {
       const double* const counts = totals_->counts(worker, label);
       double* const row = &table_.rows[table_.row(worker, label)];
-      for (std::size_t truth = 0; truth < classes_; ++truth) {
-        const double known =
-            (pull * expected(worker, truth, label)) + past_count(worker, truth, label);
-        for (std::size_t at = truth; at < table_.kinds(); at += table_.width) {
-          row[at] = counts[at] + known;
+      for (std::size_t subtype = 0; subtype < kSubtypes; ++subtype) {
+        const double odds = accuracies_[worker] / (1 - accuracies_[worker]) * ease_[subtype];
+        for (std::size_t truth = 0; truth < classes_; ++truth) {
+          const std::size_t at = table_.cell(subtype, truth);
+          row[at] = counts[at] + (pull * expected(odds / (1 + odds), truth, label)) +
+                    past_count(worker, truth, label);
           sums[at] = (label > 0 ? sums[at] : 0) + row[at];
         }
       }
@@ -230,7 +248,8 @@ class Learner {
   std::vector<TrackRecord> past_;
   std::vector<TrackRecord> records_;
   std::vector<double> accuracies_;
-  std::vector<double> error_spread_;  // P(label | truth, wrong), at [truth * classes + label].
+  std::vector<double> error_spread_;      // P(label | truth, wrong), at [truth * classes + label].
+  std::array<double, kSubtypes> ease_{};  // Factors on a worker's odds of being right.
   bool warm_;
   SubtypeTable table_;
   SubtypePass pass_;
@@ -299,7 +318,8 @@ void Learner::write(Fit& fit) const {
       lone_answer(worker, k, kNoClass, std::span(lone).subspan(row * classes_, classes_));
       const auto given = std::span(by_class.confusion).subspan(row * classes_, classes_);
       for (std::size_t label = 0; label < classes_; ++label) {
-        given[label] = class_count(worker, k, label) + (least_pull() * expected(worker, k, label));
+        given[label] = class_count(worker, k, label) +
+                       (least_pull() * expected(accuracies_[worker], k, label));
       }
       normalise(given);
     }

@@ -121,8 +121,12 @@ class SubtypePass::Lane {
     for (const auto [worker, label] : votes) {
       add_to(sums_of(worker) + (label * reader_.kinds()));
       double* const newton = sums_of(worker) + (classes_ * reader_.kinds());
-      newton[0] += belief[label] - by_weights[label];
-      newton[1] += crowding * by_weights[label] * (1 - by_weights[label]);
+      const double gap = belief[label] - by_weights[label];
+      newton[0] += gap;
+      // Where the weighted vote is sure, the curvature is near 0 and a true Newton step has no
+      // bound. With the gap in its place, no step exceeds 2 / crowding.
+      newton[1] +=
+          crowding * std::max(by_weights[label] * (1 - by_weights[label]), std::abs(gap) / 2);
     }
   }
 

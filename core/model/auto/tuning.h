@@ -14,6 +14,8 @@ struct AutoTuning {
   double crowd_errors = 0.5;
   // Pseudo-votes that pull a worker's accuracy towards the crowd's.
   double accuracy_pull = 5;
+  // The share of a subtype's ease, over all classes and workers, that those pseudo-votes have too.
+  double shared_ease = 0.35;
   // The mean and the precision of the normal prior on a worker's weight.
   double usual_weight = 1;
   double weight_pull = 2;
@@ -33,10 +35,25 @@ struct AutoTuning {
   double most_correlation = 0.15;
   // Few votes per item hide shared errors, so the discount also gets this, over the mean votes.
   double unseen_discount = 0.25;
-  // The precisions of the normal priors on what gold may change: the parts' powers, and an offset
-  // per class.
-  double gold_power_pull = 16;
-  double gold_offset_pull = 8;
+  // The kappa from which a fit is trusted without a check of the workers whom it distrusts.
+  double trusted_kappa = 0.12;
+  // How many times more those workers may agree with one another than the fit explains: with two
+  // classes, and as a factor on that in a small panel.
+  double most_dissent = 3.8;
+  double panel_dissent = 0.33;
+  // The share of the answer that is spread evenly: near chance, and in a small panel per unit of
+  // correlation between errors and of kappa below 1.
+  double chance_doubt = 0.25;
+  double panel_doubt = 1;
+  // The chance that a rule which seldom fires knows the class, and how fast that falls as it fires
+  // on more items than its class can hold.
+  double rule_skill = 0.8;
+  double rule_breadth = 0.25;
+  // The standard deviations of the loosest prior on each part of the GoldRegression.
+  double gold_powers = 0.5;
+  double gold_offsets = 0.7;
+  double gold_confusion = 1;
+  double gold_weights = 1.5;
 };
 
 }  // namespace crowd

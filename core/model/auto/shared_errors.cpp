@@ -1,0 +1,193 @@
+// A fit takes workers who agree to be right, so a bloc of related workers can pass for the experts
+// and the independent majority for guessers. Guessers, though, do not agree with one another. So
+// the fit is checked on the workers whom it distrusts: the more their errors go together, against
+// the little that it grants them, the more of the answer is left to the plain vote.
+
+#include "core/model/auto/shared_errors.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "core/base/text.h"
+#include "core/math/probability.h"
+#include "core/model/item_sweep.h"
+
+namespace crowd {
+namespace {
+
+// The correlation between two workers' being right on one item, given its class.
+struct Correlation {
+  double products = 0;
+  double squares = 0;
+  double pairs = 0;
+  double right = 0;
+  double votes = 0;
+
+  // Pulled towards 0, for a handful of votes.
+  double value() const { return std::max(0.0, products / (squares + 5)); }
+  double error() const { return 1 / std::sqrt(pairs + 1); }
+};
+
+constexpr std::size_t kCells = sizeof(Correlation) / sizeof(double);
+
+// One item's votes, if its class is `truth`.
+struct Surprises {
+  double sum = 0;
+  double squares = 0;
+  double right = 0;
+  double count = 0;
+
+  void add(bool is_right, double accuracy) {
+    const double surprise = (is_right ? 1 : 0) - accuracy;
+    sum += surprise;
+    squares += surprise * surprise;
+    right += is_right ? 1 : 0;
+    count += 1;
+  }
+
+  // To the members of a Correlation, in their order.
+  void add_to(double* cells, double chance) const {
+    if (count < 2) return;
+    cells[0] += chance * ((sum * sum) - squares) / count;
+    cells[1] += chance * squares * (count - 1) / count;
+    cells[2] += chance * count * (count - 1) / 2;
+    cells[3] += chance * right;
+    cells[4] += chance * count;
+  }
+};
+
+// The least accurate workers, who together have 60% of the votes.
+std::vector<char> distrusted_workers(const Votes& votes, const WorkerModel& model,
+                                     Runtime& runtime) {
+  constexpr std::size_t kSteps = 1024;  // Of accuracy, so that no sort is needed.
+  constexpr ClassId kEnoughClasses = 32;
+  const std::vector<std::uint32_t> counts = votes.count_by_worker();
+  std::vector<double> shares;
+  for (const std::uint32_t count : votes.count_by_class()) shares.push_back(count);
+  shares.resize(std::min(votes.classes(), kEnoughClasses));
+  normalise(shares);
+  std::vector<std::size_t> steps(votes.workers());
+  std::vector<double> votes_at(kSteps + 1);
+  for (WorkerId worker = 0; worker < votes.workers(); ++worker) {
+    runtime.poll_at(worker);
+    double accuracy = 0;
+    for (ClassId k = 0; k < shares.size(); ++k) accuracy += shares[k] * model.accuracy(worker, k);
+    steps[worker] = static_cast<std::size_t>(std::clamp(accuracy, 0.0, 1.0) * kSteps);
+    votes_at[steps[worker]] += counts[worker];
+  }
+  std::size_t end = 0;
+  for (double room = 0.6 * static_cast<double>(votes.size());
+       end <= kSteps && votes_at[end] / 2 <= room; ++end) {
+    room -= votes_at[end];
+  }
+  std::vector<char> distrusted(votes.workers());
+  std::ranges::transform(steps, distrusted.begin(), [&](std::size_t step) { return step < end; });
+  return distrusted;
+}
+
+// Among all workers, and among the distrusted ones.
+std::pair<Correlation, Correlation> error_correlations(const Votes& votes, const WorkerModel& model,
+                                                       const Posterior& slots, Runtime& runtime) {
+  constexpr std::size_t kEnoughVotes = 500000;
+  const auto every = static_cast<ItemId>(1 + (votes.size() / kEnoughVotes));
+  const std::vector<char> distrusted = distrusted_workers(votes, model, runtime);
+  ItemSweep sweep(votes, 2 * kCells, 32, runtime);
+  const auto sums = sweep.run([&](ItemId begin, ItemId end, double* table) {
+    ItemViews views(votes, slots, model.weights_say(), {});
+    const WorkerModel::Listener add = [&](ItemId item, const Opinion& opinion) {
+      const ClassId gold = votes.gold(item);
+      const auto& belief = views.pool(item, opinion);
+      for (std::size_t slot = 0; slot < slots.row(item).size(); ++slot) {
+        const ClassId truth = slots.class_at(item, slot);
+        const double chance = gold == kNoClass ? belief[slot] : (truth == gold ? 1 : 0);
+        if (chance < 0.01) continue;
+        Surprises all;
+        Surprises some;
+        for (const auto [worker, label] : votes.on(item)) {
+          const double accuracy = model.accuracy(worker, truth);
+          all.add(label == truth, accuracy);
+          if (distrusted[worker] != 0) some.add(label == truth, accuracy);
+        }
+        all.add_to(table, chance);
+        some.add_to(table + kCells, chance);
+      }
+    };
+    // Runs of 64 items, since a sheet may have a period of its own.
+    for (ItemId first = begin; first < end; first = (first | 63) + 1) {
+      if (first / 64 % every == 0) model.judge(first, std::min(end, (first | 63) + 1), slots, add);
+    }
+  });
+  const auto read = [](const double* cells) {
+    return Correlation{cells[0], cells[1], cells[2], cells[3], cells[4]};
+  };
+  return {read(sums.data()), read(&sums[kCells])};
+}
+
+// How far the distrusted workers agree with one another more than with the fit.
+double dissent_of(const Correlation& distrusted, double classes, double small,
+                  const AutoTuning& tuning) {
+  const double skill =
+      ((classes * distrusted.right / std::max(distrusted.votes, 1e-9)) - 1) / (classes - 1);
+  const double explained = std::pow(std::max(skill, 0.01), 2);
+  // With more classes, errors seldom go together by bias alone.
+  const double limit = std::lerp(0.7, tuning.most_dissent, 1 / (classes - 1)) *
+                       std::lerp(1.0, tuning.panel_dissent, small);
+  return ramp(distrusted.value() / explained, limit, 1.4 * limit) *
+         ramp(distrusted.value() / distrusted.error(), 1, 2);
+}
+
+}  // namespace
+
+void Caution::write(Fit& fit) const {
+  calibration.write(fit.parameters);
+  if (!note.empty()) fit.notes.push_back(note);
+}
+
+Caution allow_for_shared_errors(const Votes& votes, const WorkerModel& model,
+                                const Posterior& slots, const ChanceAgreement& agreement,
+                                const AutoTuning& tuning, Runtime& runtime) {
+  const auto [all, distrusted] = error_correlations(votes, model, slots, runtime);
+  const double heeded = std::min(all.value(), tuning.most_correlation);
+  const double small = smallness(votes);
+  const double near_chance = agreement.nearness(small);
+  const double dissent = dissent_of(distrusted, votes.classes(), small, tuning);
+  // Near chance the burden of proof is the fit's: the distrusted must be shown not to agree.
+  const double unproven =
+      ramp(std::abs(agreement.kappa) - (2 * agreement.error), tuning.trusted_kappa,
+           tuning.trusted_kappa - 0.05) *
+      ramp((distrusted.value() + (1.5 * distrusted.error())) / std::max(agreement.signal, 1e-9),
+           0.1, 0.25);
+  // A sure model overrules any vote share until nearly all of the answer is the vote's.
+  const double to_vote = 1 - std::pow(1 - std::max(dissent, unproven), 3);
+  const double disagreement = 1 - std::clamp(agreement.kappa, 0.0, 1.0);
+
+  Caution caution;
+  caution.calibration = {
+      .discount = (tuning.discount * heeded) +
+                  (tuning.unseen_discount * votes.items() / static_cast<double>(votes.size())),
+      .retreat = std::max(std::min(1.0, tuning.retreat * heeded), to_vote),
+      .doubt = std::max(tuning.chance_doubt * near_chance,
+                        tuning.panel_doubt * small * heeded * disagreement)};
+  const double related = small * ramp(all.value(), 0, 0.1) * ramp(disagreement, 0.1, 0.3);
+  caution.weakness = std::max({near_chance, related, dissent});
+  if (near_chance >= kWeaknessToWarn) {
+    caution.warning = near_chance_warning(agreement.kappa);
+  } else if (related >= kWeaknessToWarn) {
+    caution.warning = related_workers_warning(all.value());
+  }
+
+  const std::string last_word =
+      concat("the plain vote got ", format_fixed(100 * caution.calibration.retreat, 0),
+             "% of the last word");
+  if (to_vote > tuning.retreat * heeded && to_vote >= 0.05) {
+    caution.note = "the votes do not show reliably which workers are better, so " + last_word;
+  } else if (all.value() >= 0.01) {
+    caution.note =
+        concat("workers err on the same items (correlation ", format_fixed(all.value(), 2),
+               "), so confidence was lowered and ", last_word);
+  }
+  return caution;
+}
+
+}  // namespace crowd

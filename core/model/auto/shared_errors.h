@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "core/model/auto/confidence.h"
+#include "core/model/auto/tuning.h"
+#include "core/model/fit.h"
+#include "core/model/weak_evidence.h"
+
+namespace crowd {
+
+// How far a fit of the workers can be believed.
+struct Caution {
+  Calibration calibration = {};
+  double weakness = 0;  // From 0 to 1: how likely the votes are to mislead.
+  std::optional<InputProblem> warning = std::nullopt;
+  std::string note = {};
+
+  void write(Fit& fit) const;
+};
+
+Caution allow_for_shared_errors(const Votes& votes, const WorkerModel& model,
+                                const Posterior& slots, const ChanceAgreement& agreement,
+                                const AutoTuning& tuning, Runtime& runtime);
+
+}  // namespace crowd
