@@ -1,13 +1,14 @@
 // The default method, in four steps. docs/auto.md has the reasons and the measurements.
 //
-// 1. Workers who copy one another become one worker.
-// 2. Confusion matrices, with three subtypes to a class, and a weighted vote are fitted together,
-//    each to a geometric mean of both. The plain vote's class shares are the prior, as far as the
-//    classes are plainly unequal. Where matrices would be too large, each worker gets one skill
-//    instead.
+// 1. Workers who copy one another become one, and those who always give one label are set aside.
+// 2. Without the gold, confusion matrices with three subtypes to a class and a weighted vote are
+//    fitted together, each to a geometric mean of both. The plain vote's class shares are the
+//    prior, as far as the classes are plainly unequal. Where matrices would be too large, each
+//    worker gets one skill instead, and one-class rules count by how seldom they fire.
 // 3. The more the workers err on the same items, the less each further vote counts, and the more of
 //    the answer is left to the plain vote.
-// 4. Gold items, each left out in turn, weigh those parts and calibrate the confidence.
+// 4. Gold other than corrections joins a second fit, and a random sample also trains a regression
+//    on that fit and the votes. The result replaces the first as far as the gold proves it better.
 //
 // The subtypes are from Li, Rubinstein and Cohn, Exploiting Worker Correlation for Label
 // Aggregation in Crowdsourcing, 2019, and the pairing of matrices with weights from Tian and Zhu,

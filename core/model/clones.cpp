@@ -133,6 +133,51 @@ class CloneSearch {
     return std::pow(std::max(0.05, (beyond + 2) / (met.shared + 4)), 2);
   }
 
+  // P(a witness's label | the worker's label) where the two differ, with the witnesses weighted.
+  struct Confusion {
+    std::unordered_map<std::uint64_t, double> shares;
+    std::unordered_map<ClassId, double> coincidence;  // The sum of a row's squares.
+    double dissent = 0;                               // Over all rows.
+
+    static std::uint64_t cell(ClassId own, ClassId label) {
+      return (std::uint64_t{own} << 32) | label;
+    }
+  };
+
+  // Calls visit(item, the worker's label, the witnesses' weight) with their votes in tally_.
+  template <class Visit>
+  void for_each_item(WorkerId worker, const Visit& visit) {
+    std::size_t step = 0;
+    for (const auto [item, own] : index_.of(worker)) {
+      if (++step % 256 == 0) runtime_.poll();
+      tally_.count(votes_, item, [&](const Vote& vote) { return weights_[vote.worker]; });
+      double total = 0;
+      for (const ClassId label : tally_.named()) total += tally_[label];
+      if (total > 0) visit(item, own, total);
+    }
+  }
+
+  Confusion confusion_with(WorkerId worker) {
+    Confusion confusion;
+    std::unordered_map<ClassId, double> totals;
+    double all = 0;
+    for_each_item(worker, [&](ItemId /*item*/, ClassId own, double total) {
+      totals[own] += total;
+      all += total;
+      confusion.dissent += total - tally_[own];
+      for (const ClassId label : tally_.named()) {
+        if (label == own) continue;
+        double& count = confusion.shares[Confusion::cell(own, label)];
+        confusion.coincidence[own] += tally_[label] * ((2 * count) + tally_[label]);
+        count += tally_[label];
+      }
+    });
+    for (auto& [cell, share] : confusion.shares) share /= totals[static_cast<ClassId>(cell >> 32)];
+    for (auto& [own, squares] : confusion.coincidence) squares /= totals[own] * totals[own];
+    confusion.dissent /= std::max(all, 1e-9);
+    return confusion;
+  }
+
   // How often the witnesses show the worker to err; 0 unless that is beyond doubt. Also counts, for
   // each lookalike, the items on which most witnesses agree against both.
   double error_rate(WorkerId worker) {
@@ -143,59 +188,50 @@ class CloneSearch {
       weights_[other] = witness_weight(other);
       opposed_[other] = 0;
     }
-    // The witnesses' weight on each label, by the worker's label. kNoClass stands for any.
-    std::unordered_map<std::uint64_t, double> cells;
-    const auto cell = [&](ClassId own, ClassId label) -> double& {
-      return cells[(std::uint64_t{own} << 32) | label];
+    Confusion confusion = confusion_with(worker);
+    if (confusion.dissent == 0) return 0;
+    // A witness's weight, times its dissent as a multiple of the usual.
+    const auto dissenting = [&](WorkerId other) {
+      const Meetings& met = meetings_[other];
+      return weights_[other] * ((met.dissents / confusion.dissent) + 10) / (met.shared + 10);
     };
-    const auto for_each_item = [&](const auto& visit) {
-      std::size_t step = 0;
-      for (const auto [item, own] : index_.of(worker)) {
-        if (++step % 256 == 0) runtime_.poll();
-        tally_.count(votes_, item, [&](const Vote& vote) { return weights_[vote.worker]; });
-        double total = 0;
-        for (const ClassId label : tally_.named()) total += tally_[label];
-        if (total > 0) visit(item, own, total);
-      }
-    };
-    for_each_item([&](ItemId /*item*/, ClassId own, double total) {
-      cell(own, kNoClass) += total;
-      for (const ClassId label : tally_.named()) cell(own, label) += tally_[label];
-    });
 
     // All are sums over the pairs of witnesses on an item, by the product of their weights.
     double pairs = 0;
-    double agreeing = 0;
-    double observed = 0;
-    double expected = 0;
-    double pairs_squared = 0;
-    for_each_item([&](ItemId item, ClassId own, double total) {
+    double covariance = 0;  // Of giving one label that is not the worker's.
+    double variance = 0;    // Of that sum, if the witnesses are independent.
+    for_each_item(worker, [&](ItemId item, ClassId own, double total) {
       double squares = 0;
-      double coinciding = 0;
-      for (const auto [other, label] : votes_.on(item)) {
-        squares += weights_[other] * weights_[other];
-        if (label != own) coinciding += weights_[other] * (tally_[label] - weights_[other]);
+      double fourths = 0;
+      double expected = 0;
+      double expected_squares = 0;
+      for (const Vote& vote : votes_.on(item)) {
+        const double square = weights_[vote.worker] * weights_[vote.worker];
+        squares += square;
+        fourths += square * square;
+        expected += dissenting(vote.worker);
+        expected_squares += dissenting(vote.worker) * dissenting(vote.worker);
       }
       const double here = (total * total) - squares;
       if (here < 1e-9) return;
-      for (const ClassId label : tally_.named()) {
-        // The label's share on the other items, with one even item in case there are none.
-        const double share =
-            (cell(own, label) - tally_[label] + (total * chance())) / cell(own, kNoClass);
-        if (label != own) expected += here * share * tally_[label] / total;
+      const double by_chance = confusion.coincidence[own];
+      double coinciding = 0;
+      for (const auto [other, label] : votes_.on(item)) {
+        if (label == own || weights_[other] == 0) continue;
+        coinciding += weights_[other] * (tally_[label] - weights_[other]);
+        covariance -= 2 * weights_[other] * confusion.shares[Confusion::cell(own, label)] *
+                      (expected - dissenting(other));
       }
+      covariance += coinciding + (by_chance * ((expected * expected) - expected_squares));
+      variance += 2 * ((squares * squares) - fourths) *
+                  std::max(0.005, by_chance * std::pow(1 - std::sqrt(by_chance), 2));
       pairs += here;
-      agreeing += here * tally_[own] / total;
-      observed += coinciding;
-      pairs_squared += 2 * squares * squares;
       if (2 * coinciding <= here) return;
       for (const auto [other, label] : votes_.on(item)) opposed_[other] += label == own ? 1 : 0;
     });
-    if (pairs == 0) return 0;
-    const double excess = observed - expected;
-    if (excess <= 3 * std::sqrt(pairs_squared * std::max(0.01, expected / pairs))) return 0;
-    const double skill = std::max(0.2, ((agreeing / pairs) - chance()) / (1 - chance()));
-    const double odds = excess / (pairs * skill * skill);
+    if (pairs == 0 || covariance <= 2.5 * std::sqrt(std::max(variance, 0.0))) return 0;
+    const double skill = std::max(0.2, 1 - (confusion.dissent / (1 - chance())));
+    const double odds = covariance / (pairs * skill * skill);
     return odds / (1 + (2 * odds));
   }
 

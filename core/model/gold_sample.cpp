@@ -37,8 +37,6 @@ struct Sums {
   }
 };
 
-// Whether one worker is right on most pins and opposes the labels on most other items too. The
-// pins then show a crowd that is wrong throughout, and not a few errors.
 bool a_dissenter_is_right(const Votes& votes, std::span<const ClassId> labels, double pins,
                           Runtime& runtime) {
   struct Record {
@@ -89,7 +87,9 @@ GoldComparison compare_gold(const Votes& votes, const Posterior& unpinned, Runti
   }
   const double items = votes.items();
   const bool declared_random = votes.gold_sample() == GoldSample::random;
-  if (pins == 0 || declared_random) return {.is_random = declared_random};
+  const bool is_explained = wrong > pins / 2 && a_dissenter_is_right(votes, labels, pins, runtime);
+  if (pins == 0 || declared_random)
+    return {.is_random = declared_random, .backs_a_dissenter = is_explained};
 
   // Even a poor crowd is no worse than chance on a random sample. Corrections are.
   double by_chance = 0;
@@ -97,7 +97,6 @@ GoldComparison compare_gold(const Votes& votes, const Posterior& unpinned, Runti
   by_chance /= pins;
   const double below_chance =
       (by_chance - (pins - wrong)) / std::sqrt(0.25 + (by_chance * (1 - (by_chance / pins))));
-  const bool is_explained = wrong > pins / 2 && a_dissenter_is_right(votes, labels, pins, runtime);
   const double doubt_z = root_doubt.z(items, pins, 0.05);
   const bool corrects =
       !is_explained &&
@@ -112,7 +111,7 @@ GoldComparison compare_gold(const Votes& votes, const Posterior& unpinned, Runti
       pins < items && (doubt_z > kUnusualDoubt || corrects || favours_a_class ||
                        (has_one_class && std::pow(share, pins) < 0.05));
 
-  GoldComparison comparison;
+  GoldComparison comparison{.backs_a_dissenter = is_explained};
   comparison.is_random = votes.gold_sample() == GoldSample::unknown && !looks_picked;
   comparison.is_biased =
       !comparison.is_random && (has_one_class || wrong > doubt.pinned + std::sqrt(doubt.pinned));

@@ -17,6 +17,9 @@ struct GoldComparison {
   // Whether they were not only picked, but picked for their answers, as corrections are. Such pins
   // give a false record of the workers.
   bool is_biased = false;
+  // Whether one worker is right on most pins and opposes most other labels too. The pins then show
+  // a crowd that is wrong throughout, and not a few errors.
+  bool backs_a_dissenter = false;
   // How much likelier the pins' errors are if some pins are corrections, as a log. It is 0 where
   // there is reason to think that none is.
   double corrections_evidence = 0;

@@ -130,10 +130,15 @@ ChanceAgreement measure_chance_agreement(const Votes& all_votes, Runtime& runtim
   if (room < 0.05 * checked) return {};
   ChanceAgreement result{.kappa = gain / room, .votes_per_item = checked / items};
   result.error = 1 / std::sqrt(checked * (result.votes_per_item - 1) * (votes.classes() - 1) / 2);
-  result.signal = std::abs(result.kappa);
-  if (result.signal > 2 * result.error) {
+  const double even = 1.0 / votes.classes();
+  result.over_even = (((gain + checked - room) / checked) - even) / (1 - even);
+  // Where contrary workers cancel the good ones, the root of mean(g^2) is a floor.
+  result.signal =
+      std::max(std::abs(result.kappa), std::sqrt(std::max(0.0, squared_gain * checked)) / room);
+  if (std::abs(result.kappa) > 2 * result.error) {
     const double by_busy = std::abs(squared_gain / gain) * checked / room;
-    result.signal = std::max(result.signal, by_busy + (result.signal * (1 - busy_votes / checked)));
+    result.signal =
+        std::max(result.signal, by_busy + (std::abs(result.kappa) * (1 - busy_votes / checked)));
   }
   return result;
 }
@@ -144,11 +149,15 @@ double smallness(const Votes& votes) {
   return ramp(static_cast<double>(voters), 20, 10);
 }
 
-double ChanceAgreement::nearness(double small) const {
+double ChanceAgreement::nearness() const {
   // Spearman and Brown's: enough weak votes add up to a sure answer, if they are independent.
   const double reliability = votes_per_item * signal / (1 + ((votes_per_item - 1) * signal));
-  return std::max(ramp(signal, 0.12, 0.07) * ramp(reliability, 0.7, 0.5),
-                  small * ramp(std::abs(kappa), 0.14, 0.08) * ramp(signal, 0.25, 0.15));
+  return ramp(signal, 0.12, 0.07) * ramp(reliability, 0.7, 0.5) * ramp(over_even, 0.3, 0.2);
+}
+
+double ChanceAgreement::one_sidedness() const {
+  return ramp(std::abs(kappa), 0.14, 0.08) * ramp(signal, 0.25, 0.15) *
+         ramp(over_even - kappa, 0.1, 0.2) * ramp(over_even, 0.65, 0.5);
 }
 
 InputProblem one_class_rules_warning() {

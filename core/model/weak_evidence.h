@@ -25,10 +25,14 @@ struct ChanceAgreement {
   // What one vote tells, on kappa's scale. It stays high where a few good workers stand among many
   // guessers.
   double signal = 1;
+  // The agreement beyond that of even guesses. Unlike kappa, it stays high if one class is common.
+  double over_even = 1;
   double votes_per_item = 1;
 
-  // How far the votes are too close to chance to show who is right, given their smallness().
-  double nearness(double small) const;
+  // How far the votes are too close to chance to show who is right.
+  double nearness() const;
+  // How far they agree only by favouring one class, which a bias that all share would explain too.
+  double one_sidedness() const;
 };
 
 ChanceAgreement measure_chance_agreement(const Votes& votes, Runtime& runtime);

@@ -19,7 +19,7 @@ std::optional<InputProblem> weak_evidence_warning(const Votes& votes, const Para
     return sample.items() < kFewestToMeasure ? std::nullopt : warning_of_auto(sample, runtime);
   }
   const ChanceAgreement agreement = measure_chance_agreement(votes, runtime);
-  if (agreement.nearness(0) < kWeaknessToWarn) return std::nullopt;
+  if (agreement.nearness() < kWeaknessToWarn) return std::nullopt;
   return near_chance_warning(agreement.kappa);
 }
 

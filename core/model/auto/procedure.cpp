@@ -168,7 +168,10 @@ class Procedure {
           trust_in_gold(votes_, before, pinned.examples, held_out, gold, unpinned.caution.weakness);
     }
     pinned.fit.posterior = label_items(votes_, pinned.fit.parameters, runtime_);
-    if (!is_safe_change(votes_, before, pinned.fit.posterior, trust, runtime_)) return std::nullopt;
+    const bool is_proven = gold.backs_a_dissenter && trust > 0.9;
+    if (!is_proven && !is_safe_change(votes_, before, pinned.fit.posterior, trust, runtime_)) {
+      return std::nullopt;
+    }
     return std::move(pinned.fit);
   }
 

@@ -27,6 +27,7 @@ struct Correlation {
   // Pulled towards 0, for a handful of votes.
   double value() const { return std::max(0.0, products / (squares + 5)); }
   double error() const { return 1 / std::sqrt(pairs + 1); }
+  double z() const { return value() / error(); }
 };
 
 constexpr std::size_t kCells = sizeof(Correlation) / sizeof(double);
@@ -133,8 +134,20 @@ double dissent_of(const Correlation& distrusted, double classes, double small,
   // With more classes, errors seldom go together by bias alone.
   const double limit = std::lerp(0.7, tuning.most_dissent, 1 / (classes - 1)) *
                        std::lerp(1.0, tuning.panel_dissent, small);
+  const double least_z = classes == 2 ? 1 : 1.75;
   return ramp(distrusted.value() / explained, limit, 1.4 * limit) *
-         ramp(distrusted.value() / distrusted.error(), 1, 2);
+         ramp(distrusted.z(), least_z, least_z + 1);
+}
+
+// Near chance a bloc wins easily, so there the distrusted must be shown not to agree.
+double unproven_near_chance(const Correlation& distrusted, const ChanceAgreement& agreement,
+                            double classes, const AutoTuning& tuning) {
+  const double least_kappa = std::abs(agreement.kappa) - (2 * agreement.error);
+  const double is_near = ramp(least_kappa, tuning.trusted_kappa, tuning.trusted_kappa - 0.05) *
+                         ramp(std::max(agreement.over_even, agreement.signal), 0.3, 0.2);
+  const double at_most = distrusted.value() + (distrusted.error() / std::sqrt(classes - 1));
+  return is_near * std::max(ramp(at_most / std::max(agreement.signal, 1e-9), 0.2, 0.4),
+                            ramp(distrusted.z(), 2.5, 4));
 }
 
 }  // namespace
@@ -150,14 +163,10 @@ Caution allow_for_shared_errors(const Votes& votes, const WorkerModel& model,
   const auto [all, distrusted] = error_correlations(votes, model, slots, runtime);
   const double heeded = std::min(all.value(), tuning.most_correlation);
   const double small = smallness(votes);
-  const double near_chance = agreement.nearness(small);
+  const double one_sided = small * agreement.one_sidedness();
+  const double near_chance = std::max(agreement.nearness(), one_sided);
   const double dissent = dissent_of(distrusted, votes.classes(), small, tuning);
-  // Near chance the burden of proof is the fit's: the distrusted must be shown not to agree.
-  const double unproven =
-      ramp(std::abs(agreement.kappa) - (2 * agreement.error), tuning.trusted_kappa,
-           tuning.trusted_kappa - 0.05) *
-      ramp((distrusted.value() + (1.5 * distrusted.error())) / std::max(agreement.signal, 1e-9),
-           0.1, 0.25);
+  const double unproven = unproven_near_chance(distrusted, agreement, votes.classes(), tuning);
   // A sure model overrules any vote share until nearly all of the answer is the vote's.
   const double to_vote = 1 - std::pow(1 - std::max(dissent, unproven), 3);
   const double disagreement = 1 - std::clamp(agreement.kappa, 0.0, 1.0);
@@ -167,7 +176,7 @@ Caution allow_for_shared_errors(const Votes& votes, const WorkerModel& model,
       .discount = (tuning.discount * heeded) +
                   (tuning.unseen_discount * votes.items() / static_cast<double>(votes.size())),
       .retreat = std::max(std::min(1.0, tuning.retreat * heeded), to_vote),
-      .doubt = std::max(tuning.chance_doubt * near_chance,
+      .doubt = std::max(tuning.chance_doubt * std::max(near_chance * to_vote, one_sided),
                         tuning.panel_doubt * small * heeded * disagreement)};
   const double related = small * ramp(all.value(), 0, 0.1) * ramp(disagreement, 0.1, 0.3);
   caution.weakness = std::max({near_chance, related, dissent});
