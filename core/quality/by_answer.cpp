@@ -18,6 +18,7 @@ struct Answer {
   double doubt = 0;        // The variance of that.
   double upheld = 0;       // Of those checked, how many have this class as the likeliest.
   double among_rules = 0;  // Of those checked, how many only rules check.
+  double agreeing = 0;     // The shares of the other voters who gave it too, summed.
 
   bool is_judged() const { return checked >= std::min<double>(kFewestToJudge, votes / 2); }
 };
@@ -32,6 +33,7 @@ Answer total_of(const Answers& answers) {
     total.right += answer.right;
     total.doubt += answer.doubt;
     total.among_rules += answer.among_rules;
+    total.agreeing += answer.agreeing;
     total.upheld += answer.upheld;
   }
   return total;
@@ -53,10 +55,13 @@ std::vector<Answers> count_answers(const Votes& votes, const Panel& panel, Runti
     has_candidates = has_candidates || is_candidate[worker];
   }
   std::vector<Answers> answers(has_candidates ? votes.workers() : 0);
+  std::vector<std::uint32_t> on_item(votes.classes());
   std::size_t step = 0;
   for (ItemId item = 0; has_candidates && item < votes.items(); ++item) {
     const ClassId likeliest = panel.posterior().verdict(item).label;
     const bool is_among_rules = panel.is_among_rules(item);
+    const double others = std::max(1.0, static_cast<double>(votes.on(item).size()) - 1);
+    for (const Vote& vote : votes.on(item)) ++on_item[vote.label];
     for (const auto [worker, label] : votes.on(item)) {
       runtime.poll_at(step++);
       if (!is_candidate[worker]) continue;
@@ -69,7 +74,9 @@ std::vector<Answers> count_answers(const Votes& votes, const Panel& panel, Runti
       answer.doubt += chance * (1 - chance);
       answer.upheld += likeliest == label ? 1 : 0;
       answer.among_rules += is_among_rules ? 1 : 0;
+      answer.agreeing += (on_item[label] - 1) / others;
     }
+    for (const Vote& vote : votes.on(item)) on_item[vote.label] = 0;
   }
   return answers;
 }
@@ -131,14 +138,20 @@ void set_accuracy(WorkerQuality& worker, const Answers& answers, const Answer& t
   worker.accuracy_high = std::clamp((high + margin) / total.votes, *worker.accuracy, 1.0);
 }
 
-// A rule is useful if its class is clearly commoner on its items than on all.
-WorkerFlag flag_of_rule(const Answer& answer, double usual) {
+// A rule is useful if its class is clearly commoner on its items than on all. `usual` is the
+// class's share of the labels, and `usual_vote` its share of the other workers' votes.
+WorkerFlag flag_of_rule(const Answer& answer, double usual, double usual_vote) {
   const double surplus = answer.upheld - (usual * answer.checked);
   const double luck = std::sqrt(answer.checked * usual * (1 - usual));
   const double room = (1 - usual) * answer.checked;
-  if (surplus > std::max(3 * luck, 0.2 * room)) return WorkerFlag::ok;
+  const bool is_among_rules = 2 * answer.among_rules > answer.checked;
+  // There its own vote sways the labels, so the other rules must also side with it beyond luck.
+  const bool is_seconded = answer.agreeing - (usual_vote * answer.checked) >
+                           2 * std::sqrt(answer.checked * usual_vote * (1 - usual_vote));
+  if (surplus > std::max(3 * luck, 0.2 * room) && (is_seconded || !is_among_rules))
+    return WorkerFlag::ok;
   // Where rules conflict, the votes seldom show which is right.
-  if (2 * answer.among_rules > answer.checked && answer.right > 0.2 * answer.checked) {
+  if (is_among_rules && answer.right > 0.2 * answer.checked) {
     return WorkerFlag::too_new;
   }
   const bool errs = answer.checked - answer.upheld >= std::max(3.0, 0.02 * answer.checked);
@@ -152,6 +165,7 @@ void assess_by_answer(const Votes& votes, const Panel& panel, std::span<WorkerQu
   const std::vector<Answers> all = count_answers(votes, panel, runtime);
   if (all.empty()) return;
   const std::vector<double> label_shares = panel.label_shares(runtime);
+  const std::vector<std::uint32_t> by_class = votes.count_by_class();
   for (WorkerId id = 0; id < all.size(); ++id) {
     runtime.poll_at(id);
     const Answers& answers = all[id];
@@ -160,7 +174,10 @@ void assess_by_answer(const Votes& votes, const Panel& panel, std::span<WorkerQu
     if (total.checked < kFewestToJudge || !worker.accuracy) continue;
     if (answers.size() == 1 && panel.gives_one_answer(id)) {
       set_accuracy(worker, answers, total);
-      worker.flag = flag_of_rule(total, label_shares[answers.begin()->first]);
+      const ClassId label = answers.begin()->first;
+      const double others = static_cast<double>(votes.size()) - total.votes;
+      worker.flag =
+          flag_of_rule(total, label_shares[label], (by_class[label] - total.votes) / others);
     } else if (is_screener(answers, total)) {
       set_accuracy(worker, answers, total);
       const bool beats_guessing = *worker.accuracy_low > 1.0 / votes.classes();
