@@ -23,7 +23,7 @@ namespace {
 
 constexpr std::array kOptions = {
     max_iter_option("200"),
-    tol_option("5e-4", "Stop when a round moves less probability than this per item"),
+    tol_option("1e-3", "Stop when a round moves less probability than this per item"),
 };
 
 Fit fit(const Problem& problem, Context& context) { return fit_auto(problem, {}, context); }

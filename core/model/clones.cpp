@@ -229,8 +229,10 @@ class CloneSearch {
       if (2 * coinciding <= here) return;
       for (const auto [other, label] : votes_.on(item)) opposed_[other] += label == own ? 1 : 0;
     });
-    if (pairs == 0 || covariance <= 2.5 * std::sqrt(std::max(variance, 0.0))) return 0;
     const double skill = std::max(0.2, 1 - (confusion.dissent / (1 - chance())));
+    // Witnesses who hardly agree with the worker may be guessing, and must be plainer.
+    const double least_z = std::lerp(2.5, 4.0, ramp(skill, 0.3, 0.2));
+    if (pairs == 0 || covariance <= least_z * std::sqrt(std::max(variance, 0.0))) return 0;
     const double odds = covariance / (pairs * skill * skill);
     return odds / (1 + (2 * odds));
   }

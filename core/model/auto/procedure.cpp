@@ -203,7 +203,7 @@ Fit fit_auto(const Problem& problem, const AutoTuning& tuning, Runtime& runtime)
 }
 
 std::optional<InputProblem> warning_of_auto(const Votes& votes, Runtime& runtime) {
-  const Problem problem{votes.with_gold({}), Options().set("max_iter", "50").set("tol", "5e-4")};
+  const Problem problem{votes.with_gold({}), Options().set("max_iter", "50").set("tol", "1e-3")};
   return Procedure(problem, {}, runtime).warning();
 }
 
