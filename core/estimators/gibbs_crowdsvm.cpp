@@ -114,7 +114,8 @@ Fit run_chain(const Problem& problem, Context& context) {
   const Schedule schedule = Schedule::read(problem.options);
   MarginSettings settings = MarginSettings::read(problem.options);
   settings.hinge.c *= 2;
-  std::vector<ClassId> labels = starting_labels(problem, context);
+  // Not from a warm start, which would save no sweep and let each update wander further.
+  std::vector<ClassId> labels = majority_labels(votes, context);
   std::vector<ClassId> counted = labels;
   LabelCounts counts(problem, context);
   counts.add(votes, counted, context);
@@ -123,7 +124,6 @@ Fit run_chain(const Problem& problem, Context& context) {
     // Drawn one at a time from 0, the first weights can trap the chain in a poor mode.
     std::ranges::fill(model.weights(), std::sqrt(settings.prior_variance));
   }
-  std::ranges::copy(warm_weights(problem), model.weights().begin());
   WeightSampler weight_sampler(votes, settings, context);
   Random random(settings.seed);
   const bool is_symmetric = votes.classes() == 2 && !has_anchors(problem);
@@ -170,7 +170,9 @@ extern constinit const Estimator gibbs_crowdsvm_estimator{
     .description = "Bayesian CrowdSVM, averaged over a Gibbs sampler's draws",
     .citation = "Tian and Zhu 2015",
     .options = kOptions,
-    .capabilities = {.takes_history = true, .relabel_tolerance = 0.05},
+    .capabilities = {.takes_history = true,
+                     .relabel_tolerance = 0.05,
+                     .on_update = OnUpdate::restarts},
     .fit = fit,
     .memory = memory<AugmentedSampler>,
     .predict = predict_joint,

@@ -38,7 +38,7 @@ extern constinit const Estimator gold_majority_estimator{
     .name = "gold_majority",
     .description = "Voting weighted by each worker's accuracy on gold",
     .citation = "Crowd-Kit: Ustalov, Pavlichenko and Tseitlin 2024",
-    .capabilities = {.needs_gold = true},
+    .capabilities = {.needs_gold = true, .on_update = OnUpdate::fits_afresh},
     .fit = fit,
     .memory = linear_memory,
     .predict = predict_with_skills,

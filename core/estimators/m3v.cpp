@@ -27,10 +27,10 @@ double memory(const Shape& shape) { return linear_memory(shape) + WeightSolver::
 
 Fit fit_once(const Problem& problem, Context& context) {
   const Votes& votes = problem.votes;
-  std::vector<ClassId> labels = starting_labels(problem, context);
+  // Not from a warm start: there are many optima, and a resumed fit would stay in its own.
+  std::vector<ClassId> labels = majority_labels(votes, context);
   std::vector<double> weights(votes.workers());
   WeightSolver solver(votes, MarginSettings::read(problem.options), weights, context);
-  if (problem.warm_start != nullptr) solver.start_near(warm_weights(problem), labels);
   Fit result;
   RoundLimit::read(problem.options).run(result, votes, context, [&] {
     result.objective = solver.solve(labels).primal;
@@ -52,6 +52,7 @@ extern constinit const Estimator m3v_estimator{
     .description = "Max-margin majority voting: worker weights from an SVM",
     .citation = "Tian and Zhu 2015",
     .options = kOptions,
+    .capabilities = {.on_update = OnUpdate::restarts},
     .fit = fit,
     .memory = memory,
 };

@@ -143,7 +143,7 @@ extern constinit const Estimator online_crowdsvm_estimator{
     .description = "CrowdSVM in mini-batches; a stored model learns from new items only",
     .citation = "After Tian and Zhu 2015",
     .options = kOptions,
-    .capabilities = {.takes_history = true},
+    .capabilities = {.takes_history = true, .on_update = OnUpdate::streams},
     .fit = fit,
     .memory = crowdsvm_memory,
     .predict = predict_joint,

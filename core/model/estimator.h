@@ -41,6 +41,14 @@ struct Shape {
   double confusion_bytes() const { return 8 * workers * classes * classes; }
 };
 
+// What a method does with a warm start.
+enum class OnUpdate : std::uint8_t {
+  resumes,      // Runs more rounds on all items.
+  streams,      // Learns from the items that are not settled.
+  restarts,     // Takes only the options that the earlier fit chose.
+  fits_afresh,  // Ignores it.
+};
+
 struct Capabilities {
   bool needs_two_classes = false;
   bool needs_gold = false;
@@ -49,6 +57,7 @@ struct Capabilities {
   // The share of its own items that `predict` may label otherwise than the fit did: above 0 only
   // for samplers and for methods with item parameters.
   double relabel_tolerance = 0;
+  OnUpdate on_update = OnUpdate::resumes;
 };
 
 // Which two classes of an item a vote is weighed between.

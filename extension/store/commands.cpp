@@ -86,7 +86,8 @@ void write_group(Writers& writers, const Query& query, GroupRevision& revised, R
   results.workers.write_all(revised.id, writers.workers, query.context);
   results.classes.write_all(revised.id, writers.classes, query.context);
   results.confusion.write_all(revised.id, writers.confusion, query.context);
-  const std::int64_t hash = write_parameters(writers.parameters, revised.id, group, query.context);
+  const std::int64_t hash =
+      write_parameters(writers.parameters, revised.id, group, revised.changes, query.context);
   results.summary.put(0, writers.fits << revised.id << group.key.view());
   writers.fits << group.estimator->version << Value::text_or_null(join(group.fit->notes, "\n"))
                << sparse << results.confusion.size() << revised.print.whole << hash;
@@ -120,7 +121,7 @@ void run_command(const Shadow& shadow, Command command) {
   for (const Group& group : study.groups) items += group.data.items.size();
   Job job(shadow.db(), study.options, study.votes());
   Revision revision = continues ? Revision::from(StoredModel(shadow), inputs, job.context())
-                                : Revision::afresh(study, job.context());
+                                : Revision::afresh(inputs, job.context());
   if (revision.changes_nothing()) return;
 
   fit_study(connection, inputs.request, job, study);

@@ -2,32 +2,17 @@
 
 #include <algorithm>
 
+#include "extension/store/resumption.h"
+
 namespace crowd {
-namespace {
 
-void give_warm_start(const StoredModel& model, const Request& request, const GroupRevision& revised,
-                     Group& group, Runtime& runtime) {
-  const StoredFit& fit = *model.fit_for(group.key.view());
-  // Under the rule refuse, a worker who has left would clash with a new one in another case.
-  const CaseRule rule =
-      request.rules.worker_case == CaseRule::fold ? CaseRule::fold : CaseRule::keep;
-  WarmStart& start = group.warm_start.emplace();
-  start.parameters = StoredParameters(model, fit, *request.estimator, rule, runtime)
-                         .for_workers(group.data.workers, runtime);
-  start.settled.resize(group.data.votes.items());
-  for (ItemId item = 0; item < start.settled.size(); ++item) {
-    start.settled[item] = revised.earlier[item].same_votes ? revised.earlier[item].label : kNoClass;
-  }
-}
-
-}  // namespace
-
-Revision Revision::afresh(const Study& study, Runtime& runtime) {
+Revision Revision::afresh(const Inputs& inputs, Runtime& runtime) {
   Revision revision{.groups = {}, .replaces_all = true};
-  for (const Group& group : study.groups) {
+  for (const Group& group : inputs.study.groups) {
     runtime.poll();
-    revision.groups.push_back(
-        {static_cast<std::int64_t>(revision.groups.size() + 1), Fingerprint::of(group, runtime)});
+    revision.groups.push_back({static_cast<std::int64_t>(revision.groups.size() + 1),
+                               Fingerprint::of(group, runtime),
+                               no_changes(group, *inputs.request.estimator, runtime)});
   }
   return revision;
 }
@@ -37,7 +22,7 @@ Revision Revision::from(const StoredModel& model, Inputs& inputs, Runtime& runti
   std::int64_t last_id = 0;
   for (const StoredFit& fit : model.fits()) {
     if (!has_current_parameters(fit, *inputs.request.estimator)) {
-      return afresh(inputs.study, runtime);
+      return afresh(inputs, runtime);
     }
     last_id = std::max(last_id, fit.id);
   }
@@ -73,10 +58,15 @@ Revision Revision::from(const StoredModel& model, Inputs& inputs, Runtime& runti
   for (std::size_t at = 0; at < changed.size(); ++at) {
     GroupRevision& revised = revision.groups[at];
     Group& group = changed[at];
-    if (revised.earlier.empty()) continue;
+    if (revised.earlier.empty()) {
+      revised.changes = no_changes(group, *inputs.request.estimator, runtime);
+      continue;
+    }
+    Resumption resumption = resume(model, inputs.request, revised.earlier, group, runtime);
+    revised.changes = std::move(resumption.changes);
+    if (resumption.restarts) continue;  // Any label may move, so all workers are assessed again.
     revised.workers = compare_stored_workers(model, *model.fit_for(group.key.view()), group.data,
                                              revised.earlier, runtime);
-    if (!group.borrowed) give_warm_start(model, inputs.request, revised, group, runtime);
   }
   groups = std::move(changed);
   return revision;

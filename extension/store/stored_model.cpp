@@ -134,6 +134,22 @@ ValueList StoredModel::classes(const StoredFit& fit) const {
   return classes;
 }
 
+Fit StoredModel::summary(const StoredFit& fit, std::span<const OptionSpec> method_options) const {
+  Fit summary;
+  summary.chosen = fit.options->only(method_options)
+                       .resolve(method_options, concat("the model ", quote(shadow_.name)));
+  ShadowRows rows(shadow_, kFitsTable, {"iterations", "converged", "method_notes"},
+                  "WHERE s.fit = ?1");
+  if (!rows.seek(fit.id).step()) return summary;
+  summary.iterations = rows[0].integer();
+  summary.converged = rows[1].integer() == 1;
+  for (std::string_view notes = rows[2].is_null() ? "" : rows[2].bytes(); !notes.empty();) {
+    summary.notes.emplace_back(notes.substr(0, notes.find('\n')));
+    notes.remove_prefix(std::min(notes.size(), summary.notes.back().size() + 1));
+  }
+  return summary;
+}
+
 void StoredModel::expect_rows(const Layout& layout, std::size_t found, std::size_t written) const {
   if (found == written) return;
   throw shadow_.damage(layout, concat("has ", counted(found, "row"), " in place of ", written));

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/base/options.h"
+#include "core/model/fit.h"
 #include "extension/source/source.h"
 #include "extension/store/shadow.h"
 
@@ -73,6 +74,8 @@ class StoredModel {
   std::size_t place_of(std::int64_t id, const Layout& layout) const;
 
   ValueList classes(const StoredFit& fit) const;
+  // The fit's rounds, notes and the method's options, without its posterior and parameters.
+  Fit summary(const StoredFit& fit, std::span<const OptionSpec> method_options) const;
   // Throws unless a fit's rows in that table are as many as were written.
   void expect_rows(const Layout& layout, std::size_t found, std::size_t written) const;
 

@@ -13,6 +13,8 @@ namespace {
 constexpr std::string_view kShared = "shared";
 constexpr std::string_view kWorker = "worker";
 constexpr std::string_view kUnseen = "unseen";
+// Before the names of the blocks that are not the method's.
+constexpr std::string_view kChangesPrefix = "changes.";
 
 // The estimators trust the numbers, so a hash guards them. Workers are no part of it, since a dump
 // may move a REAL by its last bit.
@@ -35,7 +37,7 @@ bool has_shape(const Block& block, std::size_t workers) {
 }  // namespace
 
 std::int64_t write_parameters(ShadowWriter& writer, std::int64_t fit, const Group& group,
-                              Runtime& runtime) {
+                              const Parameters& changes, Runtime& runtime) {
   Digest digest;
   std::string text;
   std::int64_t position = 0;
@@ -48,16 +50,19 @@ std::int64_t write_parameters(ShadowWriter& writer, std::int64_t fit, const Grou
     writer << fit << position++ << name << scope << worker << text;
     pacer.spend(100 * (numbers.size() + 10));
   };
-  for (const auto& [name, block] : group.fit->parameters.blocks()) {
+  const auto write_block = [&](std::string_view name, const Block& block) {
     if (!block.per_worker) {
       write(name, kShared, {}, block.values);
-      continue;
+      return;
     }
     for (WorkerId worker = 0; worker < group.data.workers.size(); ++worker) {
       write(name, kWorker, group.data.workers[worker], block.row(worker));
     }
     if (!block.unseen.empty()) write(name, kUnseen, {}, block.unseen);
-  }
+  };
+  for (const auto& [name, block] : group.fit->parameters.blocks()) write_block(name, block);
+  for (const auto& [name, block] : changes.blocks())
+    write_block(concat(kChangesPrefix, name), block);
   return static_cast<std::int64_t>(digest.low);
 }
 
@@ -111,7 +116,11 @@ StoredParameters::StoredParameters(const StoredModel& model, const StoredFit& fi
     if (!is_moderate(block)) {
       throw shadow.damage(kParametersTable, concat("holds huge numbers for ", quote(name)));
     }
-    parameters_.set(name, std::move(block));
+    if (name.starts_with(kChangesPrefix)) {
+      changes_.set(name.substr(kChangesPrefix.size()), std::move(block));
+    } else {
+      parameters_.set(name, std::move(block));
+    }
   }
   for (WorkerId row = 0; row < workers.size(); ++row) {
     runtime.poll_at(row);

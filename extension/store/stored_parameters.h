@@ -6,9 +6,10 @@
 
 namespace crowd {
 
-// Returns the hash that goes into the fits table.
+// Writes the fit's blocks, and then `changes`, the store's own. Returns the hash that goes into the
+// fits table.
 std::int64_t write_parameters(ShadowWriter& writer, std::int64_t fit, const Group& group,
-                              Runtime& runtime);
+                              const Parameters& changes, Runtime& runtime);
 
 // Whether this release's method still means the same by that fit's parameters.
 bool has_current_parameters(const StoredFit& fit, const Estimator& estimator);
@@ -24,10 +25,14 @@ class StoredParameters {
   Parameters for_workers(const ValueList& workers, Runtime& runtime) const {
     return parameters_.for_workers(former_ids(workers, runtime));
   }
+  Parameters changes_for(const ValueList& workers, Runtime& runtime) const {
+    return changes_.for_workers(former_ids(workers, runtime));
+  }
   bool knows_workers() const { return !first_rows_.empty(); }
 
  private:
   Parameters parameters_;
+  Parameters changes_;
   NameIndex workers_;
   // Per name. Under another rule than the model's, several of its workers may be one.
   std::vector<WorkerId> first_rows_;

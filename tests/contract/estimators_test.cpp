@@ -198,6 +198,22 @@ TEST_CASE("contract: a warm start on the same votes stays close to the fit") {
   });
 }
 
+TEST_CASE("contract: a warm start keeps the options that its fit chose") {
+  const Votes votes =
+      simulated({.items = 200, .workers = 12, .classes = 3, .spammers = 5, .seed = 2}).votes;
+  const Votes few = votes.subset(std::vector<ItemId>{0, 1, 2, 3});
+  for (const auto& [method, options] :
+       {std::pair("mlmm", ""), std::pair("crowdsvm", "tune=likelihood"),
+        std::pair("m3v", "tune=likelihood")}) {
+    INFO("method ", std::string(method));
+    const Fit first = fit_with(method, votes, options);
+    const WarmStart start{first.parameters, std::vector(few.items(), kNoClass)};
+    const Fit warm = make_context().fit(method, {few, Options::parse(options), &start});
+    CHECK(warm.chosen.to_json() == first.chosen.to_json());
+    CHECK(fit_with(method, few, options).chosen.to_json() != first.chosen.to_json());
+  }
+}
+
 TEST_CASE("contract: an interrupt at any poll stops the fit") {
   for_each_method([](const Estimator& estimator) {
     const LabelSet set = crowd_for(estimator, kSmall);

@@ -13,23 +13,29 @@
 namespace crowd::test {
 namespace {
 
-// The model is behind its source, so that 'update' has work to do.
-std::string image_with_model(std::string_view method, bool grouped) {
+// The model is behind its source, so that 'update' has work to do. Only a large one resumes.
+std::string image_with_model(std::string_view method, bool grouped, bool large) {
   use_linked_extension();
   const Database db;
-  db.rows(concat("PRAGMA page_size = 512;", kSmallCrowd,
+  db.rows(concat("PRAGMA page_size = 512;", kSmallCrowd, large ? kMoreVotes : "",
                  "CREATE VIRTUAL TABLE m USING crowd_model(source=labels, gold=gold, max_iter=3, ",
                  "method=", method, grouped ? ", by=part" : "", ");",
-                 "UPDATE labels SET label = 1 - label WHERE item = 7;"
+                 "UPDATE labels SET label = 1 - label WHERE item IN (7, 101, 102);"
                  "INSERT INTO labels VALUES (13, 'new', 1, 1, 13), (13, 'w1', 1, 1, 13)"));
   return db.image();
 }
 
 const std::string& image_for(std::uint8_t choice) {
-  static std::vector<std::string> images(2 * all_estimators().size());
-  const std::size_t at = choice % images.size();
-  if (images[at].empty())
-    images[at] = image_with_model(all_estimators()[at / 2]->name, at % 2 == 1);
+  const auto methods = all_estimators();
+  static std::vector<std::string> images(3 * methods.size());
+  const std::size_t small = 2 * methods.size();
+  // Large models are slow, so few choices give one.
+  const bool large = choice >= 256 - methods.size();
+  const std::size_t at = large ? small + (255 - choice) : choice % small;
+  if (images[at].empty()) {
+    images[at] =
+        image_with_model(methods[large ? at - small : at / 2]->name, !large && at % 2 == 1, large);
+  }
   return images[at];
 }
 

@@ -173,6 +173,9 @@ TEST_CASE("allocation failure: stored models") {
   sweep_both({create, "", state});
   sweep_both({"INSERT INTO m(command) VALUES ('refresh')", behind, state});
   sweep_both({"INSERT INTO m(command) VALUES ('update')", behind, state});
+  sweep_both({"INSERT INTO m(command) VALUES ('update')",
+              concat(kMoreVotes, create, "DELETE FROM labels WHERE item IN (101, 102)"), state},
+             10);
   sweep_both({"ALTER TABLE m RENAME TO n", create, state});
   sweep_both({"DROP TABLE m", create, state});
   for (const char* const query : {

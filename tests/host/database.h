@@ -128,4 +128,9 @@ constexpr std::string_view kSmallCrowd =
     "CREATE TABLE gold AS SELECT DISTINCT item, truth AS label "
     "FROM crowd_simulate('items=4, workers=4, classes=2, seed=2');";
 
+// After kSmallCrowd: enough further votes for 'update' to resume once two items change.
+constexpr std::string_view kMoreVotes =
+    "INSERT INTO labels SELECT item + 100, 'w' || worker, label, 0, 0 "
+    "FROM crowd_simulate('items=320, workers=160, classes=2, votes_per_item=160');";
+
 }  // namespace crowd::test

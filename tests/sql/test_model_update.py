@@ -3,14 +3,19 @@
 import pytest
 from harness import records, rows, value
 from stored import (
+    FITS_AFRESH,
+    LARGE,
     METHODS,
     NEW_VOTES,
+    RESTARTS,
     STORED,
     agreement,
     assert_equals_a_fit,
     command,
+    copy_items,
     create,
     labels_of,
+    last_update,
     refused,
     relation,
     simulate,
@@ -21,18 +26,17 @@ from stored import (
 
 @pytest.mark.parametrize("method", METHODS)
 def test_update_follows_the_source_and_stays_near_a_refresh(db, method):
-    options = simulate_for(db, method, items=300)
+    options = simulate_for(db, method, items=300 if method in FITS_AFRESH else LARGE)
     create(db, options)
-    db.execute(NEW_VOTES)
+    db.execute(NEW_VOTES.replace("1000", "100000").replace("< 8", "< 80"))
     db.execute("DELETE FROM labels WHERE item = 51")
     db.execute("UPDATE labels SET label = (SELECT min(label) FROM labels) WHERE item = 52")
     command(db, "update")
     assert value(db, "SELECT crowd_stale('m')") == 0
-    assert "made by 'update'" in value(db, "SELECT notes FROM crowd_summary('m')")
+    assert last_update(db) == ("afresh" if method in FITS_AFRESH else "resumed")
     fresh = "crowd_truth('labels', ?)"
     updated, refreshed = labels_of(db, "m"), labels_of(db, fresh, options)
-    # On so few items a sampler, or a penalty chosen anew, changes several percent.
-    assert agreement(updated, refreshed) >= 0.9
+    assert agreement(updated, refreshed) >= 0.97
     truth = labels_of(db, "truth WHERE item NOT IN (51, 52)")
     right = [sum(labels[item] == truth[item] for item in truth) for labels in (updated, refreshed)]
     assert right[0] >= right[1] - 0.03 * len(truth)
@@ -46,31 +50,19 @@ def test_update_follows_the_source_and_stays_near_a_refresh(db, method):
     )
 
 
-# These have no rounds, or a state per item or vote that a model does not keep.
-FITS_AFRESH = {
-    "majority",
-    "wawa",
-    "gold_majority",
-    "spectral",
-    "kos",
-    "mmsr",
-    "minimax_entropy",
-    "ordinal_minimax_entropy",
-}
-
-
-# The sampler has a fixed number of rounds, and what mlmm saves is the choice of its penalty.
-@pytest.mark.parametrize("method", sorted(set(METHODS) - {"gibbs_crowdsvm", "mlmm"}))
+# What these save is the choice of their options.
+@pytest.mark.parametrize("method", sorted(set(METHODS) - RESTARTS - {"mlmm"}))
 def test_update_saves_rounds_or_fits_afresh(db, method):
-    options = simulate_for(db, method, items=1000)
+    options = simulate_for(db, method, items=1000 if method in FITS_AFRESH else LARGE)
     create(db, options)
-    db.execute("INSERT INTO labels SELECT item + 1000, worker, label FROM labels WHERE item = 1")
+    copy_items(db, 60)
     rounds = "SELECT iterations FROM crowd_summary('m')"
     cold = value(db, rounds)
     command(db, "update")
     if method in FITS_AFRESH:
         assert labels_of(db, "m") == labels_of(db, "crowd_truth('labels', ?)", options)
     else:
+        assert last_update(db) == "resumed"
         assert value(db, rounds) < cold
 
 
@@ -78,15 +70,15 @@ def test_update_saves_rounds_or_fits_afresh(db, method):
     ("options", "chosen"), [("mlmm", "lambda"), ("crowdsvm, tune=likelihood", "c")]
 )
 def test_update_keeps_what_the_fit_chose(db, options, chosen):
-    simulate(db, "items=200, workers=12, classes=3, spammers=5, seed=2")
+    """tests/contract shows that it does so even where a fresh fit would choose otherwise."""
+    simulate(db, f"items={LARGE}, workers=12, classes=3, spammers=5, seed=2")
     create(db, f"method={options}")
     choice = f"SELECT options ->> '{chosen}' FROM crowd_summary('m')"
     first = value(db, choice)
-    db.execute("DELETE FROM labels WHERE item > 4")
+    db.execute("DELETE FROM labels WHERE item <= 400")
     command(db, "update")
-    assert value(db, choice) == first
-    command(db, "refresh")
-    assert value(db, choice) != first
+    assert last_update(db) == "resumed"
+    assert first is not None and value(db, choice) == first
 
 
 def test_update_writes_only_the_rows_that_moved(db):
@@ -120,13 +112,14 @@ def test_update_refits_only_the_groups_that_changed(db):
     db.execute("UPDATE labels SET project = nullif(item % 5, 4)")
     create(db, "by=project, method=majority")
     db.executescript(
-        """DELETE FROM labels WHERE project = 0 OR item = 1;
+        """CREATE TEMP TABLE written(key);
+           CREATE TEMP TRIGGER watch AFTER INSERT ON m_fits
+           BEGIN INSERT INTO written VALUES (new.group_key); END;
+           DELETE FROM labels WHERE project = 0 OR item = 1;
            INSERT INTO labels VALUES (2, 99, 'a new class', 2), (1, 1, 1, 'a new group')"""
     )
     command(db, "update")
-    assert rows(db, "SELECT group_key FROM crowd_summary('m') WHERE notes LIKE '%update%'") == [
-        (1,)
-    ]
+    assert rows(db, "SELECT key FROM written ORDER BY 1") == [(1,), (2,), ("a new group",)]
     for name in set(STORED) - {"crowd_summary"}:
         direct = relation(db, name, "labels", "by=project, method=majority")
         assert sorted(relation(db, name, "m"), key=repr) == sorted(direct, key=repr)
@@ -134,10 +127,12 @@ def test_update_refits_only_the_groups_that_changed(db):
 
 
 @pytest.mark.release_build
-def test_update_of_a_large_source_assesses_the_workers_whose_votes_changed(db):
+@pytest.mark.parametrize("method", ["one_coin", "wawa"])
+def test_update_of_a_large_source_assesses_the_workers_whose_votes_changed(db, method):
     simulate(db, "items=60000, workers=100, classes=3, votes_per_item=4, seed=5")
     db.execute("DELETE FROM checked WHERE item > 2000")
-    create(db, "method=one_coin, gold=checked")
+    options = f"method={method}, gold=checked"
+    create(db, options)
     before = {row["worker"]: row for row in records(db, "SELECT * FROM crowd_workers('m')")}
     db.executescript(
         """UPDATE labels SET label = (item / 2) % 3 WHERE worker = 7;
@@ -146,7 +141,7 @@ def test_update_of_a_large_source_assesses_the_workers_whose_votes_changed(db):
     )
     command(db, "update")
     after = records(db, "SELECT * FROM crowd_workers('m')")
-    fresh = records(db, "SELECT * FROM crowd_workers('labels', 'one_coin, gold=checked')")
+    fresh = records(db, "SELECT * FROM crowd_workers('labels', ?)", options)
     weights = stored_block(db, "weight")
     for found, wanted in zip(after, fresh, strict=True):
         for exact in "worker", "votes", "gold_votes", "gold_accuracy", "flag":
@@ -166,31 +161,32 @@ def test_update_of_a_large_source_assesses_the_workers_whose_votes_changed(db):
 
 
 def test_update_refreshes_parameters_of_another_version(db):
-    simulate(db)
+    simulate_for(db, "crowdsvm", items=LARGE)
     create(db, "method=crowdsvm")
     db.execute("UPDATE m_fits SET method_version = 99")
     refused(db, "SELECT * FROM crowd_truth('labels', 'model=m')", "version 99.*'refresh'")
-    db.execute(NEW_VOTES)
+    copy_items(db, 7)
     command(db, "update")
     assert_equals_a_fit(db, "method=crowdsvm")
 
 
 def test_online_crowdsvm_counts_each_vote_once_however_it_arrives(db):
-    simulate(db, "items=600, workers=15, classes=3, spammers=5, seed=3")
+    simulate(db, "items=12000, workers=150, classes=3, spammers=50, seed=3")
     db.execute("ALTER TABLE labels RENAME TO waiting")
-    db.execute("CREATE TABLE labels AS SELECT * FROM waiting WHERE item < 30")
+    db.execute("CREATE TABLE labels AS SELECT * FROM waiting WHERE item >= 150")
     create(db, "method=online_crowdsvm, batch_size=20")
     for change in [
         *(
-            f"INSERT INTO labels SELECT * FROM waiting WHERE item >= 30 AND rowid % 3 = {part}"
+            f"INSERT INTO labels SELECT * FROM waiting WHERE item < 150 AND rowid % 3 = {part}"
             for part in range(3)
         ),
-        "UPDATE labels SET label = t.label FROM truth t WHERE t.item = labels.item AND t.item < 90",
-        "DELETE FROM labels WHERE item % 11 = 0",
+        "UPDATE labels SET label = t.label FROM truth t WHERE t.item = labels.item AND t.item < 99",
+        "DELETE FROM labels WHERE item % 110 = 0",
         "DELETE FROM labels WHERE worker = 2",
     ]:
         db.execute(change)
         command(db, "update")
+        assert last_update(db) == "resumed"
         assert stored_block(db, "counted") == dict(
             rows(db, "SELECT worker, count(*) FROM labels GROUP BY 1")
         )
@@ -203,12 +199,13 @@ def test_online_crowdsvm_counts_each_vote_once_however_it_arrives(db):
 
 
 def test_online_crowdsvm_learns_from_the_new_items_only(db):
-    simulate(db)
+    simulate_for(db, "online_crowdsvm", items=LARGE)
     create(db, "method=online_crowdsvm")
     weights = "SELECT worker, weight FROM crowd_workers('m')"
     before = dict(rows(db, weights))
-    db.execute("INSERT INTO labels VALUES (900, 1, 1), (900, 2, 2), (900, 'new', 1)")
+    db.execute("INSERT INTO labels VALUES (0, 1, 1), (0, 2, 2), (0, 'new', 1)")
     command(db, "update")
     after = dict(rows(db, weights))
     assert {worker for worker in after if after[worker] != before.get(worker)} <= {1, 2, "new"}
     assert after["new"] != 0
+    assert last_update(db) == "resumed"

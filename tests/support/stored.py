@@ -3,7 +3,7 @@
 import sqlite3
 
 import pytest
-from harness import connect, rows
+from harness import connect, rows, value
 
 METHODS = [name for (name,) in rows(connect(), "SELECT method FROM crowd_methods")]
 STORED = [
@@ -23,6 +23,24 @@ NEED_VOTES = [
     "crowd_calibration",
 ]
 SHADOWS = ["info", "fits", "items", "workers", "classes", "confusion", "parameters"]
+
+
+# With 5 votes each, enough items for 'update' to resume rather than fit afresh.
+LARGE = 10_500
+# These have no rounds, or a state per item or vote that a model does not keep.
+FITS_AFRESH = {
+    "majority",
+    "wawa",
+    "gold_majority",
+    "spectral",
+    "kos",
+    "mmsr",
+    "minimax_entropy",
+    "ordinal_minimax_entropy",
+}
+# These take only the result of tune= from the stored fit.
+RESTARTS = {"m3v", "gibbs_crowdsvm"}
+RESUMING = [method for method in METHODS if method not in FITS_AFRESH | RESTARTS]
 
 
 def simulate(db, design="items=200, workers=12, classes=3, spammers=2, seed=1"):
@@ -75,6 +93,20 @@ def agreement(first, second):
 
 NEW_VOTES = """INSERT INTO labels SELECT item + 1000, worker + (item % 2) * 100, label
                FROM labels WHERE item < 8"""
+
+
+def copy_items(db, count, offset=100_000):
+    """Adds the votes of the first items again, as new items."""
+    copies = "SELECT item + ?, worker, label FROM labels WHERE item <= ?"
+    db.execute(f"INSERT INTO labels {copies}", [offset, count])
+
+
+def last_update(db, name="m"):
+    """Whether it fitted afresh, resumed the fit, or kept its parameters."""
+    notes = value(db, "SELECT coalesce(notes, '') FROM crowd_summary(?)", name)
+    if "made by 'update'" not in notes:
+        return "afresh"
+    return "kept" if "with the stored parameters" in notes else "resumed"
 
 
 def assert_equals_a_fit(db, options, names=STORED):
