@@ -9,11 +9,13 @@
 // all have as many, as the paper assumes, and otherwise keeps the busiest from deciding everything.
 // The weights start at 1, not at random, and are scaled so that a vote's is 1 on average. Each gets
 // a little extra, so that plain voting decides where the messages die out, as they do without
-// cycles or in the smaller of two separate crowds. The last sum uses each worker's whole weight.
+// cycles or in the smaller of two separate crowds. The last sum uses each worker's whole weight,
+// under the sign that makes the crowd better than chance.
 
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "core/base/large_arrays.h"
@@ -64,7 +66,16 @@ class Messages {
     return change;
   }
 
-  std::vector<double> weights() && { return std::move(weights_); }
+  // Without gold the messages hold under either sign, and may change it in every pass. This takes
+  // the one under which the crowd is better than chance.
+  std::vector<double> weights() && {
+    const double total =
+        std::inner_product(weights_.begin(), weights_.end(), vote_counts_.begin(), 0.0);
+    if (total < 0 && !votes_.has_gold()) {
+      for (double& weight : weights_) weight = -weight;
+    }
+    return std::move(weights_);
+  }
 
  private:
   double scale_of(WorkerId worker) const { return scale_ / std::max(vote_counts_[worker], 1U); }

@@ -7,6 +7,7 @@
 #include "core/base/text.h"
 #include "core/math/lbfgs.h"
 #include "core/math/quad.h"
+#include "core/model/em_start.h"
 #include "core/model/minimax_objective.h"
 #include "core/model/score_matrix.h"
 #include "core/model/voting.h"
@@ -71,6 +72,18 @@ bool strays_from_votes(const Votes& votes, const Posterior& posterior, Runtime& 
   return support < kLeastSupport * most_support;
 }
 
+// With two classes and nothing known, swapping them leaves the objective as it is, and the descent
+// does cross over. Of the two images, this keeps the one that most votes agree with.
+void side_with_votes(const Votes& votes, Fit& fit, Runtime& runtime) {
+  auto swapped = realigned(votes, fit, runtime);
+  if (!swapped) return;
+  std::move(*swapped).write(fit.parameters);
+  for (ItemId item = 0; item < votes.items(); ++item) {
+    runtime.poll_at(item);
+    std::ranges::reverse(fit.posterior.row(item));
+  }
+}
+
 Fit solve(MinimaxObjective& objective, const Votes& votes, const Options& options,
           Runtime& runtime) {
   std::vector<double> x;
@@ -111,12 +124,15 @@ Fit fit_minimax(MinimaxScale scale, const Problem& problem, Runtime& runtime) {
         terms.centered ? "" : "form=centered or ", "a lower gamma"));
     return fit;
   }
+  objective.model().write(fit.parameters);
+  if (problem.votes.classes() == 2 && !has_anchors(problem)) {
+    side_with_votes(problem.votes, fit, runtime);
+  }
   if (!terms.centered && strays_from_votes(problem.votes, fit.posterior, runtime)) {
     fit.notes.emplace_back(
         "these labels overrule many majorities, which form=published does wrongly when workers "
         "have few votes; try form=centered");
   }
-  objective.model().write(fit.parameters);
   fit.parameters.set_shared(kItemPenaltyBlock, {terms.item_penalty});
   return fit;
 }
