@@ -43,7 +43,12 @@ foreach(source IN LISTS fuzzers)
   target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer -static-libsan)
 endforeach()
 
-foreach(name auto_trials thread_gain)
+# The tests' crowds, for programs without doctest's runner.
+add_library(trial_crowds OBJECT support/crowds.cpp support/ordinary_crowds.cpp)
+target_compile_definitions(trial_crowds PRIVATE DOCTEST_CONFIG_DISABLE)
+target_link_libraries(trial_crowds PRIVATE crowd_core)
+
+foreach(name auto_trials method_trials thread_gain)
   add_executable(${name} bench/${name}.cpp)
-  target_link_libraries(${name} PRIVATE crowd_core)
+  target_link_libraries(${name} PRIVATE crowd_core trial_crowds)
 endforeach()
