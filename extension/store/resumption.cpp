@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "core/base/random.h"
+#include "core/data/reference.h"
 #include "core/registry.h"
 #include "extension/store/stored_parameters.h"
 
@@ -62,13 +63,19 @@ std::uint32_t hash_of_history(std::span<const double> counts, Runtime& runtime) 
   return static_cast<std::uint32_t>(hash);
 }
 
+bool is_pinned(const Votes& votes, ItemId item) {
+  const Reference* const reference = votes.reference();
+  return votes.gold(item) != kNoClass ||
+         (reference != nullptr && reference->is_pinned && reference->decides[item]);
+}
+
 Changes Changes::none(const Group& group, Runtime& runtime) {
   const Votes& votes = group.data.votes;
   Changes changes{.history_hash = static_cast<double>(hash_of_history(group.history, runtime)),
                   .by_worker = std::vector<double>(votes.workers())};
-  for (ItemId item = 0; votes.has_gold() && item < votes.items(); ++item) {
+  for (ItemId item = 0; item < votes.items(); ++item) {
     runtime.poll_at(item);
-    if (votes.gold(item) != kNoClass) ++changes.pins;
+    if (is_pinned(votes, item)) ++changes.pins;
   }
   return changes;
 }
@@ -90,7 +97,7 @@ Difference compare(const Votes& votes, std::span<const EarlierItem> earlier, con
     runtime.poll_at(item);
     if (earlier[item].same_votes) {
       difference.votes -= static_cast<double>(votes.on(item).size());
-      if (votes.gold(item) != kNoClass) --difference.pins;
+      if (is_pinned(votes, item)) --difference.pins;
       continue;
     }
     if (earlier[item].id == 0) difference.has_new_items = true;

@@ -164,6 +164,17 @@ def test_other_gold_and_another_history_are_never_passed_over(db):
     assert update(db, "UPDATE record SET count = 6") == "afresh"
 
 
+def test_the_answers_of_reference_workers_count_as_gold(db):
+    simulate_for(db, "dawid_skene", items=LARGE)
+    answer = """INSERT INTO labels SELECT item, 'expert', label FROM truth
+                WHERE item BETWEEN ? AND ?"""
+    db.execute(answer, [1, 20])
+    create(db, "method=dawid_skene, reference=[expert]")
+    assert update(db, "INSERT INTO labels VALUES (999, 0, 1)") == "kept"
+    assert update(db, answer, 21, 21) == "resumed"
+    assert update(db, answer, 22, 24) == "afresh"
+
+
 def test_kept_parameters_keep_the_notes_and_choices_of_their_fit(db):
     create(db, simulate_for(db, "mlmm", items=LARGE))
     summary = "SELECT options, iterations, notes FROM crowd_summary('m')"
