@@ -9,7 +9,7 @@ import shutil
 
 import pytest
 from harness import ROOT, connect, rows, value
-from stored import NEED_VOTES, STORED, agreement, command, labels_of, last_update, relation
+from stored import NEED_VOTES, STORED, command, labels_of, last_update, relation
 
 each_kind = pytest.mark.parametrize("kind", ["plain", "gold", "clones", "classes"])
 
@@ -46,7 +46,12 @@ def test_it_serves_as_history(db, kind):
     fit = f"crowd_truth('{kind}_batch', 'method=' || ? || ', history={kind}_model')"
     saved = labels_of(db, f"{kind}_with_history")
     assert labels_of(db, fit, "dawid_skene") == saved
-    assert agreement(labels_of(db, fit, "auto"), saved) >= 0.8
+    db.execute(f"CREATE TABLE record AS SELECT * FROM worker_confusion('{kind}_model')")
+    by_model, by_table, without = (
+        relation(db, "crowd_truth", f"{kind}_batch", options)
+        for options in (f"history={kind}_model", "history=record", "")
+    )
+    assert by_model == by_table != without
 
 
 @each_kind
