@@ -48,7 +48,7 @@ add_library(trial_crowds OBJECT support/crowds.cpp support/ordinary_crowds.cpp)
 target_compile_definitions(trial_crowds PRIVATE DOCTEST_CONFIG_DISABLE)
 target_link_libraries(trial_crowds PRIVATE crowd_core)
 
-foreach(name auto_trials method_trials thread_gain)
+foreach(name auto_trials method_trials pin_trials thread_gain)
   add_executable(${name} bench/${name}.cpp)
   target_link_libraries(${name} PRIVATE crowd_core trial_crowds)
 endforeach()

@@ -270,18 +270,34 @@ Votes affordable_part(const Votes& votes, Runtime& runtime) {
   return votes.subset(items);
 }
 
-// Two groups may each be the other's only witnesses. The larger is then taken to be right.
-void keep_three_voices(std::span<WorkerId> leaders, const WorkerIndex& index) {
-  std::vector<std::uint32_t> sizes(leaders.size());
-  for (WorkerId worker = 0; worker < leaders.size(); ++worker) {
-    if (index.of(worker).size() >= kFewestToJudge) ++sizes[leaders[worker]];
+// The groups that `suspects` are found to be in. Everyone else leads itself.
+std::vector<WorkerId> group_clones(const Votes& answers, std::span<const WorkerId> suspects,
+                                   Runtime& runtime) {
+  const WorkerIndex index(answers, runtime);
+  const std::size_t tasks = std::min<std::size_t>(8, 1 + (answers.size() >> 16));
+  std::vector<std::vector<std::pair<WorkerId, WorkerId>>> pairs(tasks);
+  runtime.parallel_for(tasks, [&](std::size_t task) {
+    CloneSearch search(answers, index, runtime);
+    for (std::size_t at = task; at < suspects.size(); at += tasks) {
+      const WorkerId worker = suspects[at];
+      if (index.of(worker).size() > 100 || at % 256 == task) runtime.poll();
+      for (const WorkerId clone : search.clones_of(worker)) pairs[task].emplace_back(worker, clone);
+    }
+  });
+  std::vector<WorkerId> leaders(answers.workers());
+  std::iota(leaders.begin(), leaders.end(), WorkerId{0});
+  const auto leader_of = [&](WorkerId worker) {
+    while (leaders[worker] != worker) worker = leaders[worker];
+    return worker;
+  };
+  for (const auto& found : pairs) {
+    for (const auto& [worker, clone] : found) {
+      const auto [kept, joined] = std::minmax({leader_of(worker), leader_of(clone)});
+      leaders[joined] = kept;
+    }
   }
-  if (std::ranges::count_if(sizes, [](std::uint32_t size) { return size > 0; }) != 2) return;
-  const std::vector<WorkerId> before(leaders.begin(), leaders.end());
-  const std::uint32_t largest = std::ranges::max(sizes);
-  for (WorkerId worker = 0; worker < leaders.size(); ++worker) {
-    if (sizes[before[worker]] == largest) leaders[worker] = worker;
-  }
+  for (WorkerId& leader : leaders) leader = leaders[leader];
+  return leaders;
 }
 
 // A tie goes by a hash, so that no class gains from its place in the order.
@@ -309,33 +325,26 @@ bool has_repeats(const Votes& votes, Runtime& runtime) {
 }  // namespace
 
 std::vector<WorkerId> find_clones(const Votes& votes, Runtime& runtime) {
-  std::vector<WorkerId> leaders(votes.workers());
-  std::iota(leaders.begin(), leaders.end(), WorkerId{0});
-  if (votes.items() < kFewestToJudge || votes.workers() < 4 || votes.classes() < 2) return leaders;
+  std::vector<WorkerId> workers(votes.workers());
+  std::iota(workers.begin(), workers.end(), WorkerId{0});
+  if (votes.items() < kFewestToJudge || votes.workers() < 4 || votes.classes() < 2) return workers;
   const Votes answers =
       one_vote_per_voice(affordable_part(votes.with_gold({}), runtime), {}, runtime);
-  const WorkerIndex index(answers, runtime);
-  const std::size_t tasks = std::min<std::size_t>(8, 1 + (answers.size() >> 16));
-  std::vector<std::vector<std::pair<WorkerId, WorkerId>>> pairs(tasks);
-  runtime.parallel_for(tasks, [&](std::size_t task) {
-    CloneSearch search(answers, index, runtime);
-    for (auto worker = static_cast<WorkerId>(task); worker < leaders.size(); worker += tasks) {
-      if (index.of(worker).size() > 100 || worker % 256 == task) runtime.poll();
-      for (const WorkerId clone : search.clones_of(worker)) pairs[task].emplace_back(worker, clone);
-    }
-  });
-  const auto leader_of = [&](WorkerId worker) {
-    while (leaders[worker] != worker) worker = leaders[worker];
-    return worker;
-  };
-  for (const auto& found : pairs) {
-    for (const auto& [worker, clone] : found) {
-      const auto [kept, joined] = std::minmax({leader_of(worker), leader_of(clone)});
-      leaders[joined] = kept;
-    }
+  std::vector<WorkerId> leaders = group_clones(answers, workers, runtime);
+
+  // Clones are false witnesses against experts who agree. So the largest group is heard again, with
+  // each smaller one as one witness.
+  std::vector<std::uint32_t> sizes(leaders.size());
+  for (const WorkerId leader : leaders) ++sizes[leader];
+  const std::uint32_t largest = std::ranges::max(sizes);
+  if (std::ranges::none_of(sizes, [&](std::uint32_t size) { return size > 1 && size < largest; })) {
+    return leaders;
   }
-  for (WorkerId& leader : leaders) leader = leaders[leader];
-  keep_three_voices(leaders, index);
+  std::erase_if(workers, [&](WorkerId worker) { return sizes[leaders[worker]] < largest; });
+  for (const WorkerId worker : workers) leaders[worker] = worker;
+  const std::vector<WorkerId> again =
+      group_clones(one_vote_per_voice(answers, leaders, runtime), workers, runtime);
+  for (WorkerId& leader : leaders) leader = again[leader];
   return leaders;
 }
 

@@ -4,6 +4,7 @@
 #include "core/model/gold_sample.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <vector>
 
@@ -37,28 +38,32 @@ struct Sums {
   }
 };
 
-bool a_dissenter_is_right(const Votes& votes, std::span<const ClassId> labels, double pins,
+// Whether one worker is right on most pins, also where the labels are wrong, and opposes the labels
+// about as often on the other items. The pins then show errors that run through all items.
+bool a_dissenter_is_right(const Votes& votes, std::span<const ClassId> labels, double wrong,
                           Runtime& runtime) {
   struct Record {
-    double on_pins = 0, right = 0, votes = 0, dissents = 0;
+    double votes = 0;
+    double dissents = 0;
+    double right = 0;
+    double right_dissents = 0;
   };
-  std::vector<Record> records(votes.workers());
+  std::vector<std::array<Record, 2>> records(votes.workers());  // On other items, and on pins.
   for (ItemId item = 0; item < votes.items(); ++item) {
     runtime.poll_at(item);
+    const ClassId gold = votes.gold(item);
     for (const auto [worker, label] : votes.on(item)) {
-      Record& record = records[worker];
-      if (votes.gold(item) == kNoClass) {
-        record.votes += 1;
-        record.dissents += label != labels[item] ? 1 : 0;
-      } else {
-        record.on_pins += 1;
-        record.right += label == votes.gold(item) ? 1 : 0;
-      }
+      Record& record = records[worker][gold != kNoClass ? 1 : 0];
+      record.votes += 1;
+      record.dissents += label != labels[item] ? 1 : 0;
+      record.right += label == gold ? 1 : 0;
+      record.right_dissents += label == gold && label != labels[item] ? 1 : 0;
     }
   }
-  return std::ranges::any_of(records, [&](const Record& record) {
-    return record.right >= std::max({3.0, pins / 4, 0.75 * record.on_pins}) &&
-           record.dissents >= 0.7 * record.votes;
+  return std::ranges::any_of(records, [&](const auto& record) {
+    const auto& [others, pins] = record;
+    return pins.right_dissents >= std::max(3.0, 0.7 * wrong) && pins.right >= 0.75 * pins.votes &&
+           others.dissents * pins.votes >= 0.7 * pins.dissents * others.votes;
   });
 }
 
@@ -87,9 +92,10 @@ GoldComparison compare_gold(const Votes& votes, const Posterior& unpinned, Runti
   }
   const double items = votes.items();
   const bool declared_random = votes.gold_sample() == GoldSample::random;
-  const bool is_explained = wrong > pins / 2 && a_dissenter_is_right(votes, labels, pins, runtime);
+  const bool is_explained = wrong >= 3 && a_dissenter_is_right(votes, labels, wrong, runtime);
+  const bool inverts = is_explained && wrong > 0.75 * pins;
   if (pins == 0 || declared_random)
-    return {.is_random = declared_random, .backs_a_dissenter = is_explained};
+    return {.is_random = declared_random, .backs_a_dissenter = inverts};
 
   // Even a poor crowd is no worse than chance on a random sample. Corrections are.
   double by_chance = 0;
@@ -111,7 +117,7 @@ GoldComparison compare_gold(const Votes& votes, const Posterior& unpinned, Runti
       pins < items && (doubt_z > kUnusualDoubt || corrects || favours_a_class ||
                        (has_one_class && std::pow(share, pins) < 0.05));
 
-  GoldComparison comparison{.backs_a_dissenter = is_explained};
+  GoldComparison comparison{.backs_a_dissenter = inverts};
   comparison.is_random = votes.gold_sample() == GoldSample::unknown && !looks_picked;
   comparison.is_biased =
       !comparison.is_random && (has_one_class || wrong > doubt.pinned + std::sqrt(doubt.pinned));

@@ -8,7 +8,6 @@
 #include "core/model/voting.h"
 #include "core/quality/gold_correction.h"
 #include "core/quality/gold_record.h"
-#include "core/quality/twins.h"
 
 namespace crowd {
 namespace {

@@ -435,4 +435,8 @@ double Panel::Hearing::probability(const Belief& belief, ClassId label) const {
   return belief.chances[place] * (place < slots_.size() ? 1 : panel_.prior_[label] / prior_[place]);
 }
 
+Panel convene_panel(const Votes& votes, const Posterior& posterior, Runtime& runtime) {
+  return {one_vote_per_voice(votes, {}, runtime), find_clones(votes, runtime), posterior, runtime};
+}
+
 }  // namespace crowd

@@ -146,4 +146,7 @@ class Panel {
   double prior_cubes_ = 0;
 };
 
+// The panel for a fit's posterior, in which each group of clones counts once.
+Panel convene_panel(const Votes& votes, const Posterior& posterior, Runtime& runtime);
+
 }  // namespace crowd

@@ -5,7 +5,6 @@
 
 #include "core/quality/assessment.h"
 #include "core/quality/overlap.h"
-#include "core/quality/twins.h"
 
 namespace crowd {
 

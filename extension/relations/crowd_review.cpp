@@ -4,7 +4,6 @@
 
 #include "core/quality/assessment.h"
 #include "core/quality/review.h"
-#include "core/quality/twins.h"
 #include "extension/table/rows.h"
 
 namespace crowd {

@@ -3,7 +3,6 @@
 #include <array>
 
 #include "core/quality/pairs.h"
-#include "core/quality/twins.h"
 #include "extension/table/rows.h"
 
 namespace crowd {

@@ -7,6 +7,7 @@ No method sees truth.csv.
 import argparse
 import contextlib
 import io
+import itertools
 import sqlite3
 import sys
 import time
@@ -86,15 +87,19 @@ def measure(folders, methods, more_options):
     return scores
 
 
-def print_report(scores, options):
+def print_report(groups, options):
     settings = f"with `{options}`" if options else "at its defaults"
     print(f"Each method runs {settings}, on one thread, and sees no gold.")
     print("A dash means that it needs what the set lacks, such as gold or exactly two classes.")
     print("A t-way tie that holds the truth counts as 1/t right.")
     print(f"The calibration error is the mean of |confidence - accuracy| over {BINS} equal bins.")
-    print_section("Error, in % of the gold items", scores, "error", 2, ("mean", fmean))
-    print_section("Calibration error (ECE), in points", scores, "ece", 1, ("mean", fmean))
-    print_section("CPU seconds to read the votes and fit", scores, "seconds", 3, ("total", sum))
+    for title, field, digits, summary in (
+        ("Error, in % of the gold items", "error", 2, ("mean", fmean)),
+        ("Calibration error (ECE), in points", "ece", 1, ("mean", fmean)),
+        ("CPU seconds to read the votes and fit", "seconds", 3, ("total", sum)),
+    ):
+        for suffix, scores in groups.items():
+            print_section(title + suffix, scores, field, digits, summary)
 
 
 def main():
@@ -110,6 +115,8 @@ def main():
 
     root = Path(arguments.folder).resolve()
     found = [root] if (root / "truth.csv").exists() else sets_with_gold(root)
+    if (root / "hard").is_dir():
+        found += sets_with_gold(root / "hard")
     folders = {folder.name: folder for folder in found if (folder / "labels.csv").exists()}
     if not folders:
         parser.error(f"neither {root} nor a folder in it holds a labels.csv and a truth.csv")
@@ -117,13 +124,17 @@ def main():
     if page and not (page.is_file() and MARKER in page.read_text()):
         parser.error(f"{page} must be a page with the line {MARKER.strip()}")
     registered = [name for (name,) in rows(connect(), "SELECT method FROM crowd_methods")]
-    scores = measure(
-        [folders[name] for name in chosen(parser, "set", arguments.sets, list(folders))],
-        chosen(parser, "method", arguments.methods, registered),
-        arguments.options,
-    )
+    methods = chosen(parser, "method", arguments.methods, registered)
+    sets = [folders[name] for name in chosen(parser, "set", arguments.sets, list(folders))]
+    # Each folder of sets gets its own tables and means.
+    groups = {
+        "" if parent in (root, root.parent) else f": {parent.name} sets": measure(
+            list(members), methods, arguments.options
+        )
+        for parent, members in itertools.groupby(sets, key=lambda folder: folder.parent)
+    }
     with contextlib.redirect_stdout(io.StringIO()) as report:
-        print_report(scores, arguments.options)
+        print_report(groups, arguments.options)
     print(report.getvalue(), end="")
     if page:
         page.write_text(f"{page.read_text().partition(MARKER)[0]}{MARKER}\n{report.getvalue()}")

@@ -9,12 +9,17 @@ from statistics import fmean
 from harness import connect, error_percent
 from measuring import built_program, print_table
 from scoring import FEWEST_KNOWN_FOR_GOLD, drawn_gold, error_and_ece, error_and_ece_given_gold
-from trial_crowds import CUTS, DESIGNS, PUBLIC, public, simulated
+from trial_crowds import CUTS, DESIGNS, HARD, PUBLIC, public, simulated
 
 METHODS = ["auto", "majority", "dawid_skene", "ebcc"]
 HEADINGS = [f"`{method}`" for method in METHODS]
 DRAWS = 3
+GOLD_DRAWS = 20
+GOLD = 50
 RANDOM_TUNINGS = 50
+# In the order of CrowdRange, with the number of crowds. No constant was chosen on these seeds.
+RANGES = {"ordinary": 1000, "large and easy": 50, "two workers": 300, "screening": 300}
+FIRST_SEED = 100_000
 
 
 def means(lines):
@@ -29,20 +34,48 @@ def errors_then_ece(db, crowd):
 
 
 def public_sets():
-    db, lines = connect(), {}
-    for name in PUBLIC:
-        crowd = public(name)
-        crowd.load(db)
-        (error, ece), with_gold = error_and_ece(db, "auto"), ["", ""]
-        loss = error - error_percent(db, "majority")
-        if len(crowd.truth) >= FEWEST_KNOWN_FOR_GOLD:
-            with_gold = means(error_and_ece_given_gold(db, crowd.truth, s) for s in range(DRAWS))
-        lines[name] = [error, loss, ece, *with_gold]
-    lines["mean"] = means(lines.values())
-    print_table(
-        ["Set", "Error, %", "Less voting's", "ECE", "Error, 100 gold", "ECE, 100 gold"],
-        [[name, *line] for name, line in lines.items()],
-    )
+    db = connect()
+    for names in PUBLIC, HARD:
+        lines = {}
+        for name in names:
+            crowd = public(name)
+            crowd.load(db)
+            (error, ece), with_gold = error_and_ece(db, "auto"), ["", "", ""]
+            loss = error - error_percent(db, "majority")
+            if len(crowd.truth) >= FEWEST_KNOWN_FOR_GOLD:
+                draws = [error_and_ece_given_gold(db, crowd.truth, s, GOLD) for s in range(GOLD_DRAWS)]
+                pinned_error, pinned_ece = means(draws)
+                with_gold = [pinned_error, pinned_error - error, pinned_ece]
+            lines[name.removeprefix("hard/")] = [error, loss, ece, *with_gold]
+        lines["mean"] = means(lines.values())
+        print_table(
+            ["Set", "Error", "Less voting's", "ECE", "Error, gold", "Less no gold's", "ECE, gold"],
+            [[name, *line] for name, line in lines.items()],
+        )
+
+
+def trial_lines(program, *arguments):
+    command = [built_program(program), *map(str, arguments)]
+    return [line.split("\t") for line in subprocess.check_output(command, text=True).splitlines()]
+
+
+def random_crowds():
+    lines = []
+    for number, (title, count) in enumerate(RANGES.items()):
+        found = trial_lines("method_trials", number, FIRST_SEED, count, "auto", "majority", "ebcc")
+        errors = [list(map(float, line[1:-1])) for line in found]
+        behind = [own - vote for own, vote, _ in errors]
+        lines.append([title, count, *means(errors), max(behind), sum(gap > 5 for gap in behind)])
+    header = ["Range", "Crowds", "`auto`", "`majority`", "`ebcc`", "Most behind", "Over 5 behind"]
+    print_table(header, lines)
+
+
+def pinning():
+    lines = []
+    for name, *costs in zip(*trial_lines("pin_trials", FIRST_SEED, RANGES["ordinary"]), strict=True):
+        points = list(map(float, costs))
+        lines.append([name, fmean(points), max(points), sum(cost > 3 for cost in points)])
+    print_table(["Pinned", "Mean cost", "Largest cost", "Over 3"], lines)
 
 
 def cuts():
@@ -100,45 +133,55 @@ def own_constants():
 
 
 def left_out(scores, measure):
-    """The mean score of the sets, each under the trial that is best on all the others."""
-    by_set = [[trial[measure] for trial in trials] for trials in scores]
-    totals = [sum(column) for column in zip(*by_set, strict=True)]
-    return fmean(min(zip(totals, own, strict=True), key=lambda t: t[0] - t[1])[1] for own in by_set)
+    """Each set's score under the trial that is best on all the other sets."""
+    by_set = {name: [trial[measure] for trial in trials] for name, trials in scores.items()}
+    totals = [sum(column) for column in zip(*by_set.values(), strict=True)]
+    return {
+        name: min(zip(totals, own, strict=True), key=lambda pair: pair[0] - pair[1])[1]
+        for name, own in by_set.items()
+    }
 
 
 def tuning():
     own, draws = own_constants(), random.Random(0)
     tried = {name: [value / 2, value, value * 2] for name, value in own.items()}
-    tried |= {"prior_power": [1, own["prior_power"], 1.3]}  # Its neutral value is 1.
-    crowds = [public(name) for name in PUBLIC]
-    large = [crowd for crowd in crowds if len(crowd.truth) >= FEWEST_KNOWN_FOR_GOLD]
+    tried["prior_power"] = [1, own["prior_power"], 1.3]  # Its neutral value is 1.
+    tried["rule_skill"][2] = 0.9  # A chance.
+    crowds = {name: public(name) for name in PUBLIC + HARD}
 
-    def line(title, values, tunings, with_gold):
+    def line(title, tunings, with_gold):
+        """Each set's error and ECE under the tuning that is best on the other sets."""
         lists = [list(constants.values()) for constants in tunings]
-        scores = [
-            run_trials(crowd, drawn_gold(crowd.truth, 0) if with_gold else (), lists)
-            for crowd in (large if with_gold else crowds)
+        scores = {}
+        for name, crowd in crowds.items():
+            if not with_gold:
+                scores[name] = run_trials(crowd, (), lists)
+            elif len(crowd.truth) >= FEWEST_KNOWN_FOR_GOLD:
+                golds = [drawn_gold(crowd.truth, seed, GOLD) for seed in range(5)]
+                by_draw = [run_trials(crowd, gold, lists) for gold in golds]
+                scores[name] = [means(trial) for trial in zip(*by_draw, strict=True)]
+        found = [left_out(scores, measure) for measure in (0, 1)]
+        return [title] + [
+            fmean(by_set[name] for name in names if name in by_set)
+            for names in (PUBLIC, HARD)
+            for by_set in found
         ]
-        errors = means([error for error, _ in trials] for trials in scores)
-        spread = f"{min(errors):.2f} to {max(errors):.2f}"
-        return [title, values, spread, left_out(scores, 0), left_out(scores, 1)]
 
-    lines = [
-        line(
-            f"`{name}`",
-            ", ".join(f"**{v:g}**" if v == own[name] else f"{v:g}" for v in values),
-            [own | {name: value} for value in values],
-            name.startswith("gold"),
-        )
-        for name, values in tried.items()
-    ]
-    mixes = [{name: draws.choice(tried[name]) for name in own} for _ in range(RANDOM_TUNINGS)]
-    lines.append(line("all at once", f"{len(mixes)} random mixes", mixes, False))
-    print_table(["Constant", "Values", "Mean error, %", "Error, left out", "ECE, left out"], lines)
+    lines = []
+    for with_gold, suffix in (False, ""), (True, ", with gold"):
+        names = [name for name in own if name.startswith("gold") == with_gold]
+        singly = [own | {name: value} for name in names for value in tried[name][::2]]
+        mixes = [own | {n: draws.choice(tried[n]) for n in names} for _ in range(RANDOM_TUNINGS)]
+        lines.append(line("the values in use" + suffix, [own], with_gold))
+        lines.append(line("one changed at a time" + suffix, singly, with_gold))
+        lines.append(line(f"{len(mixes)} random mixes{suffix}", mixes, with_gold))
+    print_table(["Candidates", "Error, 13 sets", "ECE", "Error, hard sets", "ECE"], lines)
 
 
 PARTS = {
     "sets": public_sets,
+    "random": random_crowds,
+    "pinning": pinning,
     "cuts": cuts,
     "simulated": simulations,
     "tuning": tuning,

@@ -16,17 +16,17 @@ from measuring import (
 
 METHODS = ["weighted_majority", "m3v", "crowdsvm", "gibbs_crowdsvm", "online_crowdsvm"]
 SEEDED = ["gibbs_crowdsvm", "online_crowdsvm"]
-SETS = ["web", "bluebirds"]
+SETS = ["web", "bluebirds", "hard/flowers"]
 # Tian and Zhu's Table 2, for those sets.
 PAPER = {
-    "majority": ("26.90", "24.07"),
-    "weighted_majority": ("15.04", "27.78"),
-    "m3v": ("12.74", "20.37"),
-    "dawid_skene": ("16.92", "10.19"),
-    "dawid_skene_prior": ("13.26", "10.19"),
-    "crowdsvm": ("9.42", "10.19"),
-    "gibbs_crowdsvm": ("7.99 ± 0.26", "10.37 ± 0.41"),
-    "online_crowdsvm": ("", ""),
+    "majority": ("26.90", "24.07", "22.00"),
+    "weighted_majority": ("15.04", "27.78", "19.00"),
+    "m3v": ("12.74", "20.37", "13.50"),
+    "dawid_skene": ("16.92", "10.19", "13.00"),
+    "dawid_skene_prior": ("13.26", "10.19", "13.50"),
+    "crowdsvm": ("9.42", "10.19", "13.50"),
+    "gibbs_crowdsvm": ("7.99 ± 0.26", "10.37 ± 0.41", "12.10 ± 1.07"),
+    "online_crowdsvm": ("", "", ""),
 }
 VARIANTS = [
     ("crowdsvm", ""),
@@ -71,13 +71,13 @@ def paper():
     lines = [[f"`{method}`"] for method in PAPER]
     for column, name in enumerate(SETS):
         db = public_set(name)
-        header += [f"{name}: paper", "defaults", "`tune=likelihood`"]
+        header += [f"{Path(name).name}: paper", "defaults", "`tune=likelihood`"]
         for line, (method, published) in zip(lines, PAPER.items(), strict=True):
             tuned = error_cell(db, method, "tune=likelihood") if method in METHODS[1:] else ""
             line += [published[column], error_cell(db, method), tuned]
     print_table(header, lines)
 
-    sets = {name: public_set(name) for name in [*SETS, "cf", "product", "trec"]}
+    sets = {name: public_set(name) for name in [*SETS[:2], "cf", "product", "trec"]}
     print_table(
         ["method", "option", *sets],
         [

@@ -12,7 +12,6 @@
 #include "core/quality/agreement.h"
 #include "core/quality/pairs.h"
 #include "core/quality/review.h"
-#include "core/quality/twins.h"
 #include "core/report/report.h"
 #include "tests/support/crowds.h"
 

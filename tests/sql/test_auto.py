@@ -1,13 +1,15 @@
 """The default method: small known answers, awkward crowds, and its bars on the public sets."""
 
 import random
+from collections import defaultdict
 from contextlib import closing
+from functools import cache
 from statistics import fmean
 
 import pytest
 from harness import connect, error_percent, make_labels, make_table, rows, value
 from scoring import FEWEST_KNOWN_FOR_GOLD, error_and_ece, error_and_ece_given_gold
-from trial_crowds import DESIGNS, PUBLIC, Design, public, simulated
+from trial_crowds import DESIGNS, HARD, PUBLIC, Design, public, simulated
 
 
 def labels_of(db, options=""):
@@ -127,29 +129,38 @@ def test_a_common_class_does_not_swallow_its_neighbours(db):
         assert error_percent(db, "") <= error_percent(db, "majority") + 2
 
 
-@pytest.fixture(scope="module")
-def public_scores():
-    scores = {"error": [], "ece": [], "loss to voting": [], "ece given gold": []}
+@cache
+def public_scores(hard):
+    scores = defaultdict(list)
     with closing(connect()) as db:
-        for crowd in map(public, PUBLIC):
+        for crowd in map(public, HARD if hard else PUBLIC):
             crowd.load(db)
             error, ece = error_and_ece(db, "")
             scores["error"].append(error)
             scores["ece"].append(ece)
             scores["loss to voting"].append(error - error_percent(db, "majority"))
-            if len(crowd.truth) >= FEWEST_KNOWN_FOR_GOLD:
-                scores["ece given gold"].append(error_and_ece_given_gold(db, crowd.truth, 0)[1])
+            if len(crowd.truth) < FEWEST_KNOWN_FOR_GOLD:
+                continue
+            for seed, size in [(seed, 50) for seed in range(20)] if hard else [(0, 100)]:
+                error, ece = error_and_ece_given_gold(db, crowd.truth, seed, size)
+                scores["error given gold"].append(error)
+                scores["ece given gold"].append(ece)
     return scores
 
 
 @pytest.mark.parametrize(
-    ("measure", "summary", "bar"),
+    ("hard", "measure", "summary", "bar"),
     [
-        ("error", fmean, 17.8),
-        ("loss to voting", max, 2),
-        ("ece", fmean, 9),
-        ("ece given gold", fmean, 5.5),
+        (False, "error", fmean, 17.4),
+        (False, "loss to voting", max, 2),
+        (False, "ece", fmean, 7.5),
+        (False, "ece given gold", fmean, 5.5),
+        (True, "error", fmean, 36.5),
+        (True, "loss to voting", max, 5),
+        (True, "ece", fmean, 17),
+        (True, "error given gold", fmean, 24.5),
+        (True, "ece given gold", fmean, 8),
     ],
 )
-def test_the_public_sets(public_scores, measure, summary, bar):
-    assert summary(public_scores[measure]) <= bar
+def test_the_public_sets(hard, measure, summary, bar):
+    assert summary(public_scores(hard)[measure]) <= bar

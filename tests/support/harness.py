@@ -93,14 +93,22 @@ def public_folder(name):
     return DATA / name
 
 
+SET_COLUMNS = {"labels": ["item", "worker", "label"], "truth": ["item", "label"]}
+
+
+def read_rows(folder, table):
+    """The first columns of a set's labels.csv or truth.csv, with whole numbers as integers."""
+    with (Path(folder) / f"{table}.csv").open(newline="") as file:
+        lines = [line[: len(SET_COLUMNS[table])] for line in csv.reader(file)]
+    return [tuple(int(cell) if cell.isdecimal() else cell for cell in line) for line in lines[1:]]
+
+
 def load_folder(db, folder):
     """Makes the table labels and, if the set has known answers, the table truth."""
-    for name, columns in ("labels", "item, worker, label"), ("truth", "item, label"):
-        path = Path(folder) / f"{name}.csv"
-        if path.exists():
-            with path.open(newline="") as file:
-                content = list(csv.reader(file))[1:]
-            make_table(db, name, columns.replace(",", " INTEGER,") + " INTEGER", content)
+    for table, columns in SET_COLUMNS.items():
+        if (Path(folder) / f"{table}.csv").exists():
+            typed = ", ".join(f"{column} INTEGER" for column in columns)
+            make_table(db, table, typed, read_rows(folder, table))
 
 
 def load_public(db, name):

@@ -17,8 +17,8 @@ double between(Random& random, double low, double high) {
 
 // Small numbers are likelier: each doubling gets the same share.
 std::uint32_t log_between(Random& random, std::uint32_t low, std::uint32_t high) {
-  return std::min(high, static_cast<std::uint32_t>(
-                            low * std::pow((high + 1.0) / low, random.uniform())));
+  return std::min(high,
+                  static_cast<std::uint32_t>(low * std::pow((high + 1.0) / low, random.uniform())));
 }
 
 struct Design {
@@ -94,6 +94,36 @@ ClassId draw_class(const Design& design, Random& random) {
 
 }  // namespace
 
+std::vector<ClassId> pick_gold(const LabelSet& set, const Posterior& unpinned, Pick pick,
+                               std::uint64_t seed) {
+  Random random(seed, static_cast<std::uint64_t>(pick));
+  std::vector<ItemId> items(set.votes.items());
+  std::iota(items.begin(), items.end(), ItemId{0});
+  random.shuffle(std::span(items));
+  const std::size_t size = std::min<std::size_t>(
+      random.below(2) == 0 ? log_between(random, 1, 200) : 20 + random.below(81), items.size() / 3);
+  const auto is_right = [&](ItemId item) {
+    return unpinned.verdict(item).label == set.truth[item];
+  };
+  const auto confidence = [&](ItemId item) { return unpinned.verdict(item).confidence; };
+  if (pick == Pick::review || pick == Pick::review_errors) {
+    std::ranges::stable_sort(items, {}, confidence);
+  } else if (pick == Pick::easy) {
+    std::ranges::stable_sort(items, std::greater(), confidence);
+  } else if (pick == Pick::one_class) {
+    const ClassId only = random.below(set.votes.classes());
+    std::erase_if(items, [&](ItemId item) { return set.truth[item] != only; });
+  } else if (pick == Pick::mixed) {
+    const auto confirmed = static_cast<std::ptrdiff_t>(random.below(size));
+    items.erase(std::remove_if(items.begin() + confirmed, items.end(), is_right), items.end());
+  }
+  if (pick == Pick::errors || pick == Pick::review_errors) std::erase_if(items, is_right);
+  items.resize(std::min(size, items.size()));
+  std::vector<ClassId> gold(set.votes.items(), kNoClass);
+  for (const ItemId item : items) gold[item] = set.truth[item];
+  return gold;
+}
+
 RandomCrowd random_crowd(CrowdRange range, std::uint64_t seed) {
   Random random(seed, static_cast<std::uint64_t>(range));
   const Design design(range, random);
@@ -129,37 +159,19 @@ RandomCrowd random_crowd(CrowdRange range, std::uint64_t seed) {
   return crowd;
 }
 
-std::vector<ClassId> pick_gold(const LabelSet& set, const Posterior& unpinned, Pick pick,
-                               std::uint64_t seed) {
-  Random random(seed, static_cast<std::uint64_t>(pick));
-  std::vector<ItemId> items(set.votes.items());
-  std::iota(items.begin(), items.end(), ItemId{0});
-  random.shuffle(std::span(items));
-  const std::size_t size = std::min<std::size_t>(
-      random.below(2) == 0 ? log_between(random, 1, 200) : 20 + random.below(81), items.size() / 3);
-  const auto is_right = [&](ItemId item) {
-    return unpinned.verdict(item).label == set.truth[item];
-  };
-  const auto confidence = [&](ItemId item) { return unpinned.verdict(item).confidence; };
-  if (pick == Pick::review || pick == Pick::review_errors) {
-    std::ranges::stable_sort(items, {}, confidence);
-  } else if (pick == Pick::easy) {
-    std::ranges::stable_sort(items, std::greater(), confidence);
-  } else if (pick == Pick::one_class) {
-    const ClassId only = random.below(set.votes.classes());
-    std::erase_if(items, [&](ItemId item) { return set.truth[item] != only; });
-  } else if (pick == Pick::mixed) {
-    const auto confirmed = static_cast<std::ptrdiff_t>(random.below(size));
-    items.erase(std::remove_if(items.begin() + confirmed, items.end(), is_right), items.end());
+std::array<double, kPickNames.size()> costs_of_pinning(const LabelSet& set, std::uint64_t seed) {
+  const Posterior unpinned = fit_with("auto", set.votes).posterior;
+  std::array<double, kPickNames.size()> costs{};
+  for (std::size_t pick = 0; pick < costs.size(); ++pick) {
+    const std::vector<ClassId> gold = pick_gold(set, unpinned, static_cast<Pick>(pick), seed);
+    const std::vector<ClassId> others = without(set.truth, gold);
+    costs[pick] = error_percent(fit_with("auto", set.votes.with_gold(gold)).posterior, others) -
+                  error_percent(unpinned, others);
   }
-  if (pick == Pick::errors || pick == Pick::review_errors) std::erase_if(items, is_right);
-  items.resize(std::min(size, items.size()));
-  std::vector<ClassId> gold(set.votes.items(), kNoClass);
-  for (const ItemId item : items) gold[item] = set.truth[item];
-  return gold;
+  return costs;
 }
 
-std::vector<ClassId> without(std::vector<ClassId> truth, std::span<const ClassId> gold) {
+std::vector<ClassId> without(std::vector<ClassId> truth, const std::vector<ClassId>& gold) {
   for (std::size_t item = 0; item < truth.size(); ++item) {
     if (gold[item] != kNoClass) truth[item] = kNoClass;
   }

@@ -42,13 +42,13 @@ def error_and_ece(db, options):
     return 100 * (1 - fmean(credit for _, credit in results)), 100 * calibration_error(results)
 
 
-def drawn_gold(truth, seed):
-    return set(random.Random(seed).sample(sorted(truth), GOLD_ITEMS))
+def drawn_gold(truth, seed, size=GOLD_ITEMS):
+    return set(random.Random(seed).sample(sorted(truth), size))
 
 
-def error_and_ece_given_gold(db, truth, seed):
+def error_and_ece_given_gold(db, truth, seed, size=GOLD_ITEMS):
     """Of `auto` with some of the answers pinned. Only the others stay in the table truth."""
-    shown = drawn_gold(truth, seed)
+    shown = drawn_gold(truth, seed, size)
     make_table(db, "shown", "item, label", [(item, truth[item]) for item in shown])
     db.execute("DELETE FROM truth")
     db.executemany(

@@ -1,17 +1,24 @@
 """Crowds that the default method must cope with: cuts of the public sets, and simulations."""
 
-import csv
 import itertools
 import math
 import random
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
-from harness import make_table, public_folder
+from harness import make_table, public_folder, read_rows
 
 PUBLIC = [
     *("web", "bluebirds", "dog", "rte", "trec", "cf", "music"),
     *("zc_all", "product", "face", "sp_amt", "fact", "llmjudge"),
+]
+# LLM panels, tiny panels, weak crowds and labelling rules.
+HARD = [
+    f"hard/{name}"
+    for name in (
+        *("flowers", "alt_framing", "alt_stars", "llmbar", "faithbench", "chexpert_models"),
+        *("chexpert_readers", "politifact6", "truthful3", "ws_chemprot", "ws_trec", "ws_youtube"),
+    )
 ]
 
 
@@ -51,11 +58,8 @@ class Crowd(NamedTuple):
 
 
 def public(name):
-    def read(file):
-        with (public_folder(name) / file).open(newline="") as lines:
-            return [tuple(map(int, row)) for row in list(csv.reader(lines))[1:]]
-
-    return Crowd(read("labels.csv"), dict(read("truth.csv")))
+    votes, truth = (read_rows(public_folder(name), table) for table in ("labels", "truth"))
+    return Crowd(votes, dict(truth))
 
 
 def three_votes(crowd, draws):

@@ -83,6 +83,13 @@ class Procedure {
   Fit run() const {
     Candidate unpinned = learn(votes_.with_gold({}));
     unpinned.fit.posterior = label_items(votes_, unpinned.fit.parameters, runtime_);
+    if (const Caution& caution = unpinned.caution;
+        caution.overrules_a_dissenter && !caution.warning && !votes_.has_gold()) {
+      unpinned.fit.notes.emplace_back(
+          "in so small a panel, the votes cannot show whether a worker who differs from the rest "
+          "is wrong or they share a mistake; check 50 random items, and pass their answers as "
+          "gold");
+    }
     Fit fit = votes_.has_gold() ? use_gold(std::move(unpinned)) : std::move(unpinned.fit);
     redundancy_.write(fit);
     return fit;
@@ -113,7 +120,7 @@ class Procedure {
     const Posterior slots = model->blank_posterior();
     candidate.caution =
         are_rules_ ? Caution{.weakness = 1, .warning = one_class_rules_warning()}
-                   : allow_for_shared_errors(taught, *model, slots, agreement_, tuning_, runtime_);
+                   : allow_for_shared_errors(problem, *model, slots, agreement_, tuning_, runtime_);
     candidate.caution.write(fit);
 
     ItemViews views(votes_, slots, model->weights_say(), candidate.caution.calibration);

@@ -11,6 +11,7 @@
 
 #include "core/base/text.h"
 #include "core/math/probability.h"
+#include "core/model/auto/balance.h"
 #include "core/model/item_sweep.h"
 
 namespace crowd {
@@ -58,23 +59,29 @@ struct Surprises {
   }
 };
 
-// The least accurate workers, who together have 60% of the votes.
-std::vector<char> distrusted_workers(const Votes& votes, const WorkerModel& model,
-                                     Runtime& runtime) {
-  constexpr std::size_t kSteps = 1024;  // Of accuracy, so that no sort is needed.
+std::vector<double> accuracies_of(const Votes& votes, const WorkerModel& model, Runtime& runtime) {
   constexpr ClassId kEnoughClasses = 32;
-  const std::vector<std::uint32_t> counts = votes.count_by_worker();
-  std::vector<double> shares;
-  for (const std::uint32_t count : votes.count_by_class()) shares.push_back(count);
+  std::vector<double> shares = label_shares(votes);
   shares.resize(std::min(votes.classes(), kEnoughClasses));
   normalise(shares);
+  std::vector<double> accuracies(votes.workers());
+  for (WorkerId worker = 0; worker < votes.workers(); ++worker) {
+    runtime.poll_at(worker);
+    for (ClassId k = 0; k < shares.size(); ++k) {
+      accuracies[worker] += shares[k] * model.accuracy(worker, k);
+    }
+  }
+  return accuracies;
+}
+
+// The least accurate workers, who together have 60% of the votes.
+std::vector<char> distrusted_workers(const Votes& votes, std::span<const double> accuracies) {
+  constexpr std::size_t kSteps = 1024;  // Of accuracy, so that no sort is needed.
+  const std::vector<std::uint32_t> counts = votes.count_by_worker();
   std::vector<std::size_t> steps(votes.workers());
   std::vector<double> votes_at(kSteps + 1);
   for (WorkerId worker = 0; worker < votes.workers(); ++worker) {
-    runtime.poll_at(worker);
-    double accuracy = 0;
-    for (ClassId k = 0; k < shares.size(); ++k) accuracy += shares[k] * model.accuracy(worker, k);
-    steps[worker] = static_cast<std::size_t>(std::clamp(accuracy, 0.0, 1.0) * kSteps);
+    steps[worker] = static_cast<std::size_t>(std::clamp(accuracies[worker], 0.0, 1.0) * kSteps);
     votes_at[steps[worker]] += counts[worker];
   }
   std::size_t end = 0;
@@ -89,10 +96,11 @@ std::vector<char> distrusted_workers(const Votes& votes, const WorkerModel& mode
 
 // Among all workers, and among the distrusted ones.
 std::pair<Correlation, Correlation> error_correlations(const Votes& votes, const WorkerModel& model,
-                                                       const Posterior& slots, Runtime& runtime) {
+                                                       const Posterior& slots,
+                                                       std::span<const char> distrusted,
+                                                       Runtime& runtime) {
   constexpr std::size_t kEnoughVotes = 500000;
   const auto every = static_cast<ItemId>(1 + (votes.size() / kEnoughVotes));
-  const std::vector<char> distrusted = distrusted_workers(votes, model, runtime);
   ItemSweep sweep(votes, 2 * kCells, 32, runtime);
   const auto sums = sweep.run([&](ItemId begin, ItemId end, double* table) {
     ItemViews views(votes, slots, model.weights_say(), {});
@@ -157,18 +165,24 @@ void Caution::write(Fit& fit) const {
   if (!note.empty()) fit.notes.push_back(note);
 }
 
-Caution allow_for_shared_errors(const Votes& votes, const WorkerModel& model,
+Caution allow_for_shared_errors(const Problem& problem, const WorkerModel& model,
                                 const Posterior& slots, const ChanceAgreement& agreement,
                                 const AutoTuning& tuning, Runtime& runtime) {
-  const auto [all, distrusted] = error_correlations(votes, model, slots, runtime);
+  const Votes& votes = problem.votes;
+  const std::vector<double> accuracies = accuracies_of(votes, model, runtime);
+  const auto [all, distrusted] =
+      error_correlations(votes, model, slots, distrusted_workers(votes, accuracies), runtime);
   const double heeded = std::min(all.value(), tuning.most_correlation);
   const double small = smallness(votes);
   const double one_sided = small * agreement.one_sidedness();
   const double near_chance = std::max(agreement.nearness(), one_sided);
   const double dissent = dissent_of(distrusted, votes.classes(), small, tuning);
   const double unproven = unproven_near_chance(distrusted, agreement, votes.classes(), tuning);
+  // A history that outweighs the votes has already shown who is right.
+  const double known = std::accumulate(problem.history.begin(), problem.history.end(), 0.0);
+  const double unknown = ramp(known / static_cast<double>(votes.size()), 2, 0);
   // A sure model overrules any vote share until nearly all of the answer is the vote's.
-  const double to_vote = 1 - std::pow(1 - std::max(dissent, unproven), 3);
+  const double to_vote = 1 - std::pow(1 - (unknown * std::max(dissent, unproven)), 3);
   const double disagreement = 1 - std::clamp(agreement.kappa, 0.0, 1.0);
 
   Caution caution;
@@ -184,6 +198,14 @@ Caution allow_for_shared_errors(const Votes& votes, const WorkerModel& model,
     caution.warning = near_chance_warning(agreement.kappa);
   } else if (related >= kWeaknessToWarn) {
     caution.warning = related_workers_warning(all.value());
+  }
+
+  const std::vector<std::uint32_t> counts = votes.count_by_worker();
+  const double fair = std::midpoint(std::ranges::max(accuracies), 1.0 / votes.classes());
+  for (WorkerId worker = 0; small == 1 && worker < votes.workers(); ++worker) {
+    if (counts[worker] >= kFewestToMeasure && accuracies[worker] < fair) {
+      caution.overrules_a_dissenter = true;
+    }
   }
 
   const std::string last_word =

@@ -5,7 +5,7 @@
 
 #include "core/model/auto/confidence.h"
 #include "core/model/auto/tuning.h"
-#include "core/model/fit.h"
+#include "core/model/estimator.h"
 #include "core/model/weak_evidence.h"
 
 namespace crowd {
@@ -16,11 +16,13 @@ struct Caution {
   double weakness = 0;  // From 0 to 1: how likely the votes are to mislead.
   std::optional<InputProblem> warning = std::nullopt;
   std::string note = {};
+  // Whether a small panel overrules a worker who may be the only one that is right.
+  bool overrules_a_dissenter = false;
 
   void write(Fit& fit) const;
 };
 
-Caution allow_for_shared_errors(const Votes& votes, const WorkerModel& model,
+Caution allow_for_shared_errors(const Problem& problem, const WorkerModel& model,
                                 const Posterior& slots, const ChanceAgreement& agreement,
                                 const AutoTuning& tuning, Runtime& runtime);
 
