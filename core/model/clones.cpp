@@ -30,7 +30,9 @@ constexpr double kLeastDissentLimit = 0.02;
 constexpr double kMostDissentLimit = 0.15;
 // Real workers are seldom perfect, so a copy this exact is only half a voice for being right.
 constexpr double kExactDissent = 0.002;
-// Hard items make witnesses coincide about as much as a worker who errs this often.
+constexpr std::uint32_t kFewestForExact = 50;
+// Hard items make witnesses coincide about as much as a worker who errs this often. The more
+// workers a merge would silence, the more it takes.
 constexpr double kLeastErrorRate = 0.03;
 // Independent workers would agree so well at most once in exp(this) pairs.
 constexpr double kLeastSurprise = 8;
@@ -66,6 +68,7 @@ class CloneSearch {
                       std::min(usual_dissent / 4, kMostDissentLimit * variety(worker)));
     std::vector<WorkerId> suspects;
     double for_worker = 0.5;
+    double at_stake = 0.5;  // The voices that a merge would take away.
     double witnesses = 0;
     for (const WorkerId other : partners_) {
       const Meetings& met = meetings_[other];
@@ -73,12 +76,17 @@ class CloneSearch {
         witnesses += 1;
         continue;
       }
-      for_worker += met.dissents <= kExactDissent * met.shared ? 0.5 : 1;
-      if (surprise(met, dissent) >= kLeastSurprise / 2) suspects.push_back(other);
+      const bool is_exact =
+          met.shared >= kFewestForExact && met.dissents <= kExactDissent * met.shared;
+      const double voice = is_exact ? 0.5 : 1;
+      for_worker += voice;
+      if (surprise(met, dissent) < kLeastSurprise / 2) continue;
+      suspects.push_back(other);
+      at_stake += voice;
     }
     if (suspects.empty() || witnesses < 2 || for_worker >= witnesses) return {};
     const double error = error_rate(worker);
-    if (error < kLeastErrorRate) return {};
+    if (error < kLeastErrorRate * std::min(at_stake, 5.0)) return {};
     std::erase_if(suspects, [&](WorkerId other) {
       const double by_count = surprise(meetings_[other], 2 * error * (1 - error));
       return by_count == 0 || by_count + (opposed_[other] * same_error_surprise()) < kLeastSurprise;

@@ -134,16 +134,22 @@ std::pair<Correlation, Correlation> error_correlations(const Votes& votes, const
 }
 
 // How far the distrusted workers agree with one another more than with the fit.
-double dissent_of(const Correlation& distrusted, double classes, double small,
-                  const AutoTuning& tuning) {
+double dissent_of(const Correlation& all, const Correlation& distrusted, double classes,
+                  double small, const AutoTuning& tuning) {
   const double skill =
       ((classes * distrusted.right / std::max(distrusted.votes, 1e-9)) - 1) / (classes - 1);
   const double explained = std::pow(std::max(skill, 0.01), 2);
-  // With more classes, errors seldom go together by bias alone.
-  const double limit = std::lerp(0.7, tuning.most_dissent, 1 / (classes - 1)) *
-                       std::lerp(1.0, tuning.panel_dissent, small);
+  // With more classes, errors seldom go together by bias alone; nor are hard items the cause where
+  // the trusted workers hardly err.
+  const double trusted =
+      (all.right - distrusted.right) / std::max(all.votes - distrusted.votes, 1.0);
+  const double limit =
+      std::lerp(0.7, tuning.most_dissent, 1 / (classes - 1)) *
+      std::min(std::lerp(1.0, tuning.panel_dissent, small), 1 - (0.3 * ramp(trusted, 0.89, 0.93)));
   const double least_z = classes == 2 ? 1 : 1.75;
-  return ramp(distrusted.value() / explained, limit, 1.4 * limit) *
+  // Hard items would make all workers' errors go together, and not those of the distrusted alone.
+  const double excess = classes == 2 ? 0 : std::max(0.0, distrusted.value() - all.value());
+  return ramp((distrusted.value() + excess) / explained, limit, 1.4 * limit) *
          ramp(distrusted.z(), least_z, least_z + 1);
 }
 
@@ -176,7 +182,7 @@ Caution allow_for_shared_errors(const Problem& problem, const WorkerModel& model
   const double small = smallness(votes);
   const double one_sided = small * agreement.one_sidedness();
   const double near_chance = std::max(agreement.nearness(), one_sided);
-  const double dissent = dissent_of(distrusted, votes.classes(), small, tuning);
+  const double dissent = dissent_of(all, distrusted, votes.classes(), small, tuning);
   const double unproven = unproven_near_chance(distrusted, agreement, votes.classes(), tuning);
   // A history that outweighs the votes has already shown who is right.
   const double known = std::accumulate(problem.history.begin(), problem.history.end(), 0.0);
