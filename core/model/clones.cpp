@@ -133,12 +133,12 @@ class CloneSearch {
     return 1 - (alike / std::pow(index_.of(worker).size(), 2));
   }
 
-  // The square of its agreement with the worker beyond chance, drawn towards a half.
+  // The square of its agreement with the worker beyond chance, drawn towards a third.
   double witness_weight(WorkerId other) const {
     const Meetings& met = meetings_[other];
     if (met.shared == 0 || is_lookalike(met)) return 0;
     const double beyond = met.shared - (met.dissents / (1 - chance()));
-    return std::pow(std::max(0.05, (beyond + 2) / (met.shared + 4)), 2);
+    return std::pow(std::max(0.15, (beyond + 2) / (met.shared + 6)), 2);
   }
 
   // P(a witness's label | the worker's label) where the two differ, with the witnesses weighted.

@@ -14,8 +14,8 @@
 namespace crowd {
 namespace {
 
-// In standard errors. Each takes about one random sample in 200 for picked.
-constexpr double kUnusualDoubt = 2.8;
+// In standard errors. Together they take about one random sample in a hundred for picked.
+constexpr double kUnusualDoubt = 3;
 constexpr double kUnusualShare = 3.2;
 
 // A number that every item has, summed over all items and over the pinned ones.
@@ -104,10 +104,11 @@ GoldComparison compare_gold(const Votes& votes, const Posterior& unpinned, Runti
   const double below_chance =
       (by_chance - (pins - wrong)) / std::sqrt(0.25 + (by_chance * (1 - (by_chance / pins))));
   const double doubt_z = root_doubt.z(items, pins, 0.05);
+  const bool is_doubtful = doubt_z > 0 && root_doubt.pinned * items > root_doubt.all * pins;
   const bool corrects =
       !is_explained &&
       (wrong >= 0.9 * pins ||
-       (below_chance > 1 && below_chance + std::max(doubt_z, 0.0) > kUnusualDoubt));
+       (below_chance > 1 && below_chance + (is_doubtful ? doubt_z : 0) > kUnusualDoubt));
   const bool favours_a_class = std::ranges::any_of(
       by_label, [&](const Sums& sums) { return sums.z(items, pins, 1) > kUnusualShare; });
   const bool has_one_class = std::ranges::max(by_answer) == pins;

@@ -40,6 +40,7 @@ constexpr auto kConstants = std::to_array<Constant>({
     {"trusted_kappa", &AutoTuning::trusted_kappa},
     {"most_dissent", &AutoTuning::most_dissent},
     {"panel_dissent", &AutoTuning::panel_dissent},
+    {"plain_bias", &AutoTuning::plain_bias},
     {"chance_doubt", &AutoTuning::chance_doubt},
     {"panel_doubt", &AutoTuning::panel_doubt},
     {"rule_skill", &AutoTuning::rule_skill},

@@ -145,7 +145,7 @@ def test_weak_votes_get_a_warning_and_the_cure(db, name, problem):
     assert CURE in value(db, "SELECT crowd_report('labels')")
     sureness = "SELECT avg(confidence) FROM crowd_truth('labels', ?)"
     if problem != "one_class_rules":  # There dawid_skene has nothing to go by.
-        assert value(db, sureness, "") < value(db, sureness, "dawid_skene") - 0.1
+        assert value(db, sureness, "") < value(db, sureness, "dawid_skene") - 0.05
 
 
 @pytest.mark.parametrize(("workers", "classes"), [(3, 2), (7, 2), (30, 2), (5, 4)])

@@ -20,7 +20,7 @@ constexpr std::string_view kGoldWeightBlock = "gold_weight";        // Per worke
 
 constexpr std::size_t kViews = ItemViews::kViews;
 constexpr std::size_t kMostConfusedClasses = 16;
-constexpr std::array kLooseness = {0.2, 0.45, 1.0};  // Factors on the priors' deviations.
+constexpr std::array kLooseness = {0.2, 0.45, 1.0, 2.2};  // Factors on the priors' deviations.
 constexpr std::size_t kFolds = 5;
 // Cross-validation stops after the fold that reaches so many examples.
 constexpr std::size_t kEnoughHeldOut = 400;

@@ -59,45 +59,74 @@ struct Surprises {
   }
 };
 
-std::vector<double> accuracies_of(const Votes& votes, const WorkerModel& model, Runtime& runtime) {
+// A worker under the fit.
+struct Standing {
+  double votes = 0;
+  double accuracy = 0;
+  double bias = 0;  // With two even classes, the difference between its accuracies on them.
+  bool is_distrusted = false;
+};
+
+// The distrusted are the least accurate workers, who together have 60% of the votes.
+std::vector<Standing> standings_of(const Votes& votes, const WorkerModel& model, Runtime& runtime) {
   constexpr ClassId kEnoughClasses = 32;
+  constexpr std::size_t kSteps = 1024;  // Of accuracy, so that no sort is needed.
+  const auto step_of = [](const Standing& standing) {
+    return static_cast<std::size_t>(std::clamp(standing.accuracy, 0.0, 1.0) * kSteps);
+  };
   std::vector<double> shares = label_shares(votes);
   shares.resize(std::min(votes.classes(), kEnoughClasses));
   normalise(shares);
-  std::vector<double> accuracies(votes.workers());
-  for (WorkerId worker = 0; worker < votes.workers(); ++worker) {
-    runtime.poll_at(worker);
-    for (ClassId k = 0; k < shares.size(); ++k) {
-      accuracies[worker] += shares[k] * model.accuracy(worker, k);
-    }
-  }
-  return accuracies;
-}
-
-// The least accurate workers, who together have 60% of the votes.
-std::vector<char> distrusted_workers(const Votes& votes, std::span<const double> accuracies) {
-  constexpr std::size_t kSteps = 1024;  // Of accuracy, so that no sort is needed.
   const std::vector<std::uint32_t> counts = votes.count_by_worker();
-  std::vector<std::size_t> steps(votes.workers());
+  std::vector<Standing> standings(votes.workers());
   std::vector<double> votes_at(kSteps + 1);
   for (WorkerId worker = 0; worker < votes.workers(); ++worker) {
-    steps[worker] = static_cast<std::size_t>(std::clamp(accuracies[worker], 0.0, 1.0) * kSteps);
-    votes_at[steps[worker]] += counts[worker];
+    runtime.poll_at(worker);
+    Standing& standing = standings[worker];
+    double squares = 0;
+    for (ClassId k = 0; k < shares.size(); ++k) {
+      const double accuracy = model.accuracy(worker, k);
+      standing.accuracy += shares[k] * accuracy;
+      squares += shares[k] * accuracy * accuracy;
+    }
+    standing.bias = 2 * std::sqrt(std::max(0.0, squares - (standing.accuracy * standing.accuracy)));
+    votes_at[step_of(standing)] += standing.votes = counts[worker];
   }
   std::size_t end = 0;
   for (double room = 0.6 * static_cast<double>(votes.size());
        end <= kSteps && votes_at[end] / 2 <= room; ++end) {
     room -= votes_at[end];
   }
-  std::vector<char> distrusted(votes.workers());
-  std::ranges::transform(steps, distrusted.begin(), [&](std::size_t step) { return step < end; });
-  return distrusted;
+  for (Standing& standing : standings) standing.is_distrusted = step_of(standing) < end;
+  return standings;
+}
+
+// How far the fit's distrust rests on agreement alone. Workers who plainly favour a label, or whom
+// a long history has judged, are distrusted with reason.
+double lack_of_reason(const Problem& problem, std::span<const Standing> standings,
+                      const AutoTuning& tuning) {
+  double bias = 0;
+  double votes = 1e-9;
+  for (const Standing& standing : standings) {
+    bias += standing.is_distrusted ? standing.votes * standing.bias : 0;
+    votes += standing.is_distrusted ? standing.votes : 0;
+  }
+  const double known = std::accumulate(problem.history.begin(), problem.history.end(), 0.0);
+  return ramp(bias / votes, tuning.plain_bias, tuning.plain_bias - 0.1) *
+         ramp(known / static_cast<double>(problem.votes.size()), 2, 0);
+}
+
+bool has_outlier(std::span<const Standing> standings, double classes) {
+  const double best = std::ranges::max(standings, {}, &Standing::accuracy).accuracy;
+  return std::ranges::any_of(standings, [&](const Standing& standing) {
+    return standing.votes >= kFewestToMeasure && standing.accuracy < (best + (1 / classes)) / 2;
+  });
 }
 
 // Among all workers, and among the distrusted ones.
 std::pair<Correlation, Correlation> error_correlations(const Votes& votes, const WorkerModel& model,
                                                        const Posterior& slots,
-                                                       std::span<const char> distrusted,
+                                                       std::span<const Standing> standings,
                                                        Runtime& runtime) {
   constexpr std::size_t kEnoughVotes = 500000;
   const auto every = static_cast<ItemId>(1 + (votes.size() / kEnoughVotes));
@@ -116,7 +145,7 @@ std::pair<Correlation, Correlation> error_correlations(const Votes& votes, const
         for (const auto [worker, label] : votes.on(item)) {
           const double accuracy = model.accuracy(worker, truth);
           all.add(label == truth, accuracy);
-          if (distrusted[worker] != 0) some.add(label == truth, accuracy);
+          if (standings[worker].is_distrusted) some.add(label == truth, accuracy);
         }
         all.add_to(table, chance);
         some.add_to(table + kCells, chance);
@@ -147,9 +176,7 @@ double dissent_of(const Correlation& all, const Correlation& distrusted, double 
       std::lerp(0.7, tuning.most_dissent, 1 / (classes - 1)) *
       std::min(std::lerp(1.0, tuning.panel_dissent, small), 1 - (0.3 * ramp(trusted, 0.89, 0.93)));
   const double least_z = classes == 2 ? 1 : 1.75;
-  // Hard items would make all workers' errors go together, and not those of the distrusted alone.
-  const double excess = classes == 2 ? 0 : std::max(0.0, distrusted.value() - all.value());
-  return ramp((distrusted.value() + excess) / explained, limit, 1.4 * limit) *
+  return ramp(distrusted.value() / explained, limit, 1.4 * limit) *
          ramp(distrusted.z(), least_z, least_z + 1);
 }
 
@@ -175,20 +202,22 @@ Caution allow_for_shared_errors(const Problem& problem, const WorkerModel& model
                                 const Posterior& slots, const ChanceAgreement& agreement,
                                 const AutoTuning& tuning, Runtime& runtime) {
   const Votes& votes = problem.votes;
-  const std::vector<double> accuracies = accuracies_of(votes, model, runtime);
-  const auto [all, distrusted] =
-      error_correlations(votes, model, slots, distrusted_workers(votes, accuracies), runtime);
+  const std::vector<Standing> standings = standings_of(votes, model, runtime);
+  const auto [all, distrusted] = error_correlations(votes, model, slots, standings, runtime);
   const double heeded = std::min(all.value(), tuning.most_correlation);
   const double small = smallness(votes);
   const double one_sided = small * agreement.one_sidedness();
   const double near_chance = std::max(agreement.nearness(), one_sided);
-  const double dissent = dissent_of(all, distrusted, votes.classes(), small, tuning);
-  const double unproven = unproven_near_chance(distrusted, agreement, votes.classes(), tuning);
-  // A history that outweighs the votes has already shown who is right.
-  const double known = std::accumulate(problem.history.begin(), problem.history.end(), 0.0);
-  const double unknown = ramp(known / static_cast<double>(votes.size()), 2, 0);
+  const double suspicion = lack_of_reason(problem, standings, tuning);
+  const double dissent = suspicion * dissent_of(all, distrusted, votes.classes(), small, tuning);
+  const double unproven =
+      suspicion * unproven_near_chance(distrusted, agreement, votes.classes(), tuning);
+  // Two workers have no bloc, and no vote to fall back on.
+  const bool is_pair = std::ranges::count_if(standings, [](const Standing& standing) {
+                         return standing.votes > 0;
+                       }) <= 2;
   // A sure model overrules any vote share until nearly all of the answer is the vote's.
-  const double to_vote = 1 - std::pow(1 - (unknown * std::max(dissent, unproven)), 3);
+  const double to_vote = is_pair ? 0 : 1 - std::pow(1 - std::max(dissent, unproven), 3);
   const double disagreement = 1 - std::clamp(agreement.kappa, 0.0, 1.0);
 
   Caution caution;
@@ -196,8 +225,9 @@ Caution allow_for_shared_errors(const Problem& problem, const WorkerModel& model
       .discount = (tuning.discount * heeded) +
                   (tuning.unseen_discount * votes.items() / static_cast<double>(votes.size())),
       .retreat = std::max(std::min(1.0, tuning.retreat * heeded), to_vote),
-      .doubt = std::max(tuning.chance_doubt * std::max(near_chance * to_vote, one_sided),
-                        tuning.panel_doubt * small * heeded * disagreement)};
+      .doubt =
+          std::max(tuning.chance_doubt * std::max(near_chance * (is_pair ? 1 : to_vote), one_sided),
+                   tuning.panel_doubt * small * heeded * disagreement)};
   const double related = small * ramp(all.value(), 0, 0.1) * ramp(disagreement, 0.1, 0.3);
   caution.weakness = std::max({near_chance, related, dissent});
   if (near_chance >= kWeaknessToWarn) {
@@ -206,13 +236,7 @@ Caution allow_for_shared_errors(const Problem& problem, const WorkerModel& model
     caution.warning = related_workers_warning(all.value());
   }
 
-  const std::vector<std::uint32_t> counts = votes.count_by_worker();
-  const double fair = std::midpoint(std::ranges::max(accuracies), 1.0 / votes.classes());
-  for (WorkerId worker = 0; small == 1 && worker < votes.workers(); ++worker) {
-    if (counts[worker] >= kFewestToMeasure && accuracies[worker] < fair) {
-      caution.overrules_a_dissenter = true;
-    }
-  }
+  caution.overrules_a_dissenter = small == 1 && has_outlier(standings, votes.classes());
 
   const std::string last_word =
       concat("the plain vote got ", format_fixed(100 * caution.calibration.retreat, 0),

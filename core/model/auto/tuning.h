@@ -41,19 +41,21 @@ struct AutoTuning {
   // classes, and as a factor on that in a small panel.
   double most_dissent = 3.8;
   double panel_dissent = 0.33;
+  // Their mean bias from which neither check is needed.
+  double plain_bias = 0.35;
   // The share of the answer that is spread evenly: near chance, and in a small panel per unit of
   // correlation between errors and of kappa below 1.
-  double chance_doubt = 0.25;
+  double chance_doubt = 0.3;
   double panel_doubt = 1;
   // The chance that a rule which seldom fires knows the class, and how fast that falls as it fires
   // on more items than its class can hold.
   double rule_skill = 0.8;
-  double rule_breadth = 0.25;
-  // The standard deviations of the loosest prior on each part of the GoldRegression.
+  double rule_breadth = 0.5;
+  // The standard deviations of the middling prior on each part of the GoldRegression.
   double gold_powers = 0.5;
-  double gold_offsets = 0.7;
-  double gold_confusion = 1;
-  double gold_weights = 1.5;
+  double gold_offsets = 0.8;
+  double gold_confusion = 1.2;
+  double gold_weights = 0.8;
 };
 
 }  // namespace crowd
