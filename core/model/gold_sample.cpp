@@ -16,7 +16,7 @@ namespace {
 
 // In standard errors. Together they take about one random sample in a hundred for picked.
 constexpr double kUnusualDoubt = 3;
-constexpr double kUnusualShare = 3.2;
+constexpr double kUnusualShare = 3.5;
 
 // A number that every item has, summed over all items and over the pinned ones.
 struct Sums {
@@ -115,8 +115,8 @@ GoldComparison compare_gold(const Votes& votes, const Posterior& unpinned, Runti
   const double share =
       by_label[std::ranges::max_element(by_answer) - by_answer.begin()].all / items;
   const bool looks_picked =
-      pins < items && (doubt_z > kUnusualDoubt || corrects || favours_a_class ||
-                       (has_one_class && std::pow(share, pins) < 0.05));
+      pins < items && (doubt_z > kUnusualDoubt + (is_doubtful ? 0 : 0.5) || corrects ||
+                       favours_a_class || (has_one_class && std::pow(share, pins) < 0.05));
 
   GoldComparison comparison{.backs_a_dissenter = inverts};
   comparison.is_random = votes.gold_sample() == GoldSample::unknown && !looks_picked;

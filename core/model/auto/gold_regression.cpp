@@ -20,7 +20,14 @@ constexpr std::string_view kGoldWeightBlock = "gold_weight";        // Per worke
 
 constexpr std::size_t kViews = ItemViews::kViews;
 constexpr std::size_t kMostConfusedClasses = 16;
-constexpr std::array kLooseness = {0.2, 0.45, 1.0, 2.2};  // Factors on the priors' deviations.
+// Factors on the tuning's deviations.
+struct Looseness {
+  double of_answer;  // The power of the calibrated answer, and the offsets.
+  double of_rest;
+};
+// The last is for votes that say little, where the gold's own class shares are the best guide.
+constexpr auto kLooseness =
+    std::to_array<Looseness>({{0.2, 0.2}, {0.45, 0.45}, {1, 1}, {2.5, 0.15}});
 constexpr std::size_t kFolds = 5;
 // Cross-validation stops after the fold that reaches so many examples.
 constexpr std::size_t kEnoughHeldOut = 400;
@@ -70,12 +77,16 @@ class GoldRegression::Trainer {
 
   // With the deviations times `looseness`, on the examples for which uses(index) holds.
   template <class Uses>
-  const GoldRegression& train(double looseness, const Uses& uses) {
+  const GoldRegression& train(Looseness looseness, const Uses& uses) {
+    const auto deviation_of = [&](std::size_t at) {
+      const auto [place, deviation] = free_[at];
+      const bool is_answer = place == 0 || (place >= kViews && place < trial_.confusion_at_);
+      return deviation * (is_answer ? looseness.of_answer : looseness.of_rest);
+    };
     const auto move_to = [&](std::span<const double> x) {
       for (std::size_t at = 0; at < x.size(); ++at) {
-        const auto [place, deviation] = free_[at];
-        trial_.coefficients_[place] =
-            unchanged_.coefficients_[place] + (looseness * deviation * x[at]);
+        const std::size_t place = free_[at].first;
+        trial_.coefficients_[place] = unchanged_.coefficients_[place] + (deviation_of(at) * x[at]);
         slope_[place] = 0;
       }
     };
@@ -87,14 +98,17 @@ class GoldRegression::Trainer {
         if (uses(at)) value += add_slope(examples_[at]);
       }
       for (std::size_t at = 0; at < x.size(); ++at) {
-        gradient[at] = x[at] + (looseness * free_[at].second * slope_[free_[at].first]);
+        gradient[at] = x[at] + (deviation_of(at) * slope_[free_[at].first]);
         value += x[at] * x[at] / 2;
       }
       return value;
     };
     std::vector<double> x(free_.size());
     const auto size = static_cast<double>(examples_.size());
-    const std::vector scale(x.size(), static_cast<float>(1 / (1 + (looseness * looseness * size))));
+    std::vector<float> scale(x.size());
+    for (std::size_t at = 0; at < x.size(); ++at) {
+      scale[at] = static_cast<float>(1 / (1 + (deviation_of(at) * deviation_of(at) * size / 4)));
+    }
     minimise(loss, x, scale, {.max_iter = 100, .tol = 1e-5 * size}, runtime_);
     move_to(x);
     return trial_;
@@ -203,10 +217,8 @@ GoldRegression GoldRegression::fit_power(const Votes& votes, const Posterior& sl
   unchanged.confusion_at_ = unchanged.weights_at_ = kViews;
   unchanged.coefficients_ = {1, 0, 0, 0};
   constexpr std::array<double, kViews> kDeviations = {0.4};
-  GoldRegression fitted =
-      Trainer(votes, slots, examples, unchanged, kDeviations, runtime).train(1, [](std::size_t) {
-        return true;
-      });
+  GoldRegression fitted = Trainer(votes, slots, examples, unchanged, kDeviations, runtime)
+                              .train({1, 1}, [](std::size_t) { return true; });
   fitted.coefficients_[0] = std::max(fitted.coefficients_[0], 0.05);
   return fitted;
 }

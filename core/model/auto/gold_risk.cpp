@@ -24,7 +24,7 @@ double trust_in_gold(const Votes& votes, const Posterior& before,
   // and give a real sample even odds from the start.
   const auto size = static_cast<double>(examples.size());
   log_odds -= std::max(0.0, gold.corrections_evidence - (weakness * size / 4));
-  log_odds += kPriorLogOdds * (1 - (weakness * ramp(size, 10, 40)));
+  log_odds += kPriorLogOdds * (1 - (weakness * ramp(size, 25, 50)));
   return 1 / (1 + std::exp(-log_odds));
 }
 

@@ -173,7 +173,7 @@ double dissent_of(const Correlation& all, const Correlation& distrusted, double 
   const double trusted =
       (all.right - distrusted.right) / std::max(all.votes - distrusted.votes, 1.0);
   const double limit =
-      std::lerp(0.7, tuning.most_dissent, 1 / (classes - 1)) *
+      std::lerp(1.1, tuning.most_dissent, 1 / (classes - 1)) *
       std::min(std::lerp(1.0, tuning.panel_dissent, small), 1 - (0.3 * ramp(trusted, 0.89, 0.93)));
   const double least_z = classes == 2 ? 1 : 1.75;
   return ramp(distrusted.value() / explained, limit, 1.4 * limit) *
@@ -229,7 +229,7 @@ Caution allow_for_shared_errors(const Problem& problem, const WorkerModel& model
           std::max(tuning.chance_doubt * std::max(near_chance * (is_pair ? 1 : to_vote), one_sided),
                    tuning.panel_doubt * small * heeded * disagreement)};
   const double related = small * ramp(all.value(), 0, 0.1) * ramp(disagreement, 0.1, 0.3);
-  caution.weakness = std::max({near_chance, related, dissent});
+  caution.weakness = std::max(one_sided, related);
   if (near_chance >= kWeaknessToWarn) {
     caution.warning = near_chance_warning(agreement.kappa);
   } else if (related >= kWeaknessToWarn) {

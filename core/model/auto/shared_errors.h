@@ -13,7 +13,7 @@ namespace crowd {
 // How far a fit of the workers can be believed.
 struct Caution {
   Calibration calibration = {};
-  double weakness = 0;  // From 0 to 1: how likely the votes are to mislead.
+  double weakness = 0;  // From 0 to 1: how likely a bias that all share is.
   std::optional<InputProblem> warning = std::nullopt;
   std::string note = {};
   // Whether a small panel overrules a worker who may be the only one that is right.

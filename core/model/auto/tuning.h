@@ -39,8 +39,8 @@ struct AutoTuning {
   double trusted_kappa = 0.12;
   // How many times more those workers may agree with one another than the fit explains: with two
   // classes, and as a factor on that in a small panel.
-  double most_dissent = 3.8;
-  double panel_dissent = 0.33;
+  double most_dissent = 2.6;
+  double panel_dissent = 0.48;
   // Their mean bias from which neither check is needed.
   double plain_bias = 0.35;
   // The share of the answer that is spread evenly: near chance, and in a small panel per unit of
@@ -51,11 +51,11 @@ struct AutoTuning {
   // on more items than its class can hold.
   double rule_skill = 0.8;
   double rule_breadth = 0.5;
-  // The standard deviations of the middling prior on each part of the GoldRegression.
+  // The standard deviations of the loosest prior on each part of the GoldRegression.
   double gold_powers = 0.5;
   double gold_offsets = 0.8;
   double gold_confusion = 1.2;
-  double gold_weights = 0.8;
+  double gold_weights = 1.3;
 };
 
 }  // namespace crowd
