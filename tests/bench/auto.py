@@ -19,7 +19,7 @@ GOLD = 50
 RANDOM_TUNINGS = 50
 # In the order of CrowdRange, with the number of crowds. No constant was chosen on these seeds.
 RANGES = {"ordinary": 1000, "large and easy": 50, "two workers": 300, "screening": 300}
-FIRST_SEED = 300_000
+FIRST_SEED = 400_000
 
 
 def means(lines):

@@ -28,6 +28,9 @@ struct Correlation {
   // Pulled towards 0, for a handful of votes.
   double value() const { return std::max(0.0, products / (squares + 5)); }
   double error() const { return 1 / std::sqrt(pairs + 1); }
+  double skill(double classes) const {
+    return ((classes * right / std::max(votes, 1e-9)) - 1) / (classes - 1);
+  }
   double z() const { return value() / error(); }
 };
 
@@ -63,33 +66,25 @@ struct Surprises {
 struct Standing {
   double votes = 0;
   double accuracy = 0;
-  double bias = 0;  // With two even classes, the difference between its accuracies on them.
   bool is_distrusted = false;
 };
 
 // The distrusted are the least accurate workers, who together have 60% of the votes.
-std::vector<Standing> standings_of(const Votes& votes, const WorkerModel& model, Runtime& runtime) {
-  constexpr ClassId kEnoughClasses = 32;
+std::vector<Standing> standings_of(const Votes& votes, const WorkerModel& model,
+                                   std::span<const double> shares, Runtime& runtime) {
   constexpr std::size_t kSteps = 1024;  // Of accuracy, so that no sort is needed.
   const auto step_of = [](const Standing& standing) {
     return static_cast<std::size_t>(std::clamp(standing.accuracy, 0.0, 1.0) * kSteps);
   };
-  std::vector<double> shares = label_shares(votes);
-  shares.resize(std::min(votes.classes(), kEnoughClasses));
-  normalise(shares);
   const std::vector<std::uint32_t> counts = votes.count_by_worker();
   std::vector<Standing> standings(votes.workers());
   std::vector<double> votes_at(kSteps + 1);
   for (WorkerId worker = 0; worker < votes.workers(); ++worker) {
     runtime.poll_at(worker);
     Standing& standing = standings[worker];
-    double squares = 0;
     for (ClassId k = 0; k < shares.size(); ++k) {
-      const double accuracy = model.accuracy(worker, k);
-      standing.accuracy += shares[k] * accuracy;
-      squares += shares[k] * accuracy * accuracy;
+      standing.accuracy += shares[k] * model.accuracy(worker, k);
     }
-    standing.bias = 2 * std::sqrt(std::max(0.0, squares - (standing.accuracy * standing.accuracy)));
     votes_at[step_of(standing)] += standing.votes = counts[worker];
   }
   std::size_t end = 0;
@@ -101,19 +96,40 @@ std::vector<Standing> standings_of(const Votes& votes, const WorkerModel& model,
   return standings;
 }
 
-// How far the fit's distrust rests on agreement alone. Workers who plainly favour a label, or whom
-// a long history has judged, are distrusted with reason.
-double lack_of_reason(const Problem& problem, std::span<const Standing> standings,
-                      const AutoTuning& tuning) {
-  double bias = 0;
-  double votes = 1e-9;
-  for (const Standing& standing : standings) {
-    bias += standing.is_distrusted ? standing.votes * standing.bias : 0;
-    votes += standing.is_distrusted ? standing.votes : 0;
-  }
-  const double known = std::accumulate(problem.history.begin(), problem.history.end(), 0.0);
-  return ramp(bias / votes, tuning.plain_bias, tuning.plain_bias - 0.1) *
-         ramp(known / static_cast<double>(problem.votes.size()), 2, 0);
+// How unevenly the distrusted workers' accuracy falls on the classes, on average. With two even
+// classes, a worker's bias is the difference between its accuracies on them.
+struct Bias {
+  double whole = 0;
+  double own = 0;  // Without what they have in common, which unequal classes would explain too.
+};
+
+Bias bias_of(const WorkerModel& model, std::span<const Standing> standings,
+             std::span<const double> shares, Runtime& runtime) {
+  const auto for_each_distrusted = [&](const auto& visit) {
+    for (WorkerId worker = 0; worker < standings.size(); ++worker) {
+      runtime.poll_at(worker);
+      if (!standings[worker].is_distrusted) continue;
+      visit(standings[worker].votes,
+            [&](ClassId k) { return model.accuracy(worker, k) - standings[worker].accuracy; });
+    }
+  };
+  std::vector<double> common(shares.size());
+  double total = 1e-9;
+  for_each_distrusted([&](double votes, const auto& lean) {
+    total += votes;
+    for (ClassId k = 0; k < shares.size(); ++k) common[k] += votes * lean(k);
+  });
+  Bias bias;
+  for_each_distrusted([&](double votes, const auto& lean) {
+    Bias squares;
+    for (ClassId k = 0; k < shares.size(); ++k) {
+      squares.whole += shares[k] * std::pow(lean(k), 2);
+      squares.own += shares[k] * std::pow(lean(k) - (common[k] / total), 2);
+    }
+    bias.whole += 2 * std::sqrt(squares.whole) * votes / total;
+    bias.own += 2 * std::sqrt(squares.own) * votes / total;
+  });
+  return bias;
 }
 
 bool has_outlier(std::span<const Standing> standings, double classes) {
@@ -165,15 +181,13 @@ std::pair<Correlation, Correlation> error_correlations(const Votes& votes, const
 // How far the distrusted workers agree with one another more than with the fit.
 double dissent_of(const Correlation& all, const Correlation& distrusted, double classes,
                   double small, const AutoTuning& tuning) {
-  const double skill =
-      ((classes * distrusted.right / std::max(distrusted.votes, 1e-9)) - 1) / (classes - 1);
-  const double explained = std::pow(std::max(skill, 0.01), 2);
+  const double explained = std::pow(std::max(distrusted.skill(classes), 0.01), 2);
   // With more classes, errors seldom go together by bias alone; nor are hard items the cause where
   // the trusted workers hardly err.
   const double trusted =
       (all.right - distrusted.right) / std::max(all.votes - distrusted.votes, 1.0);
   const double limit =
-      std::lerp(1.1, tuning.most_dissent, 1 / (classes - 1)) *
+      std::lerp(0.7, tuning.most_dissent, 1 / (classes - 1)) *
       std::min(std::lerp(1.0, tuning.panel_dissent, small), 1 - (0.3 * ramp(trusted, 0.89, 0.93)));
   const double least_z = classes == 2 ? 1 : 1.75;
   return ramp(distrusted.value() / explained, limit, 1.4 * limit) *
@@ -185,10 +199,14 @@ double unproven_near_chance(const Correlation& distrusted, const ChanceAgreement
                             double classes, const AutoTuning& tuning) {
   const double least_kappa = std::abs(agreement.kappa) - (2 * agreement.error);
   const double is_near = ramp(least_kappa, tuning.trusted_kappa, tuning.trusted_kappa - 0.05) *
-                         ramp(std::max(agreement.over_even, agreement.signal), 0.3, 0.2);
+                         ramp(agreement.over_even, 0.3, 0.2);
   const double at_most = distrusted.value() + (distrusted.error() / std::sqrt(classes - 1));
-  return is_near * std::max(ramp(at_most / std::max(agreement.signal, 1e-9), 0.2, 0.4),
-                            ramp(distrusted.z(), 2.5, 4));
+  const double may_agree = std::max(ramp(at_most / std::max(agreement.signal, 1e-9), 0.2, 0.4),
+                                    ramp(distrusted.z(), 2.5, 4));
+  // Guessers who all lean one way may rather be fair workers on unequal classes.
+  const double lean_alike = ramp(distrusted.skill(classes), 0.1, 0.06) *
+                            ramp(agreement.over_even - agreement.kappa, 0.015, 0.03);
+  return is_near * std::max(ramp(agreement.signal, 0.3, 0.2) * may_agree, lean_alike);
 }
 
 }  // namespace
@@ -202,16 +220,26 @@ Caution allow_for_shared_errors(const Problem& problem, const WorkerModel& model
                                 const Posterior& slots, const ChanceAgreement& agreement,
                                 const AutoTuning& tuning, Runtime& runtime) {
   const Votes& votes = problem.votes;
-  const std::vector<Standing> standings = standings_of(votes, model, runtime);
+  constexpr ClassId kEnoughClasses = 32;
+  std::vector<double> shares = label_shares(votes);
+  shares.resize(std::min(votes.classes(), kEnoughClasses));
+  normalise(shares);
+  const std::vector<Standing> standings = standings_of(votes, model, shares, runtime);
   const auto [all, distrusted] = error_correlations(votes, model, slots, standings, runtime);
   const double heeded = std::min(all.value(), tuning.most_correlation);
   const double small = smallness(votes);
   const double one_sided = small * agreement.one_sidedness();
   const double near_chance = std::max(agreement.nearness(), one_sided);
-  const double suspicion = lack_of_reason(problem, standings, tuning);
-  const double dissent = suspicion * dissent_of(all, distrusted, votes.classes(), small, tuning);
-  const double unproven =
-      suspicion * unproven_near_chance(distrusted, agreement, votes.classes(), tuning);
+  // Workers who plainly favour a label, or whom a long history has judged, are distrusted with
+  // reason.
+  const Bias bias = bias_of(model, standings, shares, runtime);
+  const double known = std::accumulate(problem.history.begin(), problem.history.end(), 0.0);
+  const double unknown = ramp(known / static_cast<double>(votes.size()), 2, 0);
+  const double dissent = unknown *
+                         ramp(bias.own, tuning.plain_bias - 0.1, tuning.plain_bias - 0.15) *
+                         dissent_of(all, distrusted, votes.classes(), small, tuning);
+  const double unproven = unknown * ramp(bias.whole, tuning.plain_bias, tuning.plain_bias - 0.1) *
+                          unproven_near_chance(distrusted, agreement, votes.classes(), tuning);
   // Two workers have no bloc, and no vote to fall back on.
   const bool is_pair = std::ranges::count_if(standings, [](const Standing& standing) {
                          return standing.votes > 0;

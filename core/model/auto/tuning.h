@@ -39,8 +39,8 @@ struct AutoTuning {
   double trusted_kappa = 0.12;
   // How many times more those workers may agree with one another than the fit explains: with two
   // classes, and as a factor on that in a small panel.
-  double most_dissent = 2.6;
-  double panel_dissent = 0.48;
+  double most_dissent = 3.8;
+  double panel_dissent = 0.33;
   // Their mean bias from which neither check is needed.
   double plain_bias = 0.35;
   // The share of the answer that is spread evenly: near chance, and in a small panel per unit of
