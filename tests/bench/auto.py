@@ -43,7 +43,9 @@ def public_sets():
             (error, ece), with_gold = error_and_ece(db, "auto"), ["", "", ""]
             loss = error - error_percent(db, "majority")
             if len(crowd.truth) >= FEWEST_KNOWN_FOR_GOLD:
-                draws = [error_and_ece_given_gold(db, crowd.truth, s, GOLD) for s in range(GOLD_DRAWS)]
+                draws = [
+                    error_and_ece_given_gold(db, crowd.truth, s, GOLD) for s in range(GOLD_DRAWS)
+                ]
                 pinned_error, pinned_ece = means(draws)
                 with_gold = [pinned_error, pinned_error - error, pinned_ece]
             lines[name.removeprefix("hard/")] = [error, loss, ece, *with_gold]
@@ -72,7 +74,9 @@ def random_crowds():
 
 def pinning():
     lines = []
-    for name, *costs in zip(*trial_lines("pin_trials", FIRST_SEED, RANGES["ordinary"]), strict=True):
+    for name, *costs in zip(
+        *trial_lines("pin_trials", FIRST_SEED, RANGES["ordinary"]), strict=True
+    ):
         points = list(map(float, costs))
         lines.append([name, fmean(points), max(points), sum(cost > 3 for cost in points)])
     print_table(["Pinned", "Mean cost", "Largest cost", "Over 3"], lines)

@@ -70,7 +70,9 @@ def test_seven_experts_and_three_poor_judges(db):
 @pytest.mark.parametrize("source", ["crowd_truth", "crowd_review"])
 def test_corrections_leave_the_rest_alone(db, count, source):
     panel(db, [0.9] * 3, items=2000)
-    sql = f"SELECT item FROM {source}('labels') c JOIN truth t USING (item) WHERE c.label <> t.label"
+    sql = (
+        f"SELECT item FROM {source}('labels') c JOIN truth t USING (item) WHERE c.label <> t.label"
+    )
     pin(db, [item for (item,) in rows(db, sql)][:count])
     assert error_percent(db, "gold=known") == error_percent(db, "") < 4
     assert "looks picked" in notes(db, "gold=known")
