@@ -3,6 +3,7 @@ file(STRINGS VERSION CROWD_VERSION)
 project(sqlite_crowd VERSION ${CROWD_VERSION} LANGUAGES NONE)
 
 option(CROWD_TESTS "Build the tests (needs doctest)" OFF)
+option(CROWD_UNITY "Compile each folder as one file" ON)
 option(CROWD_WERROR "Treat warnings as errors" OFF)
 set(CROWD_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 set(CROWD_PREBUILT "" CACHE FILEPATH "A crowd.so to put in the wheel, so that nothing is compiled")
@@ -33,6 +34,7 @@ add_compile_options(-Wall -Wextra -Wshadow -Wno-psabi -ffp-contract=off -fno-mat
                     -ffunction-sections -fdata-sections)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   add_compile_options(-Wno-restrict) # GCC 12 misreads std::string's own code.
+  add_compile_options(-Wno-subobject-linkage) # It takes the files of a unity build for headers.
 endif()
 if(CROWD_WERROR)
   add_compile_options(-Werror)
@@ -42,7 +44,7 @@ if(CROWD_SANITIZE)
 endif()
 
 include(cmake/dependencies.cmake)
-include(cmake/listed_sources.cmake)
+include(cmake/sources.cmake)
 add_subdirectory(core)
 add_subdirectory(extension)
 crowd_install_language_packages($<TARGET_FILE:crowd>)

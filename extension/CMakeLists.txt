@@ -1,13 +1,7 @@
-file(GLOB sources CONFIGURE_DEPENDS sqlite/*.cpp source/*.cpp store/*.cpp table/*.cpp)
-crowd_listed_sources(relations relations.def relations)
-crowd_listed_sources(functions functions.def functions)
-
-add_library(crowd_extension OBJECT ${sources} ${relations} ${functions} registration.cpp entry.cpp)
+crowd_add_objects(crowd_extension)
 target_link_libraries(crowd_extension PUBLIC crowd_core)
-target_precompile_headers(crowd_extension PRIVATE ${PROJECT_SOURCE_DIR}/cmake/precompiled.h)
 target_compile_options(crowd_extension PRIVATE $<$<CONFIG:Release>:-O2>)
-set_source_files_properties(functions/crowd_version.cpp PROPERTIES
-  COMPILE_DEFINITIONS CROWD_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(crowd_extension PRIVATE CROWD_VERSION="${PROJECT_VERSION}")
 
 add_library(crowd MODULE)
 target_link_libraries(crowd PRIVATE crowd_extension crowd_core)

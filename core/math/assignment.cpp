@@ -7,7 +7,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/base/pacer.h"
+#include "core/engine/pacer.h"
 
 namespace crowd {
 namespace {

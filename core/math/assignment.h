@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "core/base/runtime.h"
+#include "core/engine/runtime.h"
 
 namespace crowd {
 

@@ -16,9 +16,9 @@
 #include <utility>
 #include <vector>
 
-#include "core/base/cpu.h"
-#include "core/base/large_arrays.h"
-#include "core/base/pacer.h"
+#include "core/engine/large_arrays.h"
+#include "core/engine/pacer.h"
+#include "core/port/cpu.h"
 
 namespace crowd {
 namespace {

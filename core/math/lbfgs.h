@@ -4,7 +4,7 @@
 #include <functional>
 #include <span>
 
-#include "core/base/runtime.h"
+#include "core/engine/runtime.h"
 
 namespace crowd {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/base/random.h"
-#include "core/base/runtime.h"
+#include "core/engine/runtime.h"
 
 namespace crowd {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "core/quality/agreement_options.h"
+#include "core/kinds/classes/quality/agreement_options.h"
 #include "extension/sqlite/values.h"
 #include "extension/table/vote_aggregate.h"
 

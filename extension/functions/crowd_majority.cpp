@@ -5,7 +5,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/base/unicode.h"
-#include "core/data/interner.h"
+#include "core/ingest/interner.h"
 #include "extension/source/connection.h"
 #include "extension/source/request.h"
 #include "extension/sqlite/function.h"
@@ -13,7 +13,7 @@
 namespace crowd {
 namespace {
 
-constexpr std::array kOptions = {choice_option("case", "", "fold|keep", "")};
+constexpr std::array kMajorityOptions = {choice_option("case", "", "fold|keep", "")};
 
 class Tally {
  public:
@@ -52,7 +52,7 @@ class Tally {
   void count(Arguments arguments, int change) {
     if (arguments.size() > 1 && spellings_.empty()) {
       const Options given = parse_options(read_value(arguments[1]));
-      rule_ = case_rule_named(given.resolve(kOptions, "crowd_majority").text("case"));
+      rule_ = case_rule_named(given.resolve(kMajorityOptions, "crowd_majority").text("case"));
     }
     const Value label = read_value(arguments[0]);
     if (is_blank(label)) return;

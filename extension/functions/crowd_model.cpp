@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "core/base/text.h"
-#include "core/data/key.h"
+#include "core/ingest/key.h"
 #include "extension/sqlite/barrier.h"
 #include "extension/store/commands.h"
 #include "extension/store/definition.h"

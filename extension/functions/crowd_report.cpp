@@ -2,11 +2,11 @@
 
 #include <array>
 
-#include "core/quality/agreement_options.h"
-#include "core/quality/review.h"
-#include "core/quality/warnings.h"
-#include "core/registry.h"
-#include "core/report/report.h"
+#include "core/kinds/classes/quality/agreement_options.h"
+#include "core/kinds/classes/quality/review.h"
+#include "core/kinds/classes/quality/warnings.h"
+#include "core/kinds/classes/registry.h"
+#include "core/kinds/classes/report/report.h"
 #include "extension/source/request.h"
 #include "extension/sqlite/function.h"
 #include "extension/table/opening.h"
@@ -14,7 +14,7 @@
 namespace crowd {
 namespace {
 
-constexpr std::array kOptions = {kScaleOption};
+constexpr std::array kReportOptions = {kScaleOption};
 
 std::string display(const Value& key) {
   return key.is_text() ? std::string(key.bytes()) : describe(key);
@@ -74,7 +74,7 @@ std::string make_report(Connection& connection, Arguments arguments) {
   const std::string title = source.query ? "Query" : source.name;
   Report report(title);
   const auto study =
-      visit_groups(connection, source, given, kOptions, Input::fit, [&](const Query& query) {
+      visit_groups(connection, source, given, kReportOptions, Input::fit, [&](const Query& query) {
         if (report.has_room()) report.add(subject_of(title, query), query.context);
       });
   return report.page(study->groups.size(), study->problems);

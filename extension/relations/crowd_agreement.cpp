@@ -2,10 +2,10 @@
 
 #include <array>
 
-#include "core/quality/agreement_options.h"
+#include "core/kinds/classes/quality/agreement_options.h"
 #include "extension/table/rows.h"
 
-namespace crowd {
+namespace crowd::crowd_agreement_table {
 namespace {
 
 constexpr std::array<ColumnSpec, 6> kColumns = {
@@ -27,7 +27,7 @@ std::unique_ptr<Rows> open(const Query& query) {
 
 }  // namespace
 
-extern constinit const Relation crowd_agreement_relation{
+extern constinit const Relation relation{
     .name = "crowd_agreement",
     .columns = kColumns,
     .options = kOptions,
@@ -35,4 +35,4 @@ extern constinit const Relation crowd_agreement_relation{
     .open = open,
 };
 
-}  // namespace crowd
+}  // namespace crowd::crowd_agreement_table

@@ -3,11 +3,11 @@
 
 #include <array>
 
-#include "core/quality/evaluation.h"
-#include "core/quality/lineup.h"
+#include "core/kinds/classes/quality/evaluation.h"
+#include "core/kinds/classes/quality/method_list.h"
 #include "extension/table/rows.h"
 
-namespace crowd {
+namespace crowd::crowd_calibration_table {
 namespace {
 
 constexpr std::array<ColumnSpec, 4> kColumns = {
@@ -33,7 +33,7 @@ std::unique_ptr<Rows> open(const Query& query) {
 
 }  // namespace
 
-extern constinit const Relation crowd_calibration_relation{
+extern constinit const Relation relation{
     .name = "crowd_calibration",
     .columns = kColumns,
     .options = kOptions,
@@ -41,4 +41,4 @@ extern constinit const Relation crowd_calibration_relation{
     .open = open,
 };
 
-}  // namespace crowd
+}  // namespace crowd::crowd_calibration_table

@@ -2,10 +2,10 @@
 
 #include <array>
 
-#include "core/quality/warnings.h"
+#include "core/kinds/classes/quality/warnings.h"
 #include "extension/table/rows.h"
 
-namespace crowd {
+namespace crowd::crowd_check_table {
 namespace {
 
 constexpr std::array<ColumnSpec, 5> kColumns = {
@@ -29,7 +29,7 @@ std::unique_ptr<Rows> open(const Query& query) {
 
 }  // namespace
 
-extern constinit const Relation crowd_check_relation{
+extern constinit const Relation relation{
     .name = "crowd_check", .columns = kColumns, .input = Input::problems, .open = open};
 
-}  // namespace crowd
+}  // namespace crowd::crowd_check_table

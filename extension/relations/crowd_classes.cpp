@@ -2,10 +2,10 @@
 
 #include <array>
 
-#include "core/quality/class_shares.h"
+#include "core/kinds/classes/quality/class_shares.h"
 #include "extension/table/rows.h"
 
-namespace crowd {
+namespace crowd::crowd_classes_table {
 namespace {
 
 constexpr std::array<ColumnSpec, 4> kColumns = {
@@ -23,7 +23,7 @@ std::unique_ptr<Rows> open(const Query& query) {
 
 }  // namespace
 
-extern constinit const Relation crowd_classes_relation{
+extern constinit const Relation relation{
     .name = "crowd_classes", .columns = kColumns, .open = open};
 
-}  // namespace crowd
+}  // namespace crowd::crowd_classes_table

@@ -4,12 +4,12 @@
 #include <array>
 
 #include "core/base/text.h"
-#include "core/quality/evaluation.h"
-#include "core/quality/lineup.h"
-#include "core/registry.h"
+#include "core/kinds/classes/quality/evaluation.h"
+#include "core/kinds/classes/quality/method_list.h"
+#include "core/kinds/classes/registry.h"
 #include "extension/table/rows.h"
 
-namespace crowd {
+namespace crowd::crowd_evaluate_table {
 namespace {
 
 constexpr std::array<ColumnSpec, 10> kColumns = {{
@@ -54,7 +54,7 @@ std::unique_ptr<Rows> open(const Query& query) {
 
 }  // namespace
 
-extern constinit const Relation crowd_evaluate_relation{
+extern constinit const Relation relation{
     .name = "crowd_evaluate",
     .columns = kColumns,
     .options = kOptions,
@@ -62,4 +62,4 @@ extern constinit const Relation crowd_evaluate_relation{
     .open = open,
 };
 
-}  // namespace crowd
+}  // namespace crowd::crowd_evaluate_table

@@ -2,10 +2,10 @@
 
 #include <array>
 
-#include "core/registry.h"
+#include "core/kinds/classes/registry.h"
 #include "extension/table/rows.h"
 
-namespace crowd {
+namespace crowd::crowd_methods_table {
 namespace {
 
 constexpr std::array<ColumnSpec, 3> kColumns = {{{"method"}, {"description"}, {"citation"}}};
@@ -20,7 +20,7 @@ std::unique_ptr<Rows> open(const Query& /*query*/) {
 
 }  // namespace
 
-extern constinit const Relation crowd_methods_relation{
+extern constinit const Relation relation{
     .name = "crowd_methods", .columns = kColumns, .input = Input::nothing, .open = open};
 
-}  // namespace crowd
+}  // namespace crowd::crowd_methods_table

@@ -4,11 +4,11 @@
 #include <array>
 
 #include "core/base/text.h"
-#include "core/registry.h"
+#include "core/kinds/classes/registry.h"
 #include "extension/source/request.h"
 #include "extension/table/rows.h"
 
-namespace crowd {
+namespace crowd::crowd_options_table {
 namespace {
 
 constexpr std::array<ColumnSpec, 7> kColumns = {{{"method"},
@@ -47,7 +47,7 @@ std::unique_ptr<Rows> open(const Query& /*query*/) {
 
 }  // namespace
 
-extern constinit const Relation crowd_options_relation{
+extern constinit const Relation relation{
     .name = "crowd_options", .columns = kColumns, .input = Input::nothing, .open = open};
 
-}  // namespace crowd
+}  // namespace crowd::crowd_options_table

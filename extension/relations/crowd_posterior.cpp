@@ -5,7 +5,7 @@
 
 #include "extension/table/relation.h"
 
-namespace crowd {
+namespace crowd::crowd_posterior_table {
 namespace {
 
 constexpr std::array<ColumnSpec, 4> kColumns = {
@@ -95,7 +95,7 @@ std::unique_ptr<Rows> open(const Query& query) { return std::make_unique<Posteri
 
 }  // namespace
 
-extern constinit const Relation crowd_posterior_relation{
+extern constinit const Relation relation{
     .name = "crowd_posterior", .columns = kColumns, .open = open};
 
-}  // namespace crowd
+}  // namespace crowd::crowd_posterior_table

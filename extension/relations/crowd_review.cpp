@@ -2,11 +2,11 @@
 
 #include <array>
 
-#include "core/quality/assessment.h"
-#include "core/quality/review.h"
+#include "core/kinds/classes/quality/assessment.h"
+#include "core/kinds/classes/quality/review.h"
 #include "extension/table/rows.h"
 
-namespace crowd {
+namespace crowd::crowd_review_table {
 namespace {
 
 constexpr std::array<ColumnSpec, 6> kColumns = {{
@@ -73,7 +73,6 @@ std::unique_ptr<Rows> open(const Query& query) {
 
 }  // namespace
 
-extern constinit const Relation crowd_review_relation{
-    .name = "crowd_review", .columns = kColumns, .open = open};
+extern constinit const Relation relation{.name = "crowd_review", .columns = kColumns, .open = open};
 
-}  // namespace crowd
+}  // namespace crowd::crowd_review_table

@@ -7,10 +7,10 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/data/simulation.h"
+#include "core/kinds/classes/input/simulation.h"
 #include "extension/table/rows.h"
 
-namespace crowd {
+namespace crowd::crowd_simulate_table {
 namespace {
 
 constexpr std::array<ColumnSpec, 4> kColumns = {{{"item", ColumnKind::item},
@@ -68,10 +68,10 @@ std::unique_ptr<Rows> open(const Query& query) {
 
 }  // namespace
 
-extern constinit const Relation crowd_simulate_relation{.name = "crowd_simulate",
-                                                        .columns = kColumns,
-                                                        .options = kOptions,
-                                                        .input = Input::options,
-                                                        .open = open};
+extern constinit const Relation relation{.name = "crowd_simulate",
+                                         .columns = kColumns,
+                                         .options = kOptions,
+                                         .input = Input::options,
+                                         .open = open};
 
-}  // namespace crowd
+}  // namespace crowd::crowd_simulate_table

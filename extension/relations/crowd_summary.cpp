@@ -4,10 +4,10 @@
 #include <map>
 
 #include "core/base/text.h"
-#include "core/quality/warnings.h"
+#include "core/kinds/classes/quality/warnings.h"
 #include "extension/table/rows.h"
 
-namespace crowd {
+namespace crowd::crowd_summary_table {
 namespace {
 
 constexpr std::array<ColumnSpec, 12> kColumns = {{
@@ -59,7 +59,7 @@ std::unique_ptr<Rows> open(const Query& query) {
 
 }  // namespace
 
-extern constinit const Relation crowd_summary_relation{
+extern constinit const Relation relation{
     .name = "crowd_summary", .columns = kColumns, .open = open};
 
-}  // namespace crowd
+}  // namespace crowd::crowd_summary_table

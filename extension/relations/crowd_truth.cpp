@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <array>
 
-#include "core/data/key.h"
+#include "core/ingest/key.h"
 #include "extension/table/relation.h"
 
-namespace crowd {
+namespace crowd::crowd_truth_table {
 namespace {
 
 constexpr std::array<ColumnSpec, 10> kColumns = {{
@@ -88,7 +88,7 @@ std::unique_ptr<Rows> open(const Query& query) { return std::make_unique<TruthRo
 
 }  // namespace
 
-extern constinit const Relation crowd_truth_relation{
+extern constinit const Relation relation{
     .name = "crowd_truth", .columns = kColumns, .is_also_aggregate = true, .open = open};
 
-}  // namespace crowd
+}  // namespace crowd::crowd_truth_table

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <array>
 
-#include "core/data/reference.h"
-#include "core/registry.h"
+#include "core/kinds/classes/input/reference.h"
+#include "core/kinds/classes/registry.h"
 #include "extension/table/relation.h"
 
-namespace crowd {
+namespace crowd::crowd_votes_table {
 namespace {
 
 constexpr std::array<ColumnSpec, 5> kColumns = {{
@@ -89,7 +89,6 @@ std::unique_ptr<Rows> open(const Query& query) { return std::make_unique<VoteRow
 
 }  // namespace
 
-extern constinit const Relation crowd_votes_relation{
-    .name = "crowd_votes", .columns = kColumns, .open = open};
+extern constinit const Relation relation{.name = "crowd_votes", .columns = kColumns, .open = open};
 
-}  // namespace crowd
+}  // namespace crowd::crowd_votes_table

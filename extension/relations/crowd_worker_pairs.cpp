@@ -2,10 +2,10 @@
 
 #include <array>
 
-#include "core/quality/pairs.h"
+#include "core/kinds/classes/quality/pairs.h"
 #include "extension/table/rows.h"
 
-namespace crowd {
+namespace crowd::crowd_worker_pairs_table {
 namespace {
 
 constexpr std::array<ColumnSpec, 7> kColumns = {{
@@ -39,7 +39,7 @@ std::unique_ptr<Rows> open(const Query& query) {
 
 }  // namespace
 
-extern constinit const Relation crowd_worker_pairs_relation{
+extern constinit const Relation relation{
     .name = "crowd_worker_pairs", .columns = kColumns, .options = kOptions, .open = open};
 
-}  // namespace crowd
+}  // namespace crowd::crowd_worker_pairs_table

@@ -2,12 +2,12 @@
 
 #include <array>
 
-#include "core/data/reference.h"
-#include "core/quality/assessment.h"
-#include "core/quality/gold_record.h"
+#include "core/kinds/classes/input/reference.h"
+#include "core/kinds/classes/quality/assessment.h"
+#include "core/kinds/classes/quality/gold_record.h"
 #include "extension/table/rows.h"
 
-namespace crowd {
+namespace crowd::crowd_workers_table {
 namespace {
 
 constexpr std::array<ColumnSpec, 9> kColumns = {{
@@ -45,7 +45,7 @@ std::unique_ptr<Rows> open(const Query& query) {
 
 }  // namespace
 
-extern constinit const Relation crowd_workers_relation{
+extern constinit const Relation relation{
     .name = "crowd_workers", .columns = kColumns, .is_also_aggregate = true, .open = open};
 
-}  // namespace crowd
+}  // namespace crowd::crowd_workers_table

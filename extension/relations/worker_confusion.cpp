@@ -2,10 +2,10 @@
 
 #include <array>
 
-#include "core/quality/confusion_table.h"
+#include "core/kinds/classes/quality/confusion_table.h"
 #include "extension/table/relation.h"
 
-namespace crowd {
+namespace crowd::worker_confusion_table {
 namespace {
 
 constexpr std::array<ColumnSpec, 5> kColumns = {{
@@ -61,10 +61,10 @@ std::unique_ptr<Rows> open(const Query& query) { return std::make_unique<Confusi
 }  // namespace
 
 // The alias is for users who have a table of the first name.
-extern constinit const Relation worker_confusion_relation{.name = "worker_confusion",
-                                                          .alias = "crowd_confusion",
-                                                          .columns = kColumns,
-                                                          .is_also_aggregate = true,
-                                                          .open = open};
+extern constinit const Relation relation{.name = "worker_confusion",
+                                         .alias = "crowd_confusion",
+                                         .columns = kColumns,
+                                         .is_also_aggregate = true,
+                                         .open = open};
 
-}  // namespace crowd
+}  // namespace crowd::worker_confusion_table

@@ -4,7 +4,7 @@
 #include <initializer_list>
 
 #include "core/base/text.h"
-#include "core/data/column_names.h"
+#include "core/ingest/column_names.h"
 #include "extension/source/import_accidents.h"
 
 namespace crowd {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/base/digest.h"
-#include "core/model/fit.h"
+#include "core/kinds/classes/model/fit.h"
 
 namespace crowd {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/data/reference.h"
+#include "core/kinds/classes/input/reference.h"
 
 namespace crowd {
 namespace {

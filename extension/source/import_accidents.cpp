@@ -4,8 +4,8 @@
 #include <array>
 
 #include "core/base/text.h"
-#include "core/data/column_names.h"
-#include "core/data/key.h"
+#include "core/ingest/column_names.h"
+#include "core/ingest/key.h"
 
 namespace crowd {
 namespace {

@@ -5,7 +5,7 @@
 #include <cstdio>
 
 #include "core/base/text.h"
-#include "core/registry.h"
+#include "core/kinds/classes/registry.h"
 
 namespace crowd {
 namespace {

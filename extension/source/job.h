@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "core/base/options.h"
-#include "core/model/estimator.h"
+#include "core/kinds/classes/model/estimator.h"
 #include "extension/sqlite/interrupt_probe.h"
 
 namespace crowd {

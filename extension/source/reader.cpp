@@ -4,11 +4,11 @@
 #include <numeric>
 
 #include "core/base/text.h"
-#include "core/data/collector.h"
-#include "core/data/column_names.h"
-#include "core/data/key_order.h"
-#include "core/data/reference.h"
-#include "core/registry.h"
+#include "core/ingest/column_names.h"
+#include "core/ingest/key_order.h"
+#include "core/kinds/classes/input/collector.h"
+#include "core/kinds/classes/input/reference.h"
+#include "core/kinds/classes/registry.h"
 #include "extension/source/columns.h"
 #include "extension/source/job.h"
 #include "extension/source/wide_sheet.h"

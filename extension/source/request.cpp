@@ -4,8 +4,8 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/data/key.h"
-#include "core/registry.h"
+#include "core/ingest/key.h"
+#include "core/kinds/classes/registry.h"
 
 namespace crowd {
 namespace {

@@ -5,8 +5,8 @@
 
 #include "core/base/options.h"
 #include "core/base/value.h"
-#include "core/data/reading_rules.h"
-#include "core/model/estimator.h"
+#include "core/kinds/classes/input/reading_rules.h"
+#include "core/kinds/classes/model/estimator.h"
 
 namespace crowd {
 

@@ -4,7 +4,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/data/key.h"
+#include "core/ingest/key.h"
 
 namespace crowd {
 namespace {

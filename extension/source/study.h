@@ -7,9 +7,9 @@
 #include "core/base/options.h"
 #include "core/base/text.h"
 #include "core/base/value_list.h"
-#include "core/data/dataset.h"
-#include "core/data/key.h"
-#include "core/model/estimator.h"
+#include "core/ingest/key.h"
+#include "core/kinds/classes/input/dataset.h"
+#include "core/kinds/classes/model/estimator.h"
 
 namespace crowd {
 

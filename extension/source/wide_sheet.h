@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "core/data/input_problem.h"
-#include "core/data/interner.h"
-#include "core/data/reading_rules.h"
+#include "core/ingest/input_problem.h"
+#include "core/ingest/interner.h"
+#include "core/kinds/classes/input/reading_rules.h"
 
 namespace crowd {
 

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "core/base/json.h"
-#include "core/data/alignment.h"
+#include "core/kinds/classes/input/alignment.h"
 #include "extension/store/number_list.h"
 
 namespace crowd {

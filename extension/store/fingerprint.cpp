@@ -4,7 +4,7 @@
 
 #include "core/base/digest.h"
 #include "core/base/random.h"
-#include "core/data/reference.h"
+#include "core/kinds/classes/input/reference.h"
 
 namespace crowd {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/base/text.h"
-#include "core/data/column_names.h"
+#include "core/ingest/column_names.h"
 #include "extension/store/stored_model.h"
 
 namespace crowd {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/data/history.h"
+#include "core/kinds/classes/input/history.h"
 #include "extension/source/connection.h"
 #include "extension/source/request.h"
 #include "extension/source/source.h"

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/data/column_names.h"
-#include "core/registry.h"
+#include "core/ingest/column_names.h"
+#include "core/kinds/classes/registry.h"
 
 namespace crowd {
 namespace {

@@ -4,7 +4,7 @@
 #include <array>
 #include <utility>
 
-#include "core/data/interner.h"
+#include "core/ingest/interner.h"
 #include "extension/sqlite/barrier.h"
 #include "extension/store/stored_items.h"
 

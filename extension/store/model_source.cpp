@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "core/registry.h"
+#include "core/kinds/classes/registry.h"
 #include "extension/source/job.h"
 #include "extension/store/beliefs.h"
 #include "extension/store/fingerprint.h"

@@ -19,15 +19,14 @@ struct Home {
   std::uint32_t (*rows)(const StoredFit&);
 };
 
-constexpr std::string_view kByPosition = "ORDER BY s.fit, s.position";
+constexpr std::string_view kInPlace = "ORDER BY s.fit, s.position";
 constexpr auto kHomes = std::to_array<Home>({
     {"crowd_truth", &kItemsTable, "", [](const StoredFit& fit) { return fit.items; }},
     {"crowd_summary", &kFitsTable, "", [](const StoredFit& /*fit*/) { return 1U; }},
-    {"crowd_workers", &kWorkersTable, kByPosition,
-     [](const StoredFit& fit) { return fit.workers; }},
-    {"crowd_classes", &kClassesTable, kByPosition,
+    {"crowd_workers", &kWorkersTable, kInPlace, [](const StoredFit& fit) { return fit.workers; }},
+    {"crowd_classes", &kClassesTable, kInPlace,
      [](const StoredFit& fit) { return fit.class_rows(); }},
-    {"worker_confusion", &kConfusionTable, kByPosition,
+    {"worker_confusion", &kConfusionTable, kInPlace,
      [](const StoredFit& fit) { return fit.confusion_rows; }},
 });
 

@@ -4,8 +4,8 @@
 #include <bit>
 
 #include "core/base/random.h"
-#include "core/data/reference.h"
-#include "core/registry.h"
+#include "core/kinds/classes/input/reference.h"
+#include "core/kinds/classes/registry.h"
 #include "extension/store/stored_parameters.h"
 
 namespace crowd {

@@ -6,14 +6,14 @@
 #include <utility>
 
 #include "core/base/text.h"
-#include "core/data/key.h"
+#include "core/ingest/key.h"
 #include "extension/sqlite/barrier.h"
 
 namespace crowd {
 namespace {
 
 // Sums of probabilities may pass 1 by their rounding.
-constexpr double kRounding = 1e-6;
+constexpr double kRoundingSlack = 1e-6;
 
 bool is_valid(const Value& value, Holds holds) {
   const bool is_integer = value.type() == ValueType::integer;
@@ -37,7 +37,7 @@ bool is_valid(const Value& value, Holds holds) {
     case Holds::real_or_null:
       return value.is_null() || value.is_number();
     case Holds::share_or_null:
-      return value.is_null() || is_between(-kRounding, 1 + kRounding);
+      return value.is_null() || is_between(-kRoundingSlack, 1 + kRounding);
     case Holds::text:
       return value.is_text();
     default:

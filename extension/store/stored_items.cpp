@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "core/data/alignment.h"
+#include "core/kinds/classes/input/alignment.h"
 #include "extension/store/beliefs.h"
 
 namespace crowd {

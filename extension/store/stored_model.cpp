@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "core/base/text.h"
-#include "core/data/interner.h"
-#include "core/data/reading_rules.h"
+#include "core/ingest/interner.h"
+#include "core/kinds/classes/input/reading_rules.h"
 
 namespace crowd {
 namespace {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/base/options.h"
-#include "core/model/fit.h"
+#include "core/kinds/classes/model/fit.h"
 #include "extension/source/source.h"
 #include "extension/store/shadow.h"
 

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "core/base/digest.h"
-#include "core/base/pacer.h"
+#include "core/engine/pacer.h"
 #include "extension/store/number_list.h"
 
 namespace crowd {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/data/alignment.h"
+#include "core/kinds/classes/input/alignment.h"
 #include "extension/source/study.h"
 #include "extension/store/stored_model.h"
 

@@ -5,9 +5,9 @@
 #include <cmath>
 
 #include "core/base/random.h"
-#include "core/data/alignment.h"
-#include "core/model/posterior_part.h"
-#include "core/quality/gold_record.h"
+#include "core/kinds/classes/input/alignment.h"
+#include "core/kinds/classes/model/posterior_part.h"
+#include "core/kinds/classes/quality/gold_record.h"
 
 namespace crowd {
 namespace {

@@ -7,7 +7,7 @@
 #include <string>
 #include <utility>
 
-#include "core/data/key.h"
+#include "core/ingest/key.h"
 #include "extension/sqlite/values.h"
 
 namespace crowd {

@@ -4,13 +4,16 @@
 
 namespace crowd {
 
-#define CROWD_RELATION(name) extern const Relation name##_relation;
+#define CROWD_RELATION(name)        \
+  namespace name##_table {          \
+    extern const Relation relation; \
+  }
 #include "extension/relations.def"
 #undef CROWD_RELATION
 
 std::span<const Relation* const> all_relations() {
   static constexpr std::array kRelations = {
-#define CROWD_RELATION(name) &name##_relation,
+#define CROWD_RELATION(name) &name##_table::relation,
 #include "extension/relations.def"
 #undef CROWD_RELATION
   };

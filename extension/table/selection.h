@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "core/data/key.h"
+#include "core/ingest/key.h"
 #include "extension/sqlite/values.h"
 #include "extension/table/plan.h"
 #include "extension/table/row_set.h"

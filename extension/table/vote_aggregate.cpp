@@ -4,9 +4,9 @@
 #include <optional>
 
 #include "core/base/error.h"
-#include "core/data/collector.h"
-#include "core/data/column_names.h"
-#include "core/data/reference.h"
+#include "core/ingest/column_names.h"
+#include "core/kinds/classes/input/collector.h"
+#include "core/kinds/classes/input/reference.h"
 #include "extension/source/job.h"
 #include "extension/source/request.h"
 #include "extension/sqlite/function.h"

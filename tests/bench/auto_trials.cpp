@@ -8,9 +8,9 @@
 #include <array>
 #include <iostream>
 
-#include "core/model/auto/procedure.h"
-#include "core/quality/evaluation.h"
-#include "core/registry.h"
+#include "core/kinds/classes/methods/auto/procedure.h"
+#include "core/kinds/classes/quality/evaluation.h"
+#include "core/kinds/classes/registry.h"
 
 namespace crowd {
 namespace {

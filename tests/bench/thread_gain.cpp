@@ -9,8 +9,8 @@
 #include <stdexcept>
 #include <string>
 
-#include "core/data/simulation.h"
-#include "core/registry.h"
+#include "core/kinds/classes/input/simulation.h"
+#include "core/kinds/classes/registry.h"
 
 namespace crowd {
 namespace {

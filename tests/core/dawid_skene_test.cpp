@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "core/model/confusion.h"
+#include "core/kinds/classes/model/confusion.h"
 #include "tests/support/crowds.h"
 
 namespace crowd::test {

@@ -1,4 +1,4 @@
-#include "core/quality/evaluation.h"
+#include "core/kinds/classes/quality/evaluation.h"
 
 #include <doctest/doctest.h>
 

@@ -7,8 +7,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/model/margin/crowdsvm_rounds.h"
-#include "core/model/voting.h"
+#include "core/kinds/classes/methods/margin/crowdsvm_rounds.h"
+#include "core/kinds/classes/model/voting.h"
 #include "tests/support/crowds.h"
 #include "tests/support/numerics.h"
 

@@ -6,9 +6,9 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/model/confusion.h"
-#include "core/model/margin/tuning.h"
-#include "core/model/voting.h"
+#include "core/kinds/classes/methods/margin/tuning.h"
+#include "core/kinds/classes/model/confusion.h"
+#include "core/kinds/classes/model/voting.h"
 #include "tests/support/crowds.h"
 
 namespace crowd::test {

@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "core/base/error.h"
+#include "core/kinds/classes/methods/minimax/minimax_objective.h"
 #include "core/math/lbfgs.h"
-#include "core/model/minimax_objective.h"
 #include "tests/support/crowds.h"
 #include "tests/support/numerics.h"
 

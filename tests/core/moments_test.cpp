@@ -7,10 +7,10 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/kinds/classes/methods/moments/mlmm_objective.h"
 #include "core/math/assignment.h"
 #include "core/math/simplex.h"
 #include "core/math/three_views.h"
-#include "core/model/mlmm_objective.h"
 #include "tests/support/crowds.h"
 #include "tests/support/numerics.h"
 

@@ -8,11 +8,11 @@
 #include <numeric>
 
 #include "core/base/text.h"
+#include "core/kinds/classes/model/confusion.h"
+#include "core/kinds/classes/model/voting.h"
 #include "core/math/dirichlet.h"
-#include "core/math/octet.h"
 #include "core/math/probability.h"
-#include "core/model/confusion.h"
-#include "core/model/voting.h"
+#include "core/port/octet.h"
 #include "tests/support/crowds.h"
 
 namespace crowd::test {

@@ -9,10 +9,10 @@
 
 #include "core/base/error.h"
 #include "core/base/random.h"
-#include "core/quality/agreement.h"
-#include "core/quality/pairs.h"
-#include "core/quality/review.h"
-#include "core/report/report.h"
+#include "core/kinds/classes/quality/agreement.h"
+#include "core/kinds/classes/quality/pairs.h"
+#include "core/kinds/classes/quality/review.h"
+#include "core/kinds/classes/report/report.h"
 #include "tests/support/crowds.h"
 
 namespace crowd::test {

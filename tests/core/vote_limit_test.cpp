@@ -4,7 +4,7 @@
 #include <sys/resource.h>
 
 #include "core/base/error.h"
-#include "core/data/collector.h"
+#include "core/kinds/classes/input/collector.h"
 
 namespace crowd::test {
 namespace {

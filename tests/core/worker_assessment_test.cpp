@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/quality/assessment.h"
+#include "core/kinds/classes/quality/assessment.h"
 #include "tests/support/ordinary_crowds.h"
 
 namespace crowd::test {

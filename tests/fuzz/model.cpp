@@ -6,7 +6,7 @@
 
 #include "core/base/digest.h"
 #include "core/base/text.h"
-#include "core/registry.h"
+#include "core/kinds/classes/registry.h"
 #include "extension/store/layout.h"
 #include "tests/fuzz/fuzzing.h"
 

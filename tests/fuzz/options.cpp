@@ -7,7 +7,7 @@
 #include "core/base/error.h"
 #include "core/base/random.h"
 #include "core/base/text.h"
-#include "core/registry.h"
+#include "core/kinds/classes/registry.h"
 #include "extension/source/request.h"
 #include "extension/table/relation.h"
 #include "tests/fuzz/fuzzing.h"

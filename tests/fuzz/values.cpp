@@ -4,7 +4,7 @@
 #include <array>
 
 #include "core/base/text.h"
-#include "core/registry.h"
+#include "core/kinds/classes/registry.h"
 #include "tests/fuzz/fuzzing.h"
 
 namespace crowd::test {

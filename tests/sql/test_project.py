@@ -9,13 +9,16 @@ from harness import EXTENSION, ROOT, shell, value
 # Each layer may include only itself and those before it.
 LAYERS = [
     ["core/base"],
+    ["core/port"],
+    ["core/engine"],
     ["extension/sqlite"],
-    ["core/math", "core/data"],
-    ["core/model"],
-    ["core/estimators"],
-    ["core/registry"],
-    ["core/quality"],
-    ["core/report"],
+    ["core/math", "core/ingest"],
+    ["core/kinds/classes/model"],
+    ["core/kinds/classes/input"],
+    ["core/kinds/classes/methods"],
+    ["core/kinds/classes/registry", "core/kinds/classes/reference_fit"],
+    ["core/kinds/classes/quality"],
+    ["core/kinds/classes/report"],
     ["extension/source"],
     ["extension/table", "extension/store"],
     ["extension/relations", "extension/functions"],
@@ -39,7 +42,7 @@ def test_includes_point_one_way():
         path = source.relative_to(ROOT).as_posix()
         for included in re.findall(r'#include [<"](.+)[>"]', source.read_text()):
             assert not (path.startswith("core") and re.match("sqlite|extension", included)), path
-            assert not included.startswith(("core/estimators", "extension/relations/")), path
+            assert not included.startswith("extension/relations/"), path
             if included.startswith(("core/", "extension/")) and not included.endswith(".def"):
                 assert layer_of(included) <= layer_of(path), f"{path} includes {included}"
 

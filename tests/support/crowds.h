@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "core/data/simulation.h"
-#include "core/registry.h"
+#include "core/kinds/classes/input/simulation.h"
+#include "core/kinds/classes/registry.h"
 
 namespace crowd::test {
 

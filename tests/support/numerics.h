@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/base/random.h"
-#include "core/data/votes.h"
+#include "core/kinds/classes/model/votes.h"
 #include "core/math/lbfgs.h"
 
 namespace crowd::test {

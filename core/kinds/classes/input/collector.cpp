@@ -1,0 +1,78 @@
+#include "core/kinds/classes/input/collector.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/base/text.h"
+#include "core/ingest/timestamp.h"
+#include "core/kinds/classes/input/assembly.h"
+#include "core/kinds/classes/input/classes.h"
+
+namespace crowd {
+namespace {
+
+constexpr std::size_t kRowsPerBlock = 1 << 16;
+// More spellings than this cannot merge into an allowed number of classes in any real source.
+constexpr std::size_t kMostLabelSpellings = 4 * kMostClasses;
+
+}  // namespace
+
+void Collector::add_time(const Value& time) {
+  times_.push_back(time_of(time));
+  if (!std::isnan(times_.back())) return;
+  std::string example = describe(time);
+  if (rows_.unreadable_time.empty() || example < rows_.unreadable_time) {
+    rows_.unreadable_time = std::move(example);
+  }
+}
+
+void Collector::make_room(std::size_t bytes) {
+  const std::size_t bytes_wanted = waiting_ < capacity_ ? 2 * (used_bytes_ + bytes) : bytes;
+  flush();
+  if (capacity_ < Interner::kBatch && rows_.count >= 4 * capacity_) {
+    capacity_ = std::clamp<std::size_t>(4 * capacity_, 8, Interner::kBatch);
+    batch_.resize(3 * capacity_);
+  }
+  const std::size_t room = std::max(bytes, std::min<std::size_t>(bytes_wanted, 1 << 16));
+  if (room > bytes_.size()) bytes_.resize(room);
+}
+
+void Collector::flush() {
+  if (waiting_ == 0) return;
+  rows_.count += waiting_;
+  if (rows_.count > rules_.most_votes) {
+    throw ProblemError({"too_many_votes", Severity::error, rows_.count, "",
+                        concat("the source is over the limit of ", rules_.most_votes,
+                               " votes in one fit; split it with by=COLUMN")},
+                       ErrorCode::over_limit);
+  }
+  auto& blocks = rows_.blocks;
+  if (blocks.empty() || blocks.back().items.size() + waiting_ > kRowsPerBlock) {
+    runtime_.poll();
+    blocks.emplace_back();
+  }
+  CollectedRows::Block& block = blocks.back();
+  const auto intern = [&](std::size_t column, Interner& interner, std::vector<std::uint32_t>& ids) {
+    ids.reserve(blocks.size() > 1 ? kRowsPerBlock : 0);
+    ids.resize(ids.size() + waiting_);
+    interner.intern(std::span(batch_).subspan(column * capacity_, waiting_),
+                    &ids[ids.size() - waiting_], runtime_);
+  };
+  intern(0, rows_.items, block.items);
+  intern(1, rows_.workers, block.workers);
+  intern(2, rows_.labels, block.labels);
+  block.times.insert(block.times.end(), times_.begin(), times_.end());
+  times_.clear();
+  waiting_ = 0;
+  used_bytes_ = 0;
+  if (rules_.classes.empty() && rows_.labels.size() > kMostLabelSpellings) {
+    refuse_too_many_classes(rows_.labels.size());
+  }
+}
+
+Dataset Collector::finish(Gold* gold) && {
+  flush();
+  return assemble(rows_, gold != nullptr ? *gold : rows_.gold, rules_, runtime_);
+}
+
+}  // namespace crowd

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+
+#include "core/base/options.h"
+#include "core/base/value_list.h"
+#include "core/ingest/key.h"
+#include "core/kinds/classes/model/votes.h"
+
+namespace crowd {
+
+enum class Repeats : std::uint8_t { most_frequent, all, latest, error };
+
+constexpr std::size_t kMostClasses = 65535;
+
+// How rows become votes.
+struct ReadingRules {
+  ValueList classes = {};  // Declared, in order; empty for those seen.
+  ValueList missing = {};
+  ValueList reference = {};
+  bool reference_must_vote = true;  // Not if the names come from the option model.
+  CaseRule label_case = CaseRule::refuse;
+  CaseRule worker_case = CaseRule::refuse;
+  Repeats repeats = Repeats::most_frequent;
+  bool pin_gold = true;
+  GoldSample gold_sample = GoldSample::unknown;
+  std::uint64_t most_votes = std::numeric_limits<std::int32_t>::max();
+
+  // From the options classes, missing, case, worker_case, repeats, gold_use, gold_sample and
+  // reference.
+  static ReadingRules from(const Options& options);
+};
+
+}  // namespace crowd

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "core/engine/runtime.h"
+#include "core/kinds/classes/input/reading_rules.h"
+#include "core/kinds/classes/model/votes.h"
+
+namespace crowd {
+
+// Votes grouped by item, in the source's order within each.
+struct GroupedVotes {
+  std::vector<std::uint32_t> starts;
+  std::vector<Vote> votes;
+  std::vector<double> times;  // Per vote under Repeats::latest, else empty.
+};
+
+struct RepeatReport {
+  std::uint64_t extra_rows = 0;  // Beyond a worker's first on an item.
+  ItemId first_item = 0;
+  WorkerId first_worker = 0;
+  bool met_unreadable_time = false;
+};
+
+// Sorts each item's votes and applies the rule to every worker but `anonymous`.
+RepeatReport settle_repeats(GroupedVotes& grouped, Repeats rule, std::optional<WorkerId> anonymous,
+                            Runtime& runtime);
+
+}  // namespace crowd

@@ -1,0 +1,71 @@
+#include "core/kinds/classes/methods/auto/confidence.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace crowd {
+namespace {
+
+constexpr std::string_view kSharedErrorBlock = "shared_error";  // The discount and the retreat.
+constexpr std::string_view kDoubtBlock = "doubt";               // Absent for 0.
+
+}  // namespace
+
+Calibration Calibration::read(const Parameters& parameters) {
+  const auto share = [](double value) { return std::clamp(value, 0.0, 1.0); };
+  const auto shared = parameters.shared(kSharedErrorBlock, 2);
+  return {share(shared[0]), share(shared[1]),
+          parameters.has(kDoubtBlock) ? share(parameters.shared(kDoubtBlock, 1).front()) : 0};
+}
+
+void Calibration::write(Parameters& parameters) const {
+  parameters.set_shared(kSharedErrorBlock, {discount, retreat});
+  if (doubt > 0) parameters.set_shared(kDoubtBlock, {doubt});
+}
+
+const std::vector<double>& ItemViews::pool(ItemId item, const Opinion& opinion) {
+  const auto on_item = votes_.on(item);
+  unlisted_ = static_cast<double>(slots_.classes() - slots_.row(item).size());
+  coolness_ = 1 / calibration_.temperature(on_item.size());
+  auto& [pooled, records, weights, shares] = views_;
+  mix(opinion, say_, pooled);
+  shares.assign(pooled.size(), 0.0);
+  for (const Vote& vote : on_item) shares[slots_.slot_of(item, vote.label)] += 1;
+  const double even = 1.0 / slots_.classes();
+  for (std::size_t slot = 0; slot < pooled.size(); ++slot) {
+    shares[slot] /= static_cast<double>(on_item.size());
+    pooled[slot] += calibration_.retreat * (shares[slot] - pooled[slot]);
+    pooled[slot] += calibration_.doubt * (even - pooled[slot]);
+  }
+  return pooled;
+}
+
+void ItemViews::write_logs(ItemId item, const Opinion& opinion, std::vector<double>& logs) {
+  const std::size_t slots = pool(item, opinion).size();
+  mix(opinion, 0, views_[1]);
+  mix(opinion, 1, views_[2]);
+  const double floor = 0.01 / slots_.classes();
+  logs.resize(slots * kViews);
+  for (std::size_t at = 0; at < logs.size(); ++at) {
+    logs[at] = std::log(views_[at % kViews][at / kViews] + floor);
+  }
+}
+
+void ItemViews::mix(const Opinion& opinion, double say, std::vector<double>& out) const {
+  out.resize(opinion.by_records.size());
+  for (std::size_t slot = 0; slot < out.size(); ++slot) {
+    out[slot] =
+        coolness_ * (((1 - say) * opinion.by_records[slot]) + (say * opinion.by_weights[slot]));
+  }
+  softmax_slots(out, unlisted_);
+}
+
+void softmax_slots(std::span<double> scores, double unlisted) {
+  const double top = *std::ranges::max_element(scores);
+  double total = 0;
+  for (double& score : scores) total += score = std::exp(score - top);
+  if (unlisted > 0) total += (unlisted - 1) * scores.back();
+  for (double& score : scores) score /= total;
+}
+
+}  // namespace crowd

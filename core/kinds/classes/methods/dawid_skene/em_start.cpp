@@ -1,0 +1,108 @@
+#include "core/kinds/classes/methods/dawid_skene/em_start.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/base/random.h"
+#include "core/engine/large_arrays.h"
+#include "core/engine/pacer.h"
+#include "core/kinds/classes/methods/moments/spectral_estimate.h"
+#include "core/kinds/classes/model/fallbacks.h"
+#include "core/math/assignment.h"
+#include "core/math/probability.h"
+
+namespace crowd {
+namespace {
+
+// Equally likely classes, and rows drawn uniformly from all probability vectors.
+ConfusionModel random_model(const Votes& votes, std::uint64_t seed, Runtime& runtime) {
+  const std::size_t classes = votes.classes();
+  ConfusionModel model{std::vector(classes, 1.0 / votes.classes()), {}};
+  assign_zeros(model.confusion, votes.workers() * classes * classes, runtime);
+  Random random(seed);
+  Pacer pacer(runtime);
+  for (std::size_t at = 0; at < model.confusion.size(); at += classes) {
+    const auto row = std::span(model.confusion).subspan(at, classes);
+    for (double& draw : row) draw = -std::log(1 - random.uniform());
+    normalise(row);
+    pacer.spend(classes);
+  }
+  return model;
+}
+
+// The expected votes for each label on the items of each class, at [true * classes + given].
+std::vector<double> pooled_counts(const Votes& votes, const Posterior& posterior,
+                                  Runtime& runtime) {
+  const std::size_t classes = votes.classes();
+  std::vector<double> counts;
+  assign_zeros(counts, classes * classes, runtime);
+  Pacer pacer(runtime);
+  for (ItemId item = 0; item < votes.items(); ++item) {
+    const auto belief = posterior.row(item);
+    for (const Vote& vote : votes.on(item)) {
+      for (std::size_t c = 0; c < classes; ++c) counts[(c * classes) + vote.label] += belief[c];
+      pacer.spend(classes);
+    }
+  }
+  return counts;
+}
+
+}  // namespace
+
+std::optional<ConfusionModel> realigned(const Votes& votes, const Fit& fit, Runtime& runtime) {
+  const std::size_t classes = votes.classes();
+  const auto order =
+      greatest_trace_order(pooled_counts(votes, fit.posterior, runtime), classes, runtime);
+  if (std::ranges::is_sorted(order)) return std::nullopt;
+  const auto prior = fit.parameters.shared(kClassPriorBlock, classes);
+  const auto rows = fit.parameters.per_worker(kConfusionBlock, votes.workers(), classes * classes);
+  ConfusionModel model;
+  for (const std::size_t former : order) model.prior.push_back(prior[former]);
+  model.confusion.reserve(rows.size());
+  Pacer pacer(runtime);
+  for (std::size_t worker = 0; worker < votes.workers(); ++worker) {
+    for (const std::size_t former : order) {
+      const auto row = rows.subspan(((worker * classes) + former) * classes, classes);
+      model.confusion.insert(model.confusion.end(), row.begin(), row.end());
+      pacer.spend(classes);
+    }
+  }
+  return model;
+}
+
+Fit fit_em_from(EmStart start, const Problem& problem, const EmSettings& settings,
+                Runtime& runtime) {
+  const Votes& votes = problem.votes;
+  if (start == EmStart::vote || problem.warm_start != nullptr) {
+    return fit_em(votes, settings, warm_model(problem), runtime);
+  }
+  runtime.require_memory(
+      em_start_memory({static_cast<double>(votes.items()), static_cast<double>(votes.workers()),
+                       static_cast<double>(votes.classes()), static_cast<double>(votes.size())}),
+      "EM from a spectral or random start");
+  const auto seed = static_cast<std::uint64_t>(problem.options.integer("seed"));
+  SpectralEstimate first = start == EmStart::spectral
+                               ? spectral_estimate(votes, settings, seed, runtime)
+                               : SpectralEstimate{random_model(votes, seed, runtime), {}};
+  Fit fit = fit_em(votes, settings, std::move(first.model), runtime);
+  if (!first.note.empty()) {
+    fit.notes.push_back(std::move(first.note));
+    return fit;
+  }
+  // Lone votes, pins and history all depend on the names, so EM goes on under the new ones,
+  // for at least one round.
+  auto renamed = realigned(votes, fit, runtime);
+  if (!renamed) return fit;
+  EmSettings remainder = settings;
+  remainder.max_iter = std::max<std::int64_t>(1, settings.max_iter - fit.iterations);
+  Fit second = fit_em(votes, remainder, std::move(renamed), runtime);
+  second.iterations = std::min(settings.max_iter, fit.iterations + second.iterations);
+  if (has_anchors(problem) && fit.objective > second.objective) return fit;
+  return second;
+}
+
+double em_start_memory(const Shape& shape) {
+  return spectral_memory(shape) + (2 * shape.confusion_bytes());
+}
+
+}  // namespace crowd

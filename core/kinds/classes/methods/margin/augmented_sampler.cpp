@@ -1,0 +1,190 @@
+#include "core/kinds/classes/methods/margin/augmented_sampler.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "core/engine/pacer.h"
+#include "core/kinds/classes/methods/margin/class_scores.h"
+
+namespace crowd {
+namespace {
+
+constexpr std::size_t kMostLanes = 8;
+constexpr int kMostSteps = 1000;
+// The solve stops when the mean squared error of a weight is about this share of its variance.
+constexpr double kSquaredError = 1e-2;
+
+// With mean 1 / rate and shape 1, by Michael, Schucany and Haas (1976), in a form that is stable
+// for a large mean.
+double inverse_gaussian(double rate, Random& random) {
+  const double normal = random.normal();
+  const double half = normal * normal / 2;
+  const double reciprocal = rate + half + std::sqrt(half * ((2 * rate) + half));
+  const std::array numerators = {1.0, reciprocal};
+  const std::array denominators = {reciprocal, rate * rate};
+  const auto root = static_cast<std::size_t>(random.uniform() * (rate + reciprocal) > reciprocal);
+  return numerators[root] / denominators[root];
+}
+
+}  // namespace
+
+AugmentedSampler::AugmentedSampler(Votes votes, const MarginSettings& settings, Runtime& runtime)
+    : votes_(std::move(votes)),
+      settings_(settings),
+      runtime_(runtime),
+      signed_(2 * std::size_t{votes_.workers()}) {
+  // A lane must have enough votes to pay for its own sums, and for a thread.
+  const std::size_t affordable = votes_.size() / std::max<std::size_t>(65536, 4 * signed_.size());
+  lanes_.resize(std::bit_floor(std::clamp<std::size_t>(affordable, 1, kMostLanes)));
+  boundaries_ = votes_.split_evenly(lanes_.size());
+}
+
+void AugmentedSampler::draw(std::span<const ClassId> labels, std::span<double> weights,
+                            Random& random) {
+  const std::uint64_t seed = random();
+  runtime_.parallel_for(lanes_.size(), [&](std::size_t index) {
+    with_class_scores(votes_.classes(), [&](auto& scores) {
+      augment(index, labels, weights, Random(seed, index), scores);
+    });
+  });
+  const double precision = 1 / settings_.prior_variance;
+  std::vector<double> residual(weights.size());
+  std::vector<double> diagonal(weights.size(), precision);
+  for (std::size_t worker = 0; worker < weights.size(); ++worker) {
+    residual[worker] = (std::sqrt(precision) * random.normal()) - (precision * weights[worker]);
+    for (const Lane& lane : lanes_) {
+      diagonal[worker] += lane.diagonal[2 * worker] + lane.diagonal[(2 * worker) + 1];
+    }
+  }
+  add_sums(residual);
+  solve(std::move(residual), diagonal, weights);
+}
+
+// Draws the lane's terms, and sums their share of the perturbed system's residual at `weights`.
+template <class Scores>
+void AugmentedSampler::augment(std::size_t index, std::span<const ClassId> labels,
+                               std::span<const double> weights, Random random, Scores& scores) {
+  Lane& lane = lanes_[index];
+  lane.sums.assign(signed_.size(), 0.0);
+  lane.diagonal.assign(signed_.size(), 0.0);
+  for (Terms& group : lane.by_length) {
+    group.terms.clear();
+    group.entries.clear();
+  }
+  // The formulas are for the loss 2 c max(0, margin - lead).
+  const double c = settings_.hinge.c / 2;
+  struct Draw {
+    ClassId rival;
+    double shortfall;
+    double curvature;
+    double force;
+  };
+  std::array<Draw, 64> draws{};
+  std::vector<std::uint32_t> entries;
+  Pacer pacer(runtime_);
+  // Short loops over a block overlap their items far better than one long one.
+  for (ItemId first = boundaries_[index]; first < boundaries_[index + 1]; first += draws.size()) {
+    const auto block =
+        std::span(draws).first(std::min<std::size_t>(draws.size(), boundaries_[index + 1] - first));
+    for (ItemId item = first; Draw& draw : block) {
+      scores.tally(votes_.on(item), weights);
+      draw.rival = scores.best(labels[item]);
+      draw.shortfall = settings_.hinge.margin - scores.lead(labels[item]);
+      ++item;
+    }
+    for (Draw& draw : block) {
+      draw.curvature =
+          c * c * inverse_gaussian(std::max(c * std::abs(draw.shortfall), 1e-8), random);
+    }
+    for (Draw& draw : block) {
+      draw.force =
+          c + (draw.curvature * draw.shortfall) + (std::sqrt(draw.curvature) * random.normal());
+    }
+    for (ItemId item = first; const Draw& draw : block) {
+      const auto votes = votes_.on(item);
+      const ClassId label = labels[item++];
+      if (entries.size() < votes.size()) entries.resize(votes.size());
+      std::size_t length = 0;
+      for (const auto [worker, given] : votes) {
+        const auto negative = static_cast<std::uint32_t>(given == draw.rival);
+        entries[length] = (2 * worker) + negative;
+        length += negative | static_cast<std::uint32_t>(given == label);
+      }
+      Terms& group = lane.by_length[std::min(length, lane.by_length.size() - 1)];
+      group.terms.push_back({draw.curvature, length});
+      for (const std::uint32_t entry : std::span(entries).first(length)) {
+        group.entries.push_back(entry);
+        lane.sums[entry] += draw.force;
+        lane.diagonal[entry] += draw.curvature;
+      }
+      pacer.spend(votes.size());
+    }
+  }
+}
+
+void AugmentedSampler::add_sums(std::span<double> total) const {
+  for (const Lane& lane : lanes_) {
+    for (std::size_t worker = 0; worker < total.size(); ++worker) {
+      total[worker] += lane.sums[2 * worker] - lane.sums[(2 * worker) + 1];
+    }
+  }
+}
+
+// By the precision matrix.
+void AugmentedSampler::multiply(std::span<const double> vector, std::span<double> product) {
+  for (std::size_t worker = 0; worker < vector.size(); ++worker) {
+    signed_[2 * worker] = vector[worker];
+    signed_[(2 * worker) + 1] = -vector[worker];
+    product[worker] = vector[worker] / settings_.prior_variance;
+  }
+  runtime_.parallel_for(lanes_.size(), [&](std::size_t index) {
+    Lane& lane = lanes_[index];
+    std::ranges::fill(lane.sums, 0.0);
+    double* const sums = lane.sums.data();
+    const double* const values = signed_.data();
+    Pacer pacer(runtime_);
+    for (const Terms& group : lane.by_length) {
+      const std::uint32_t* entries = group.entries.data();
+      for (const auto [curvature, length] : group.terms) {
+        double projection = 0;
+        for (std::size_t at = 0; at < length; ++at) projection += values[entries[at]];
+        projection *= curvature;
+        for (std::size_t at = 0; at < length; ++at) sums[entries[at]] += projection;
+        entries += length;
+        pacer.spend(length);
+      }
+    }
+  });
+  add_sums(product);
+}
+
+// Conjugate gradients from `weights`, preconditioned by the diagonal.
+void AugmentedSampler::solve(std::vector<double> residual, std::span<const double> diagonal,
+                             std::span<double> weights) {
+  const std::size_t workers = weights.size();
+  std::vector<double> direction(workers);
+  std::vector<double> product(workers);
+  double previous = HUGE_VAL;
+  for (int step = 0; step < kMostSteps; ++step) {
+    double size = 0;
+    for (std::size_t j = 0; j < workers; ++j) size += residual[j] * residual[j] / diagonal[j];
+    if (size <= kSquaredError * static_cast<double>(workers)) return;
+    const double momentum = size / std::exchange(previous, size);
+    for (std::size_t j = 0; j < workers; ++j) {
+      direction[j] = (residual[j] / diagonal[j]) + (momentum * direction[j]);
+    }
+    multiply(direction, product);
+    const double curvature =
+        std::inner_product(direction.begin(), direction.end(), product.begin(), 0.0);
+    if (curvature <= 0) return;  // Only by rounding.
+    for (std::size_t j = 0; j < workers; ++j) {
+      weights[j] += size / curvature * direction[j];
+      residual[j] -= size / curvature * product[j];
+    }
+  }
+}
+
+}  // namespace crowd

@@ -1,0 +1,149 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+#include <span>
+#include <vector>
+
+#include "core/kinds/classes/model/votes.h"
+#include "core/port/cpu.h"
+#include "core/port/quad.h"
+
+// The weighted vote on one item at a time. A class that nobody voted for scores 0, which can win,
+// since weights can be negative. FewScores and ManyScores give the same answers.
+namespace crowd {
+
+// A label is kept unless another class beats it by more than this.
+constexpr double kRelabelGain = 1e-9;
+
+// For up to Width classes, in registers and without branches.
+template <std::size_t Width>
+class FewScores {
+ public:
+  static constexpr std::size_t kWidth = Width;
+
+  explicit FewScores(std::uint32_t classes) : classes_(classes) {
+    for (std::size_t k = classes; k < Width; ++k) blank_[k] = -HUGE_VAL;
+  }
+
+  void tally(std::span<const Vote> votes, std::span<const double> weights) {
+    quad::Quad sums[Width / 4];  // NOLINT(*-avoid-c-arrays): std::array would drop the attributes.
+    for (std::size_t q = 0; q < Width / 4; ++q) sums[q] = four(blank_.data(), q);
+    for (const Vote& vote : votes) {
+      const double* const one_hot = kOneHot.data() + Width - vote.label;
+      for (std::size_t q = 0; q < Width / 4; ++q)
+        sums[q] += four(one_hot, q) * weights[vote.worker];
+    }
+    quad::Quad top = sums[0];
+    quad::Quad second = quad::Quad{} - HUGE_VAL;
+    const auto merge = [&](quad::Quad other_top, quad::Quad other_second) {
+      second = higher(higher(second, other_second), top < other_top ? top : other_top);
+      top = higher(top, other_top);
+    };
+    for (std::size_t q = 1; q < Width / 4; ++q) merge(sums[q], second);
+    merge(__builtin_shufflevector(top, top, 1, 0, 3, 2),
+          __builtin_shufflevector(second, second, 1, 0, 3, 2));
+    merge(__builtin_shufflevector(top, top, 2, 3, 0, 1),
+          __builtin_shufflevector(second, second, 2, 3, 0, 1));
+    top_ = top[0];
+    second_ = second[0];
+    for (std::size_t q = 0; q < Width / 4; ++q) {
+      reinterpret_cast<quad::Quad*>(scores_.data())[q] = sums[q];
+      reinterpret_cast<quad::Quad*>(leads_.data())[q] = sums[q] - (sums[q] == top ? second : top);
+    }
+  }
+
+  std::span<const ClassId> contenders() const { return std::span(kClasses).first(classes_); }
+  double operator[](ClassId label) const { return scores_[label]; }
+  double top() const { return top_; }
+  double lead(ClassId label) const { return leads_[label]; }
+  // All leads, and then minus infinity up to Width.
+  const double* leads() const { return leads_.data(); }
+  ClassId best(ClassId excluded = kNoClass) const {
+    const bool skips_top = excluded != kNoClass && scores_[excluded] == top_;
+    const std::array levels = {top_, second_};
+    const double wanted = levels[static_cast<std::size_t>(skips_top)];
+    unsigned found = 1U << (classes_ - 1);  // Damaged weights may leave nothing to find.
+    for (ClassId k = 0; k < Width; ++k) {
+      found |= (static_cast<unsigned>(scores_[k] == wanted) & static_cast<unsigned>(k != excluded))
+               << k;
+    }
+    return std::countr_zero(found);
+  }
+
+  static quad::Quad four(const double* values, std::size_t index) {
+    return reinterpret_cast<const quad::Quad*>(values)[index];
+  }
+  static quad::Quad higher(quad::Quad a, quad::Quad b) { return a > b ? a : b; }
+
+ private:
+  static constexpr std::array<ClassId, 8> kClasses = {0, 1, 2, 3, 4, 5, 6, 7};
+  static constexpr auto kOneHot = [] {
+    std::array<double, 2 * Width> values{};
+    values[Width] = 1;
+    return values;
+  }();
+
+  std::uint32_t classes_;
+  std::array<double, Width> blank_{};
+  std::array<double, Width> scores_{};
+  std::array<double, Width> leads_{};
+  double top_ = 0;
+  double second_ = 0;
+};
+
+// For any number of classes, at a cost that follows the item's votes.
+class ManyScores {
+ public:
+  static constexpr std::size_t kWidth = 0;
+
+  explicit ManyScores(std::uint32_t classes) : scores_(classes), listed_(classes) {}
+
+  void tally(std::span<const Vote> votes, std::span<const double> weights);
+
+  // Every class with a vote and, as far as there are any, at least the first two without.
+  std::span<const ClassId> contenders() const { return contenders_; }
+  double operator[](ClassId label) const { return scores_[label]; }
+  double top() const { return top_; }
+  // How far `label` is ahead of the best other class.
+  double lead(ClassId label) const {
+    return scores_[label] - (scores_[label] == top_ ? second_ : top_);
+  }
+  // The best class other than `excluded`, the first on a tie.
+  ClassId best(ClassId excluded = kNoClass) const;
+
+ private:
+  std::vector<double> scores_;
+  std::vector<std::uint8_t> listed_;
+  std::vector<ClassId> contenders_;
+  double top_ = 0;
+  double second_ = 0;
+};
+
+// The classes, padded to the width of the FewScores that holds them, if one does.
+constexpr std::size_t padded_classes(std::size_t classes) {
+  return classes <= 8 ? (classes + 3) / 4 * 4 : classes;
+}
+
+// Calls body(scores) with fresh scores of the type that suits `classes`, vectorised.
+template <class Body>
+void with_class_scores(std::uint32_t classes, const Body& body) {
+  const auto run = [&]<class Scores>() {
+    run_vectorised([&] {
+      Scores scores(classes);
+      body(scores);
+    });
+  };
+  if (classes <= 4) {
+    run.template operator()<FewScores<4>>();
+  } else if (classes <= 8) {
+    run.template operator()<FewScores<8>>();
+  } else {
+    ManyScores scores(classes);
+    body(scores);
+  }
+}
+
+}  // namespace crowd

@@ -1,0 +1,122 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "core/base/options.h"
+#include "core/engine/runtime.h"
+#include "core/kinds/classes/model/fit.h"
+#include "core/kinds/classes/model/votes.h"
+
+namespace crowd {
+
+// An earlier fit by the same method, on the same classes, carried over to today's ids.
+struct WarmStart {
+  Parameters parameters;
+  // Per item: its earlier label if its votes and its pin have not changed since, else kNoClass.
+  std::vector<ClassId> settled;
+};
+
+// One request for a fit. An estimator gets at least one item and two classes, and options that are
+// checked and complete: its own, and `seed`.
+struct Problem {
+  Votes votes;
+  Options options = {};
+  const WarmStart* warm_start = nullptr;  // An estimator may ignore it.
+  // The workers' earlier counts, shaped like the confusion block; empty if there are none.
+  std::span<const double> history = {};
+};
+
+class Context;
+
+// A fit's size, in doubles so that products cannot overflow.
+struct Shape {
+  double items;
+  double workers;
+  double classes;
+  double votes;
+
+  double posterior_bytes() const { return 8 * items * classes; }
+  double confusion_bytes() const { return 8 * workers * classes * classes; }
+};
+
+// What a method does with a warm start.
+enum class OnUpdate : std::uint8_t {
+  resumes,      // Runs more rounds on all items.
+  streams,      // Learns from the items that are not settled.
+  restarts,     // Takes only the options that the earlier fit chose.
+  fits_afresh,  // Ignores it.
+};
+
+struct Capabilities {
+  bool needs_two_classes = false;
+  bool needs_gold = false;
+  bool needs_ordered_classes = false;
+  bool takes_history = false;
+  // The share of its own items that `predict` may label otherwise than the fit did: above 0 only
+  // for samplers and for methods with item parameters.
+  double relabel_tolerance = 0;
+  OnUpdate on_update = OnUpdate::resumes;
+};
+
+// Which two classes of an item a vote is weighed between.
+struct Contest {
+  ItemId item;
+  ClassId chosen;
+  ClassId rival;
+};
+
+// A method, as the registry sees it. Everything after `fit` is optional and has a fallback.
+struct Estimator {
+  std::string_view name;
+  std::string_view description;
+  std::string_view citation;
+  std::span<const OptionSpec> options = {};
+  Capabilities capabilities = {};
+
+  // Learns from the pins in votes.gold(); the registry pins the returned posterior.
+  Fit (*fit)(const Problem&, Context&) = nullptr;
+
+  // Peak bytes of `fit`. Fallback: two dense posteriors and four sets of confusion matrices.
+  double (*memory)(const Shape&) = nullptr;
+
+  // Labels votes with the parameters of an earlier fit. Fallback: Bayes' rule with the confusion
+  // and class prior blocks; else the softmax of votes weighted by the weight block; else vote
+  // shares.
+  Posterior (*predict)(const Votes&, const Parameters&, const Options&, Context&) = nullptr;
+
+  // Writes what each vote on the item adds to the score of `chosen` over `rival`. Fallback: the
+  // same three cases. It is called once per item, so it must not cost more than the item's votes.
+  void (*evidence)(const Votes&, const Fit&, const Contest&, std::span<double> out) = nullptr;
+
+  // Raised when stored parameters change their meaning.
+  int version = 1;
+};
+
+// How estimators reach one another without including one another.
+struct Catalogue {
+  const Estimator& (*find)(std::string_view method);
+  Fit (*fit)(const Estimator&, Problem, Context&);
+  Posterior (*predict)(const Estimator&, const Votes&, const Parameters&, const Options&, Context&);
+};
+
+class Context : public Runtime {
+ public:
+  Context(const Catalogue& catalogue, Host host)
+      : Runtime(std::move(host)), catalogue_(catalogue) {}
+
+  // Both check the options against the method's own and add its defaults.
+  Fit fit(std::string_view method, Problem problem) {
+    return catalogue_.fit(catalogue_.find(method), std::move(problem), *this);
+  }
+  Posterior predict(std::string_view method, const Votes& votes, const Parameters& parameters,
+                    const Options& options = {}) {
+    return catalogue_.predict(catalogue_.find(method), votes, parameters, options, *this);
+  }
+
+ private:
+  Catalogue catalogue_;
+};
+
+}  // namespace crowd

@@ -1,0 +1,279 @@
+#include "core/kinds/classes/model/expectation.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+
+#include "core/engine/large_arrays.h"
+#include "core/math/log_sum.h"
+#include "core/math/probability.h"
+#include "core/port/cpu.h"
+#include "core/port/quad.h"
+
+namespace crowd {
+namespace {
+
+constexpr std::size_t kMostLanes = 8;
+constexpr std::size_t kCellsPerTask = 1 << 17;
+constexpr std::size_t kVotesAhead = 24;
+
+}  // namespace
+
+// One lane's share of a sweep. Width is the padded number of classes, or 0 for any.
+template <std::size_t Width>
+class Expectation::Pass {
+ public:
+  Pass(const Expectation& owner, Lane& lane, Posterior* posterior)
+      : owner_(owner),
+        classes_(owner.votes_.classes()),
+        table_(lane.table.data()),
+        prior_(table_ + owner.prior_row()),
+        safe_product_(lane.safe_product),
+        posterior_(posterior),
+        scratch_(2 * owner.width_) {}
+
+  double run(ItemId begin, ItemId end) {
+    const Votes& votes = owner_.votes_;
+    const std::size_t votes_per_poll = std::max<std::size_t>(1, (1 << 20) / width());
+    while (begin < end) {
+      owner_.runtime_.poll();
+      const auto starts = votes.starts().first(end);
+      const auto stop = static_cast<ItemId>(
+          std::ranges::lower_bound(starts, starts[begin] + votes_per_poll) - starts.begin());
+      run_vectorised([&] { visit(begin, stop); });
+      begin = stop;
+    }
+    return evidence_.total();
+  }
+
+ private:
+  // Copies of the members that the inner loops read: a vector store may alias any member.
+  struct Rows {
+    double* table;
+    std::size_t classes;
+    std::size_t any_width;
+
+    std::size_t width() const { return Width != 0 ? Width : any_width; }
+    double* of(const Vote& vote) const {
+      return table + (((vote.worker * classes) + vote.label) * 2 * width());
+    }
+    void multiply(double* product, const double* row) const {
+      for (std::size_t k = 0; k < width(); k += quad::kSize) {
+        quad::at(product + k) *= quad::at(row + k);
+      }
+    }
+    void count(double* row, const double* belief) const {
+      for (std::size_t k = 0; k < width(); k += quad::kSize) {
+        quad::at(row + width() + k) += quad::at(belief + k);
+      }
+    }
+  };
+
+  Rows rows() const { return {table_, classes_, owner_.width_}; }
+  std::size_t width() const { return rows().width(); }
+
+  // The common item, whose belief never leaves the registers.
+  void visit(ItemId begin, ItemId end) {
+    const Votes& votes = owner_.votes_;
+    const Rows table = rows();
+    const std::size_t fewest = owner_.lone_votes_ == LoneVotes::left_out ? 2 : 1;
+    const std::size_t most = safe_product_;
+    const bool has_gold = votes.has_gold();
+    const auto starts = votes.starts();
+    const auto all = votes.all();
+    double* const prior = prior_;
+    std::array<double, std::max(Width, quad::kSize)> fixed_belief;
+    double* const belief = Width != 0 ? fixed_belief.data() : scratch_.data();
+    LogSum evidence;
+
+    for (ItemId item = begin; item < end; ++item) {
+      const auto on_item = all.subspan(starts[item], starts[item + 1] - starts[item]);
+      if (on_item.size() < fewest || on_item.size() > most ||
+          (has_gold && votes.gold(item) != kNoClass)) {
+        visit_unusual(item);
+        continue;
+      }
+      const std::size_t ahead = starts[item + 1] + kVotesAhead < all.size() ? kVotesAhead : 0;
+      for (std::size_t k = 0; k < table.width(); k += quad::kSize) {
+        quad::at(belief + k) = quad::at(prior + k);
+      }
+      for (const Vote& vote : on_item) {
+        __builtin_prefetch(table.of((&vote)[ahead]));
+        table.multiply(belief, table.of(vote));
+      }
+      quad::Quad sums = quad::at(belief);
+      for (std::size_t k = quad::kSize; k < table.width(); k += quad::kSize) {
+        sums += quad::at(belief + k);
+      }
+      const double total = (sums[0] + sums[1]) + (sums[2] + sums[3]);
+      evidence.add(total);
+      for (std::size_t k = 0; k < table.width(); k += quad::kSize) {
+        quad::at(belief + k) *= 1 / total;
+      }
+      for (const Vote& vote : on_item) table.count(table.of(vote), belief);
+      table.count(prior, belief);
+      store(item, belief);
+    }
+    evidence_.add_log(evidence.total());
+  }
+
+  __attribute__((noinline)) void visit_unusual(ItemId item) {
+    const auto on_item = owner_.votes_.on(item);
+    const ClassId gold = owner_.votes_.gold(item);
+    const std::span belief(scratch_.data(), classes_);
+    if (gold == kNoClass && on_item.size() == 1 && owner_.lone_votes_ == LoneVotes::left_out) {
+      return;
+    }
+    const bool has_model = safe_product_ > 0;
+    if (has_model) write_log_joint(on_item, belief);
+    if (gold != kNoClass) {
+      if (has_model) evidence_.add_log(belief[gold]);
+      std::ranges::fill(belief, 0.0);
+      belief[gold] = 1;
+    } else if (has_model) {
+      evidence_.add_log(softmax(belief));
+    } else {
+      std::fill_n(belief.data(), width(), 0.0);
+      const double share = 1 / static_cast<double>(on_item.size());
+      for (const Vote& vote : on_item) belief[vote.label] += share;
+    }
+    const Rows table = rows();
+    for (const Vote& vote : on_item) table.count(table.of(vote), belief.data());
+    table.count(prior_, belief.data());
+    store(item, belief.data());
+  }
+
+  // Multiplies as many votes as is safe, then moves the product into the logarithm.
+  void write_log_joint(std::span<const Vote> votes, std::span<double> log_joint) {
+    const Rows table = rows();
+    double* const product = scratch_.data() + width();
+    std::ranges::fill(log_joint, 0.0);
+    std::copy_n(prior_, width(), product);
+    while (!votes.empty()) {
+      const auto run = votes.first(std::min(votes.size(), safe_product_));
+      for (const Vote& vote : run) table.multiply(product, table.of(vote));
+      for (std::size_t k = 0; k < classes_; ++k) {
+        log_joint[k] += std::log(std::exchange(product[k], 1.0));
+      }
+      votes = votes.subspan(run.size());
+    }
+  }
+
+  void store(ItemId item, const double* belief) {
+    if (posterior_ == nullptr) return;
+    double* const row = posterior_->row(item).data();
+    for (std::size_t k = 0; k < width(); ++k) {
+      if (k < classes_) row[k] = belief[k];
+    }
+  }
+
+  const Expectation& owner_;
+  std::size_t classes_;
+  double* table_;
+  double* prior_;
+  std::size_t safe_product_;
+  Posterior* posterior_;
+  std::vector<double> scratch_;
+  LogSum evidence_;
+};
+
+Expectation::Expectation(Votes votes, LoneVotes lone_votes, Runtime& runtime)
+    : votes_(std::move(votes)),
+      lone_votes_(lone_votes),
+      runtime_(runtime),
+      width_(quad::padded(votes_.classes())) {
+  // A lane must have enough votes to pay for its own table, and for a thread.
+  const std::size_t rows = std::size_t{votes_.workers()} * votes_.classes();
+  const std::size_t affordable = votes_.size() / std::max<std::size_t>(32768, 16 * rows);
+  lanes_.resize(std::bit_floor(std::clamp<std::size_t>(affordable, 1, kMostLanes)));
+  boundaries_ = votes_.split_evenly(lanes_.size());
+}
+
+double Expectation::run(const ConfusionModel& model, ConfusionModel* counts, Posterior* posterior) {
+  return sweep(&model, counts, posterior);
+}
+
+ConfusionModel Expectation::count_vote_shares() {
+  ConfusionModel counts;
+  sweep(nullptr, &counts, nullptr);
+  return counts;
+}
+
+void Expectation::load(const ConfusionModel& model, Lane& lane) const {
+  const std::size_t classes = votes_.classes();
+  const auto load_row = [&](double* row, const double* chances, std::size_t stride) {
+    double least = 0.5;
+    for (std::size_t truth = 0; truth < classes; ++truth) {
+      row[truth] = std::clamp(chances[truth * stride], kLeastProbability, 1.0);
+      row[width_ + truth] = 0;
+      least = std::min(least, row[truth]);
+    }
+    return least;
+  };
+  double least = 0.5;
+  double* row = lane.table.data();
+  for (std::size_t worker = 0; worker < votes_.workers(); ++worker) {
+    if (classes > 16 || worker % 1024 == 1023) runtime_.poll();
+    const double* const matrix = &model.confusion[worker * classes * classes];
+    for (std::size_t given = 0; given < classes; ++given, row += 2 * width_) {
+      least = std::min(least, load_row(row, matrix + given, classes));
+    }
+  }
+  load_row(row, model.prior.data(), 1);
+  // With the least prior on top, 1e-270 is still a normal number.
+  lane.safe_product = static_cast<std::size_t>(-270 / std::log10(least));
+}
+
+double Expectation::sweep(const ConfusionModel* model, ConfusionModel* counts,
+                          Posterior* posterior) {
+  runtime_.parallel_for(lanes_.size(), [&](std::size_t index) {
+    Lane& lane = lanes_[index];
+    if (model == nullptr || lane.table.empty()) {
+      assign_zeros(lane.table, prior_row() + (2 * width_), runtime_);
+      lane.safe_product = 0;
+    }
+    if (model != nullptr) load(*model, lane);
+    const auto run_pass = [&]<std::size_t Width>() {
+      return Pass<Width>(*this, lane, posterior).run(boundaries_[index], boundaries_[index + 1]);
+    };
+    if (width_ == 4) {
+      lane.log_likelihood = run_pass.operator()<4>();
+    } else {
+      lane.log_likelihood = width_ == 8 ? run_pass.operator()<8>() : run_pass.operator()<0>();
+    }
+  });
+  if (counts != nullptr) gather(*counts);
+  double total = 0;
+  for (const Lane& lane : lanes_) total += lane.log_likelihood;
+  return total;
+}
+
+void Expectation::gather(ConfusionModel& counts) {
+  const std::size_t classes = votes_.classes();
+  const auto gather_row = [&](std::size_t row, double* out, std::size_t stride) {
+    for (std::size_t truth = 0; truth < classes; ++truth) {
+      double total = 0;
+      for (const Lane& lane : lanes_) total += lane.table[row + width_ + truth];
+      out[truth * stride] = total;
+    }
+  };
+  const std::size_t cells = classes * classes;
+  if (counts.confusion.size() != votes_.workers() * cells) {
+    assign_zeros(counts.confusion, votes_.workers() * cells, runtime_);
+  }
+  const auto gather_workers = [&](std::size_t begin, std::size_t end) {
+    for (std::size_t worker = begin; worker < end; ++worker) {
+      for (std::size_t given = 0; given < classes; ++given) {
+        gather_row(((worker * classes) + given) * 2 * width_,
+                   &counts.confusion[(worker * cells) + given], classes);
+      }
+    }
+  };
+  runtime_.parallel_chunks(votes_.workers(), 1 + (kCellsPerTask / (cells * lanes_.size())),
+                           gather_workers);
+  counts.prior.resize(classes);
+  gather_row(prior_row(), counts.prior.data(), 1);
+}
+
+}  // namespace crowd

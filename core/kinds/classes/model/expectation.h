@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/engine/runtime.h"
+#include "core/kinds/classes/model/confusion.h"
+#include "core/kinds/classes/model/votes.h"
+#include "core/port/aligned.h"
+
+namespace crowd {
+
+// Whether an unpinned item with a single vote adds to the counts. It says nothing about
+// who errs, and counted, it lets the model talk itself into any reading of that vote.
+enum class LoneVotes : std::uint8_t { counted, left_out };
+
+// The E step of a confusion-matrix model, fused with the counting for the next M step: one
+// vectorised pass over the votes that stores no posterior unless asked. It keeps its tables between
+// rounds. The items are cut into lanes by the data alone, so threads do not change the sums.
+class Expectation {
+ public:
+  Expectation(Votes votes, LoneVotes lone_votes, Runtime& runtime);
+
+  // Returns the log-likelihood of the counted items. Either output may be null; `posterior` must be
+  // dense. A lone vote that is left out gets no posterior.
+  double run(const ConfusionModel& model, ConfusionModel* counts, Posterior* posterior);
+
+  // The counts under the vote shares.
+  ConfusionModel count_vote_shares();
+
+ private:
+  struct Lane {
+    // A row per worker and given label: its likelihood under each true class, and beside that its
+    // counts, so that with four classes a vote touches one cache line. A last row is for the prior.
+    AlignedVector<double> table;
+    std::size_t safe_product = 0;  // How many likelihoods multiply without underflow; 0 if none.
+    double log_likelihood = 0;
+  };
+  template <std::size_t Width>
+  class Pass;
+
+  std::size_t prior_row() const { return 2 * width_ * votes_.workers() * votes_.classes(); }
+  void load(const ConfusionModel& model, Lane& lane) const;
+  // Without a model, beliefs are the vote shares.
+  double sweep(const ConfusionModel* model, ConfusionModel* counts, Posterior* posterior);
+  void gather(ConfusionModel& counts);
+
+  Votes votes_;
+  LoneVotes lone_votes_;
+  Runtime& runtime_;
+  std::size_t width_;  // Classes, padded to whole vectors.
+  std::vector<ItemId> boundaries_;
+  std::vector<Lane> lanes_;
+};
+
+}  // namespace crowd

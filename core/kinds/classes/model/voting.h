@@ -1,0 +1,25 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/engine/runtime.h"
+#include "core/kinds/classes/model/posterior.h"
+#include "core/kinds/classes/model/votes.h"
+
+namespace crowd {
+
+// Each class's share of an item's votes, with gold pinned, in the layout of `empty`.
+Posterior vote_shares(const Votes& votes, Posterior empty, Runtime& runtime);
+
+// The softmax of each class's summed worker weights, with gold pinned. Memory follows the votes.
+Posterior weighted_vote_softmax(const Votes& votes, std::span<const double> weights,
+                                Runtime& runtime);
+
+// Each item's best class, the first on a tie.
+std::vector<ClassId> best_labels(const Posterior& posterior, Runtime& runtime);
+
+// Items per task of a parallel pass over items.
+constexpr std::size_t kItemsPerTask = 16384;
+
+}  // namespace crowd

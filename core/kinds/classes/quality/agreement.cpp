@@ -1,0 +1,238 @@
+// Krippendorff's alpha (Content Analysis, 2004), and Fleiss' kappa and AC1 in Gwet's forms for
+// unequal rater counts (Handbook of Inter-Rater Reliability, 2014). Each is a function of a few
+// sums over items, so the bootstrap resamples sums. It keeps the ordinal distances of the whole
+// sample.
+
+#include "core/kinds/classes/quality/agreement.h"
+
+#include <algorithm>
+#include <iterator>
+#include <utility>
+#include <vector>
+
+#include "core/base/random.h"
+#include "core/base/text.h"
+
+namespace crowd {
+namespace {
+
+// Beyond this many, items are dealt at random into bundles, and those are resampled.
+constexpr std::size_t kMostBundles = 1000;
+constexpr std::size_t kMostResamples = 1000;
+constexpr std::size_t kFewestResamples = 200;
+constexpr double kResamplingSteps = 2e7;
+
+using Values = std::array<std::optional<double>, kMetricNames.size()>;
+
+struct ClassSums {
+  ClassId label = 0;
+  double paired_votes = 0;  // On items with two votes or more.
+  double share = 0;         // Of each item's votes.
+};
+
+// Sums over some items.
+struct Bundle {
+  double paired_items = 0;
+  double agreeing = 0;  // Each item's share of agreeing pairs.
+  double distance = 0;  // Within items, each weighted by 1 / (votes - 1).
+  std::vector<ClassSums> classes;
+};
+
+// A bundle that lists every class, so that others can be added.
+class Total {
+ public:
+  explicit Total(std::uint32_t classes) {
+    for (ClassId label = 0; label < classes; ++label) sums_.classes.push_back({label});
+  }
+
+  void add(const Bundle& bundle) {
+    sums_.paired_items += bundle.paired_items;
+    sums_.agreeing += bundle.agreeing;
+    sums_.distance += bundle.distance;
+    for (const ClassSums& sums : bundle.classes) {
+      sums_.classes[sums.label].paired_votes += sums.paired_votes;
+      sums_.classes[sums.label].share += sums.share;
+    }
+  }
+
+  Bundle without_empty_classes() const {
+    Bundle bundle{sums_.paired_items, sums_.agreeing, sums_.distance, {}};
+    std::ranges::copy_if(sums_.classes, std::back_inserter(bundle.classes),
+                         [](const ClassSums& sums) { return sums.share > 0; });
+    return bundle;
+  }
+
+  double paired_items() const { return sums_.paired_items; }
+  Values metrics(const Distances& distances, Runtime& runtime) const;
+
+ private:
+  Bundle sums_;
+};
+
+Values Total::metrics(const Distances& distances, Runtime& runtime) const {
+  if (sums_.paired_items == 0) return {};
+  std::vector<ClassCount> pooled;
+  double votes = 0;
+  double items = 0;
+  double squares = 0;
+  for (const auto [label, paired_votes, share] : sums_.classes) {
+    if (paired_votes > 0) pooled.push_back({label, paired_votes});
+    votes += paired_votes;
+    items += share;
+    squares += share * share;
+  }
+  const double raw = sums_.agreeing / sums_.paired_items;
+  const auto beyond = [raw](double chance) {
+    return chance < 1 ? std::optional((raw - chance) / (1 - chance)) : std::nullopt;
+  };
+  const double expected = distances.total(pooled, runtime);
+  const double alike = squares / (items * items);
+  const auto other_classes = static_cast<double>(sums_.classes.size() - 1);
+  return {
+      expected > 0 ? std::optional(1 - ((votes - 1) * sums_.distance / expected)) : std::nullopt,
+      beyond(alike), beyond(other_classes > 0 ? (1 - alike) / other_classes : 1), raw};
+}
+
+// Turns items into bundles of one.
+class ItemReader {
+ public:
+  ItemReader(const Votes& votes, const Distances& distances, Runtime& runtime)
+      : votes_(votes), distances_(distances), runtime_(runtime), counts_(votes.classes()) {}
+
+  const Bundle& read(ItemId item) {
+    present_.clear();
+    for (const Vote& vote : votes_.on(item)) {
+      runtime_.poll_at(step_++);
+      if (counts_[vote.label]++ == 0) present_.push_back({vote.label, 0});
+    }
+    const auto size = static_cast<double>(votes_.on(item).size());
+    const bool paired = size > 1;
+    double alike = 0;
+    bundle_.classes.clear();
+    for (auto& [label, count] : present_) {
+      count = std::exchange(counts_[label], 0);
+      alike += count * (count - 1);
+      bundle_.classes.push_back({label, paired ? count : 0, count / size});
+    }
+    bundle_.paired_items = paired ? 1 : 0;
+    bundle_.agreeing = paired ? alike / (size * (size - 1)) : 0;
+    bundle_.distance = paired ? distances_.total(present_, runtime_) / (size - 1) : 0;
+    return bundle_;
+  }
+
+ private:
+  const Votes& votes_;
+  const Distances& distances_;
+  Runtime& runtime_;
+  std::vector<std::uint32_t> counts_;
+  std::vector<ClassCount> present_;
+  Bundle bundle_;
+  std::size_t step_ = 0;
+};
+
+// Items with and without a pair are resampled apart, since the design fixes their numbers.
+using Strata = std::array<std::vector<Bundle>, 2>;
+
+Strata deal_items(const Votes& votes, ItemReader& reader, Random& random, Runtime& runtime) {
+  std::array<std::vector<std::vector<ItemId>>, 2> hands;
+  for (ItemId item = 0; item < votes.items(); ++item) {
+    runtime.poll_at(item);
+    auto& stratum = hands[votes.on(item).size() > 1 ? 1 : 0];
+    if (stratum.size() < kMostBundles) {
+      stratum.push_back({item});
+    } else {
+      stratum[random.below(kMostBundles)].push_back(item);
+    }
+  }
+  Strata strata;
+  for (std::size_t at = 0; at < strata.size(); ++at) {
+    for (const std::vector<ItemId>& hand : hands[at]) {
+      runtime.poll();
+      Total total(votes.classes());
+      for (const ItemId item : hand) total.add(reader.read(item));
+      strata[at].push_back(total.without_empty_classes());
+    }
+  }
+  return strata;
+}
+
+std::vector<Values> resample(const Strata& strata, std::uint32_t classes,
+                             const AgreementRequest& request, const Distances& distances,
+                             Runtime& runtime) {
+  double steps = classes * (request.scale == Scale::ratio ? 200.0 : 1.0);
+  for (const auto& stratum : strata) {
+    for (const Bundle& bundle : stratum) steps += static_cast<double>(bundle.classes.size());
+  }
+  std::vector<Values> resamples(std::clamp(static_cast<std::size_t>(kResamplingSteps / steps),
+                                           kFewestResamples, kMostResamples));
+  runtime.parallel_for(resamples.size(), [&](std::size_t index) {
+    Random random(request.seed, index + 1);
+    Total total(classes);
+    for (const auto& stratum : strata) {
+      for (std::size_t draw = 0; draw < stratum.size(); ++draw) {
+        if (draw % 128 == 127) runtime.poll();
+        total.add(stratum[random.below(static_cast<std::uint32_t>(stratum.size()))]);
+      }
+    }
+    resamples[index] = total.metrics(distances, runtime);
+  });
+  return resamples;
+}
+
+void set_interval(Agreement& result, std::size_t metric, std::span<const Values> resamples) {
+  std::vector<double> values;
+  for (const Values& resample : resamples) {
+    if (resample[metric]) values.push_back(*resample[metric]);
+  }
+  if (!result.value || values.empty()) return;
+  std::ranges::sort(values);
+  const std::size_t tail = values.size() / 40;
+  result.low = std::min(values[tail], *result.value);
+  result.high = std::max(values[values.size() - 1 - tail], *result.value);
+}
+
+std::string note_on(Metric metric, const Agreement& result, Scale scale) {
+  if (result.items == 0) return "undefined: no item has two votes to compare";
+  if (!result.value) return "undefined: all compared votes are the same label, as chance would be";
+  const std::array<std::string, kMetricNames.size()> meanings = {
+      concat("Krippendorff's alpha, ", kScaleNames[static_cast<std::size_t>(scale)], " scale"),
+      "Fleiss' kappa", "Gwet's AC1", "share of agreeing pairs of votes, per item"};
+  return meanings[static_cast<std::size_t>(metric)] +
+         (result.items < 30 ? "; too few items for a dependable interval" : "");
+}
+
+}  // namespace
+
+std::array<Agreement, kMetricNames.size()> measure_agreement(const Votes& votes,
+                                                             const AgreementRequest& request,
+                                                             Runtime& runtime) {
+  std::vector<double> paired_votes(votes.classes());
+  for (ItemId item = 0; item < votes.items() && request.scale == Scale::ordinal; ++item) {
+    runtime.poll_at(item);
+    if (votes.on(item).size() < 2) continue;
+    for (const Vote& vote : votes.on(item)) paired_votes[vote.label] += 1;
+  }
+  const Distances distances(request.scale, paired_votes, request.numbers);
+  ItemReader reader(votes, distances, runtime);
+  Total total(votes.classes());
+  for (ItemId item = 0; item < votes.items(); ++item) total.add(reader.read(item));
+  const Values values = total.metrics(distances, runtime);
+
+  std::vector<Values> resamples;
+  if (request.with_intervals && total.paired_items() > 1) {
+    Random random(request.seed);
+    resamples = resample(deal_items(votes, reader, random, runtime), votes.classes(), request,
+                         distances, runtime);
+  }
+  std::array<Agreement, kMetricNames.size()> results;
+  for (std::size_t metric = 0; metric < results.size(); ++metric) {
+    Agreement& result = results[metric];
+    result.value = values[metric];
+    result.items = static_cast<std::uint32_t>(total.paired_items());
+    set_interval(result, metric, resamples);
+    result.note = note_on(static_cast<Metric>(metric), result, request.scale);
+  }
+  return results;
+}
+
+}  // namespace crowd

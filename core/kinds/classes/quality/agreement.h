@@ -1,0 +1,40 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/engine/runtime.h"
+#include "core/kinds/classes/model/votes.h"
+#include "core/kinds/classes/quality/distances.h"
+
+namespace crowd {
+
+enum class Metric : std::uint8_t { alpha, fleiss, gwet, raw };
+constexpr std::array<std::string_view, 4> kMetricNames = {"alpha", "fleiss", "gwet", "raw"};
+
+struct Agreement {
+  std::optional<double> value;
+  std::optional<double> low;  // A 95% interval, from resampling the items.
+  std::optional<double> high;
+  std::uint32_t items = 0;  // Those with two votes or more.
+  std::string note;         // What is measured, or why it cannot be.
+};
+
+struct AgreementRequest {
+  Scale scale = Scale::nominal;  // Alpha's. The other metrics ask only whether labels are equal.
+  // Each class as a number: needed by the interval and ratio scales, and not negative for ratio.
+  std::vector<double> numbers = {};
+  bool with_intervals = true;
+  std::uint64_t seed = 0;
+};
+
+// One result per Metric, in time linear in the votes.
+std::array<Agreement, kMetricNames.size()> measure_agreement(const Votes& votes,
+                                                             const AgreementRequest& request,
+                                                             Runtime& runtime);
+
+}  // namespace crowd

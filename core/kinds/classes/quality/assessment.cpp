@@ -1,0 +1,107 @@
+#include "core/kinds/classes/quality/assessment.h"
+
+#include <algorithm>
+
+#include "core/kinds/classes/input/reference.h"
+#include "core/kinds/classes/model/gold_sample.h"
+#include "core/kinds/classes/model/posterior_part.h"
+#include "core/kinds/classes/model/voting.h"
+#include "core/kinds/classes/quality/gold_correction.h"
+#include "core/kinds/classes/quality/gold_record.h"
+
+namespace crowd {
+namespace {
+
+std::vector<WorkerQuality> ask_panel(const Votes& votes, const Posterior& posterior,
+                                     const Panel* panel, Runtime& runtime) {
+  if (panel != nullptr) return assess_workers(votes, *panel, runtime);
+  return assess_workers(votes, convene_panel(votes, posterior, runtime), runtime);
+}
+
+// The panel's estimate already allows for the errors that no vote reveals, so pinned corrections
+// would count them twice. They only set bounds, unless they cover most of a worker's votes.
+std::vector<WorkerQuality> assess_with_picked_gold(const Votes& votes, const Posterior& posterior,
+                                                   const Panel* panel, Runtime& runtime) {
+  std::vector<WorkerQuality> workers = ask_panel(votes.with_gold({}), posterior, nullptr, runtime);
+  const std::vector<GoldRecord> records = pin_records(votes, runtime);
+  std::vector<WorkerQuality> with_pins;
+  for (WorkerId id = 0; id < workers.size(); ++id) {
+    runtime.poll_at(id);
+    WorkerQuality& worker = workers[id];
+    const GoldRecord& record = records[id];
+    if (2 * record.votes > worker.votes) {
+      if (with_pins.empty()) with_pins = ask_panel(votes, posterior, panel, runtime);
+      worker = with_pins[id];
+    } else if (worker.accuracy) {
+      const double all = worker.votes;
+      const double most = (worker.votes - record.votes + record.right) / all;
+      for (auto* share : {&worker.accuracy, &worker.accuracy_low, &worker.accuracy_high}) {
+        *share = std::clamp(share->value_or(0), record.right / all, most);
+      }
+    }
+  }
+  return workers;
+}
+
+std::vector<WorkerQuality> assess_with_gold(const Votes& votes, const Posterior& posterior,
+                                            const Parameters& parameters, const Panel* panel,
+                                            Runtime& runtime) {
+  if (!votes.has_gold()) return ask_panel(votes, posterior, panel, runtime);
+  if (!gold_is_random(votes, parameters, runtime)) {
+    return assess_with_picked_gold(votes, posterior, panel, runtime);
+  }
+  std::vector<WorkerQuality> workers = ask_panel(votes, posterior, panel, runtime);
+  correct_by_random_gold(votes, workers, runtime);
+  return workers;
+}
+
+// By the reference's consensus. Where that ties, there is nothing to judge by.
+std::vector<WorkerQuality> assess_others(const Votes& votes, const Fit& fit, Runtime& runtime) {
+  const Reference& reference = *votes.reference();
+  const VotePart part = select_votes(
+      votes,
+      [&](ItemId item, WorkerId worker) {
+        const bool is_tied =
+            reference.is_pinned && reference.decides[item] && votes.gold(item) == kNoClass;
+        return !reference.workers[worker] && !is_tied;
+      },
+      runtime);
+  const Posterior posterior = posterior_of_items(fit.posterior, part.items, part.votes, runtime);
+  return assess_with_gold(part.votes, posterior, fit.parameters, nullptr, runtime);
+}
+
+// As a crowd of their own, with only the gold that the user gave.
+std::vector<WorkerQuality> assess_reference(const Votes& votes, Runtime& runtime) {
+  const Reference& reference = *votes.reference();
+  const VotePart part = select_votes(
+      votes, [&](ItemId /*item*/, WorkerId worker) { return reference.workers[worker]; }, runtime);
+  std::vector<ClassId> pins;
+  pins.reserve(part.items.size());
+  for (const ItemId item : part.items) {
+    pins.push_back(reference.decides[item] ? kNoClass : votes.gold(item));
+  }
+  Votes own = part.votes.with_gold(std::move(pins));
+  // What is known of the sample is about the reference's items, and not about these pins.
+  if (own.gold_sample() == GoldSample::random) own.set_gold_sample(GoldSample::unknown);
+  const Posterior shares = vote_shares(own, Posterior::compact(own), runtime);
+  return assess_with_gold(own, shares, {}, nullptr, runtime);
+}
+
+}  // namespace
+
+std::vector<WorkerQuality> assess_workers(const Votes& votes, const Fit& fit, Runtime& runtime,
+                                          const Panel* panel) {
+  if (votes.reference() == nullptr) {
+    return assess_with_gold(votes, fit.posterior, fit.parameters, panel, runtime);
+  }
+  std::vector<WorkerQuality> workers = assess_others(votes, fit, runtime);
+  const std::vector<WorkerQuality> reference = assess_reference(votes, runtime);
+  const std::vector<std::uint32_t> counts = votes.count_by_worker();
+  for (WorkerId id = 0; id < workers.size(); ++id) {
+    if (is_reference(votes, id)) workers[id] = reference[id];
+    workers[id].votes = counts[id];
+  }
+  return workers;
+}
+
+}  // namespace crowd

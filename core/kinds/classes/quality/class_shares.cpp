@@ -1,0 +1,33 @@
+#include "core/kinds/classes/quality/class_shares.h"
+
+namespace crowd {
+
+std::vector<ClassShare> class_shares(const Dataset& data, const Fit& fit, Runtime& runtime) {
+  const Votes& votes = data.votes;
+  const Posterior& posterior = fit.posterior;
+  std::vector<ClassShare> shares(votes.classes());
+  std::vector<double> mass(votes.classes());
+  double spread = 0;
+  for (ItemId item = 0; item < data.items.size(); ++item) {
+    runtime.poll_at(item);
+    if (item >= votes.items()) {
+      if (data.pin_of(item) != kNoClass) ++shares[data.pin_of(item)].items;
+      continue;
+    }
+    ++shares[posterior.verdict(item).label].items;
+    for (const Vote& vote : votes.on(item)) ++shares[vote.label].votes;
+    const auto row = posterior.row(item);
+    spread += posterior.unlisted(item);
+    for (std::size_t slot = 0; slot < row.size(); ++slot) {
+      mass[posterior.class_at(item, slot)] += row[slot] - posterior.unlisted(item);
+    }
+  }
+  const bool has_own = fit.parameters.has(kClassPriorBlock);
+  for (ClassId label = 0; label < votes.classes() && votes.items() > 0; ++label) {
+    shares[label].prior = has_own ? fit.parameters.shared(kClassPriorBlock, votes.classes())[label]
+                                  : std::max(0.0, mass[label] + spread) / votes.items();
+  }
+  return shares;
+}
+
+}  // namespace crowd

@@ -1,0 +1,67 @@
+#include "core/kinds/classes/quality/method_list.h"
+
+#include <algorithm>
+#include <array>
+
+#include "core/base/error.h"
+#include "core/base/text.h"
+#include "core/kinds/classes/registry.h"
+
+namespace crowd {
+namespace {
+
+constexpr std::array<std::string_view, 5> kOneOfEachFamily = {"auto", "dawid_skene", "one_coin",
+                                                              "ebcc", "m3v"};
+
+Options checked(const Estimator& estimator, const Options& options) {
+  return options.resolve(option_specs(estimator), concat("method ", estimator.name));
+}
+
+// The options of every method, less those that are only the defaults of the method in force.
+Options set_for_all(const Entrant& in_force) {
+  const Options defaults = checked(find_estimator(in_force.method), {});
+  Options shared = in_force.options.only(shared_method_options());
+  for (const auto& [name, entry] : defaults.entries()) {
+    if (shared.text(name) == defaults.text(name)) shared.erase(name);
+  }
+  return shared;
+}
+
+}  // namespace
+
+Entrant method_in_force(const Options& options) {
+  const Estimator& estimator = find_estimator(options.text("method"));
+  return {std::string(estimator.name), estimator.name, options.only(option_specs(estimator))};
+}
+
+std::vector<Entrant> lineup(const Options& options) {
+  const Entrant in_force = method_in_force(options);
+  const Options shared = set_for_all(in_force);
+  std::vector<Entrant> entrants;
+  const auto enter = [&](std::string_view text) {
+    Options own = Options::parse(text);
+    if (!own.has("method")) {
+      throw Error(concat(quote(text), " in methods names no method; write it as in ",
+                         "methods=[ebcc, 'method=dawid_skene, smoothing=1']"));
+    }
+    const Estimator& estimator = find_estimator(own.text("method"));
+    const std::string title(own.erase("method").entries().empty() ? estimator.name : text);
+    if (std::ranges::find(entrants, title, &Entrant::title) != entrants.end()) return;
+    Options given = estimator.name == in_force.method ? in_force.options : shared;
+    entrants.push_back({title, estimator.name, checked(estimator, given.merge(own))});
+  };
+
+  if (in_force.method != "auto") enter(in_force.method);
+  if (!options.has("methods")) std::ranges::for_each(kOneOfEachFamily, enter);
+  for (const std::string& entry : options.list("methods")) {
+    if (ascii_lower(entry) != "all") {
+      enter(entry);
+      continue;
+    }
+    for (const Estimator* estimator : all_estimators()) enter(estimator->name);
+  }
+  enter("majority");
+  return entrants;
+}
+
+}  // namespace crowd

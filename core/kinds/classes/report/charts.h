@@ -1,0 +1,25 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "core/kinds/classes/quality/evaluation.h"
+#include "core/kinds/classes/report/html.h"
+
+// Inline SVG. Colours come from the style sheet, and shares run from 0 to 1.
+namespace crowd {
+
+// Equal bins of shares, with `noun` for what is counted.
+Html histogram(std::span<const std::size_t> counts, std::string_view axis, std::string_view noun);
+
+Html reliability_diagram(std::span<const CalibrationBin> bins);
+
+// For table cells.
+Html share_bar(double share);
+Html interval_bar(double low, double value, double high, std::string_view tone);
+
+// `cells` has a row per true class: a share for each answer, or NaN where the class was not seen.
+Html heat_map(std::span<const std::string> classes, std::span<const double> cells);
+
+}  // namespace crowd

@@ -1,0 +1,119 @@
+#include <algorithm>
+#include <map>
+
+#include "core/base/text.h"
+#include "core/kinds/classes/report/charts.h"
+#include "core/kinds/classes/report/sections.h"
+
+namespace crowd {
+namespace {
+
+constexpr std::size_t kMostClasses = 12;
+constexpr std::size_t kMostReviewed = 15;
+constexpr std::size_t kMostAnswers = 4;
+
+// "cat ×3  dog ×1", the commonest first.
+Html answers_on(const ReportSubject& subject, ItemId item) {
+  std::map<ClassId, std::size_t> counts;
+  for (const Vote& vote : subject.votes.on(item)) ++counts[vote.label];
+  std::vector<std::pair<ClassId, std::size_t>> answers(counts.begin(), counts.end());
+  std::ranges::stable_sort(answers, std::greater(),
+                           [](const auto& answer) { return answer.second; });
+  Html html;
+  for (std::size_t at = 0; at < std::min(answers.size(), kMostAnswers); ++at) {
+    html.add("<span class='vote'>", name_tag(subject.class_name(answers[at].first)), " <small>×",
+             with_commas(answers[at].second), "</small></span> ");
+  }
+  if (answers.size() > kMostAnswers) {
+    html.add("<small>+", with_commas(answers.size() - kMostAnswers), " more</small>");
+  }
+  return html;
+}
+
+}  // namespace
+
+Html classes_section(const ReportSubject& subject, const Findings& findings) {
+  const Votes& votes = subject.votes;
+  std::vector<ClassId> shown = findings.commonest_classes;
+  const auto most = static_cast<double>(findings.items_by_class[shown.front()]);
+  shown.resize(std::min(shown.size(), kMostClasses));
+  const bool complete = shown.size() == votes.classes();
+  if (complete && votes.ordered()) std::ranges::sort(shown);
+  const std::vector<std::uint32_t> votes_by_class = votes.count_by_class();
+  Html rows;
+  for (const ClassId label : shown) {
+    const auto items = static_cast<double>(findings.items_by_class[label]);
+    rows.add("<tr><td>", name_tag(subject.class_name(label)), "</td><td class='n'>",
+             with_commas(votes_by_class[label]), "</td><td class='n'>",
+             with_commas(findings.items_by_class[label]), "</td><td class='n'>",
+             percent(items / votes.items(), complete ? 0 : 1), "</td><td class='wide'>",
+             share_bar(items / most), "</td></tr>");
+  }
+  Html lead("The votes for each class, and the items that got it.");
+  if (!complete)
+    lead.add(" The ", shown.size(), " commonest of ", with_commas(votes.classes()), ".");
+  return section("Classes", lead,
+                 table(Html("<th>Class</th><th class='n'>Votes</th><th class='n'>Items</th>"
+                            "<th class='n'>Share</th><th></th>"),
+                       rows));
+}
+
+Html confidence_section(const ReportSubject& subject, const Findings& findings) {
+  const double doubtful = static_cast<double>(findings.doubtful_items) / subject.votes.items();
+  return section("Confidence",
+                 Html(percent(1 - doubtful, 1), " of the labels have a confidence of ",
+                      percent(Findings::kDoubtfulConfidence), " or more."),
+                 histogram(findings.items_by_confidence, "confidence", "item"));
+}
+
+Html review_section(const ReportSubject& subject, const Findings& findings) {
+  Html rows;
+  std::size_t rank = 0;
+  for (const auto& [item, reason, ask] : findings.queue.entries) {
+    if (!reason || ++rank > kMostReviewed) break;
+    const Verdict verdict = subject.fit.posterior.verdict(item);
+    std::string why(reason_name(*reason));
+    std::ranges::replace(why, '_', ' ');
+    rows.add("<tr><td>", name_tag(subject.item_name(item)), "</td><td>",
+             name_tag(subject.class_name(verdict.label)), "</td><td class='n'>",
+             percent(verdict.confidence), "</td><td>", answers_on(subject, item), "</td><td>",
+             badge(why, *reason <= Reason::overruled_majority ? "warn" : "plain"), "</td><td>",
+             ask ? name_tag(subject.worker_name(*ask)) : Html("–"), "</td></tr>");
+  }
+  if (rank == 0) return Html();
+  return section("Review queue",
+                 Html("The labels likeliest to be wrong, and a reliable worker who has not seen "
+                      "each item, if there is one. <code>crowd_review</code> ranks them all."),
+                 table(Html("<th>Item</th><th>Label</th><th class='n'>Confidence</th><th>Votes</th>"
+                            "<th>Reason</th><th>Ask</th>"),
+                       rows));
+}
+
+Html calibration_section(const ReportSubject& subject) {
+  if (subject.held_out.empty()) return Html();
+  const LabelScores scores = score_labels(subject.held_out);
+  // A bin of a few items shows only noise.
+  const std::vector<CalibrationBin> bins = calibration_bins(
+      subject.held_out, std::clamp<std::size_t>(scores.gold_items / 15, 1, kDefaultBins));
+  Html rows;
+  for (const CalibrationBin& bin : bins) {
+    rows.add("<tr><td class='n'>", percent(bin.confidence, 1), "</td><td class='n'>",
+             percent(bin.accuracy, 1), "</td><td class='n'>", with_commas(bin.gold_items),
+             "</td></tr>");
+  }
+  return section(
+      "Calibration",
+      Html("Of ", amount(scores.gold_items, "gold item"),
+           ", each labelled by a fit that did not see its answer, ", percent(scores.accuracy, 1),
+           " are right (95% interval ", percent(scores.accuracy_low, 1), " to ",
+           percent(scores.accuracy_high, 1), "). Confidence misses accuracy by ",
+           format_fixed(100 * expected_calibration_error(bins), 1),
+           " points on average; below the dashed line it is too high."),
+      Html("<div class='pair beside'>", reliability_diagram(bins),
+           table(Html("<th class='n'>Mean confidence</th><th class='n'>Right</th>"
+                      "<th class='n'>Gold items</th>"),
+                 rows),
+           "</div>"));
+}
+
+}  // namespace crowd

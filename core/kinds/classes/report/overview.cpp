@@ -1,0 +1,154 @@
+#include <algorithm>
+
+#include "core/base/text.h"
+#include "core/kinds/classes/report/sections.h"
+
+namespace crowd {
+namespace {
+
+constexpr std::size_t kMostProblems = 30;
+constexpr std::size_t kMostNotes = 10;
+constexpr std::size_t kLongestSentence = 400;
+// Krippendorff's least alpha for tentative conclusions.
+constexpr double kTentativeAlpha = 0.667;
+
+Html tile(std::string_view name, std::string_view value) {
+  return Html("<div><dt>", name, "</dt><dd>", value, "</dd></div>");
+}
+
+Html point(std::string_view claim, std::string_view detail) {
+  return Html("<li><strong>", claim, "</strong> ", detail, "</li>");
+}
+
+Html sentences(std::span<const std::string> notes) {
+  Html items;
+  for (const std::string& note : notes.first(std::min(notes.size(), kMostNotes))) {
+    items.add("<li>", shortened(note, kLongestSentence), "</li>");
+  }
+  return items;
+}
+
+Html flagged_workers(const ReportSubject& subject, const Findings& findings) {
+  std::vector<std::string> kinds;
+  std::size_t workers = 0;
+  double votes = 0;
+  for (const WorkerFlag flag : {WorkerFlag::random, WorkerFlag::constant, WorkerFlag::inverted}) {
+    const std::size_t before = workers;
+    for (const WorkerQuality& worker : findings.workers) {
+      if (worker.flag != flag) continue;
+      ++workers;
+      votes += worker.votes;
+    }
+    if (workers > before)
+      kinds.push_back(concat(with_commas(workers - before), ' ', flag_name(flag)));
+  }
+  if (workers == 0) return Html();
+  return point(
+      amount(workers, "worker") + " flagged",
+      concat('(', join(kinds), "), with ",
+             percent(votes / static_cast<double>(subject.votes.size()), 1), " of the votes."));
+}
+
+Html calibration_warning(std::span<const Prediction> held_out) {
+  if (held_out.size() < 50) return Html();
+  double confidence = 0;
+  for (const Prediction& prediction : held_out) confidence += prediction.confidence;
+  confidence /= static_cast<double>(held_out.size());
+  const LabelScores scores = score_labels(held_out);
+  if (confidence < std::max(scores.accuracy_high, scores.accuracy + 0.05)) return Html();
+  return point("Confidence runs high:",
+               concat("it averages ", percent(confidence), " on the gold items, of which ",
+                      percent(scores.accuracy), " are right."));
+}
+
+}  // namespace
+
+Html headline_figures(const ReportSubject& subject, const Findings& findings) {
+  const Votes& votes = subject.votes;
+  const auto alpha = findings.agreement.front().value;
+  Html tiles(
+      "<dl class='tiles'>", tile("Items", with_commas(votes.items() + subject.unanswered_items)),
+      tile("Votes", with_commas(votes.size())), tile("Workers", with_commas(votes.workers())),
+      tile("Classes", with_commas(votes.classes())),
+      tile("Agreement α", alpha ? format_fixed(*alpha, 2) : "–"));
+  if (!subject.held_out.empty()) {
+    tiles.add(tile("Right on gold", percent(score_labels(subject.held_out).accuracy, 1)));
+  }
+  return tiles.add("</dl>");
+}
+
+Html attention_section(const ReportSubject& subject, const Findings& findings) {
+  Html points;
+  if (!subject.problems.empty()) {
+    points.add(point(amount(subject.problems.size(), "problem"), "in the input, listed below."));
+  }
+  points.add(flagged_workers(subject, findings));
+  if (findings.clone_pairs > 0) {
+    points.add(point(amount(findings.clone_pairs, "pair") + " of clones:",
+                     "workers who agree almost always, also when wrong."));
+  }
+  if (findings.doubtful_items > 0) {
+    const double share = static_cast<double>(findings.doubtful_items) / subject.votes.items();
+    points.add(point(amount(findings.doubtful_items, "item"),
+                     concat('(', percent(share, 1), ") labelled with less than ",
+                            percent(Findings::kDoubtfulConfidence), " confidence.")));
+  }
+  if (subject.unanswered_items > 0) {
+    points.add(point(amount(subject.unanswered_items, "item"), "without any vote."));
+  }
+  const Agreement& alpha = findings.agreement.front();
+  if (alpha.items == 0) {
+    points.add(point("No item has two votes,", "so the workers cannot check one another."));
+  } else if (alpha.value && *alpha.value < kTentativeAlpha) {
+    points.add(point("Workers often disagree:",
+                     concat("alpha is ", format_fixed(*alpha.value, 2), ", below the customary ",
+                            kTentativeAlpha, ", so one vote alone is not dependable.")));
+  }
+  points.add(calibration_warning(subject.held_out));
+  points.add(sentences(subject.warnings));
+  if (points.markup().empty()) points.add("<li>Nothing stands out.</li>");
+  return section("What needs attention", Html(), Html("<ul>", points, "</ul>"));
+}
+
+Html notes_section(const ReportSubject& subject) {
+  if (subject.notes.empty()) return Html();
+  return section("Notes on the fit",
+                 Html("What the method chose, from <code>crowd_summary</code>."),
+                 Html("<ul>", sentences(subject.notes), "</ul>"));
+}
+
+Html problems_section(std::span<const InputProblem> problems) {
+  if (problems.empty()) return Html();
+  Html rows;
+  for (std::size_t at = 0; at < std::min(problems.size(), kMostProblems); ++at) {
+    const InputProblem& problem = problems[at];
+    rows.add("<tr><td>", badge(problem.name, "warn"), "</td><td class='n'>",
+             with_commas(problem.count), "</td><td>", shortened(problem.example, 60), "</td><td>",
+             shortened(problem.advice, kLongestSentence), "</td></tr>");
+  }
+  return section(
+      "Input problems", Html("What was skipped, merged or doubted, from <code>crowd_check</code>."),
+      table(Html("<th>Problem</th><th class='n'>Count</th><th>Example</th><th>Advice</th>"), rows));
+}
+
+Html agreement_section(const Findings& findings) {
+  Html rows;
+  for (std::size_t metric = 0; metric < findings.agreement.size(); ++metric) {
+    const Agreement& result = findings.agreement[metric];
+    rows.add("<tr><td>", kMetricNames[metric], "</td><td class='n'>",
+             result.value ? format_fixed(*result.value, 3) : "–", "</td><td class='n'>",
+             result.low
+                 ? concat(format_fixed(*result.low, 3), " to ", format_fixed(*result.high, 3))
+                 : "–",
+             "</td><td>", result.note, "</td></tr>");
+  }
+  return section(
+      "Agreement",
+      Html("Over ", amount(findings.agreement.front().items, "item"),
+           " with two votes or more. 1 is full agreement; for all but raw, 0 is chance."),
+      table(Html("<th>Metric</th><th class='n'>Value</th><th class='n'>95% interval</th>"
+                 "<th>Meaning</th>"),
+            rows));
+}
+
+}  // namespace crowd
