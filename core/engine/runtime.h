@@ -35,6 +35,7 @@ class Runtime {
   // Polls, and moves the progress bar.
   void progress(double done, double total);
 
+  const Host& host() const { return host_; }
   double max_memory() const { return host_.max_memory; }
   // Refuses `bytes` for `purpose` if they exceed max_memory. Call it before allocating.
   void require_memory(double bytes, std::string_view purpose) const;

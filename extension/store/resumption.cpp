@@ -117,7 +117,7 @@ bool is_any_worker_due(const Votes& votes, std::span<const double> changed) {
 }
 
 bool may_resume(const Group& group, const Estimator& estimator) {
-  return estimator.capabilities.on_update != OnUpdate::fits_afresh && !group.borrowed &&
+  return estimator.incremental != nullptr && !group.borrowed &&
          group.data.votes.size() > kMostVotesFittedAfresh && group.data.votes.classes() > 1;
 }
 
@@ -171,9 +171,8 @@ Resumption resume(const StoredModel& model, const Request& request,
   }
 
   Parameters parameters = stored.for_workers(group.data.workers, runtime);
-  const OnUpdate kind = estimator.capabilities.on_update;
-  const bool streams = kind == OnUpdate::streams;
-  const bool may_keep = streams ? !difference.has_new_items : kind == OnUpdate::resumes;
+  const auto [can_skip_fit, streams] = *estimator.incremental;
+  const bool may_keep = can_skip_fit && !(streams && difference.has_new_items);
   if (may_keep && difference.pins == 0 && changes.since_last_fit < kShareToResume * size &&
       !is_any_worker_due(votes, changes.by_worker)) {
     group.borrowed = kept_fit(model.summary(fit, option_specs(estimator)), std::move(parameters));

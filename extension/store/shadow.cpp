@@ -37,7 +37,7 @@ bool is_valid(const Value& value, Holds holds) {
     case Holds::real_or_null:
       return value.is_null() || value.is_number();
     case Holds::share_or_null:
-      return value.is_null() || is_between(-kRoundingSlack, 1 + kRounding);
+      return value.is_null() || is_between(-kRoundingSlack, 1 + kRoundingSlack);
     case Holds::text:
       return value.is_text();
     default:

@@ -41,13 +41,18 @@ struct Shape {
   double confusion_bytes() const { return 8 * workers * classes * classes; }
 };
 
-// What a method does with a warm start.
-enum class OnUpdate : std::uint8_t {
-  resumes,      // Runs more rounds on all items.
-  streams,      // Learns from the items that are not settled.
-  restarts,     // Takes only the options that the earlier fit chose.
-  fits_afresh,  // Ignores it.
+// How a method goes on from a WarmStart when a stored model is updated.
+struct Incremental {
+  // After only a few votes have changed, the stored parameters may label them without a fit.
+  bool can_skip_fit = true;
+  // It learns once from each item that is not settled, and runs no rounds on the others.
+  bool streams = false;
 };
+
+inline constexpr Incremental kMoreRounds;
+inline constexpr Incremental kStreaming{.streams = true};
+// Fits again, and takes only the options that the earlier fit chose.
+inline constexpr Incremental kSameOptions{.can_skip_fit = false};
 
 struct Capabilities {
   bool needs_two_classes = false;
@@ -57,7 +62,6 @@ struct Capabilities {
   // The share of its own items that `predict` may label otherwise than the fit did: above 0 only
   // for samplers and for methods with item parameters.
   double relabel_tolerance = 0;
-  OnUpdate on_update = OnUpdate::resumes;
 };
 
 // Which two classes of an item a vote is weighed between.
@@ -74,6 +78,7 @@ struct Estimator {
   std::string_view citation;
   std::span<const OptionSpec> options = {};
   Capabilities capabilities = {};
+  const Incremental* incremental = nullptr;  // Without it, every update is a fresh fit.
 
   // Learns from the pins in votes.gold(); the registry pins the returned posterior.
   Fit (*fit)(const Problem&, Context&) = nullptr;

@@ -42,6 +42,7 @@ extern constinit const Estimator estimator{
     .citation = "This project, after Li, Rubinstein and Cohn 2019 and Tian and Zhu 2015",
     .options = kOptions,
     .capabilities = {.takes_history = true},
+    .incremental = &kMoreRounds,
     .fit = fit,
     .memory = auto_bytes,
     .predict = predict,

@@ -42,6 +42,7 @@ extern constinit const Estimator estimator{
     .citation = "Dawid and Skene 1979",
     .options = kOptions,
     .capabilities = {.takes_history = true},
+    .incremental = &kMoreRounds,
     .fit = fit,
     .predict = predict_em,
 };

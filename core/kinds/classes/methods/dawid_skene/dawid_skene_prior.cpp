@@ -30,6 +30,7 @@ extern constinit const Estimator estimator{
     .citation = "Dawid and Skene 1979; Tian and Zhu 2015",
     .options = kOptions,
     .capabilities = {.takes_history = true},
+    .incremental = &kMoreRounds,
     .fit = fit,
 };
 

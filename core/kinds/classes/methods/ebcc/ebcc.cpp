@@ -329,6 +329,7 @@ extern constinit const Estimator estimator{
     .description = "Bayesian confusion matrices with subtypes, for workers who err together",
     .citation = "Li, Rubinstein and Cohn 2019 (ICML)",
     .options = kOptions,
+    .incremental = &kMoreRounds,
     .fit = fit,
     .memory = [](const Shape& shape) { return bytes_needed(shape, 10); },
     .predict = predict,

@@ -111,6 +111,7 @@ extern constinit const Estimator estimator{
     .citation = "Tian and Zhu 2015",
     .options = kOptions,
     .capabilities = {.takes_history = true},
+    .incremental = &kMoreRounds,
     .fit = fit,
     .memory = crowdsvm_memory,
     .predict = predict_joint,

@@ -52,7 +52,7 @@ extern constinit const Estimator estimator{
     .description = "Max-margin majority voting: worker weights from an SVM",
     .citation = "Tian and Zhu 2015",
     .options = kOptions,
-    .capabilities = {.on_update = OnUpdate::restarts},
+    .incremental = &kSameOptions,
     .fit = fit,
     .memory = memory,
 };

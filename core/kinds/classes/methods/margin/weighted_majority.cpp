@@ -58,6 +58,7 @@ extern constinit const Estimator estimator{
     .description = "Voting, weighted by each worker's agreement with the result (IWMV)",
     .citation = "Li and Yu 2014",
     .options = kOptions,
+    .incremental = &kMoreRounds,
     .fit = fit,
     .memory = linear_memory,
 };

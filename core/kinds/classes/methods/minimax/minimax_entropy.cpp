@@ -26,7 +26,7 @@ extern constinit const Estimator estimator{
     .description = "A confusion matrix per worker and per item, so that hard items count for less",
     .citation = "Zhou, Platt, Basu and Mao 2012; Zhou, Liu, Platt and Meek 2014",
     .options = kOptions,
-    .capabilities = {.relabel_tolerance = 0.02, .on_update = OnUpdate::fits_afresh},
+    .capabilities = {.relabel_tolerance = 0.02},
     .fit = [](const Problem& problem,
               Context& context) { return fit_minimax(kScale, problem, context); },
     .memory = [](const Shape& shape) { return minimax_memory(kScale, shape); },

@@ -169,6 +169,7 @@ extern constinit const Estimator estimator{
     .citation = "Kim 2018 (the objective is a reconstruction)",
     .options = kOptions,
     .capabilities = {.takes_history = true},
+    .incremental = &kMoreRounds,
     .fit = fit,
     .memory = memory,
 };

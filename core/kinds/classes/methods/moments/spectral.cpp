@@ -60,7 +60,7 @@ extern constinit const Estimator estimator{
     .description = "Confusion matrices from the moments of three groups of workers, without EM",
     .citation = "Zhang, Chen, Zhou and Jordan 2014; Kim 2018",
     .options = kOptions,
-    .capabilities = {.takes_history = true, .on_update = OnUpdate::fits_afresh},
+    .capabilities = {.takes_history = true},
     .fit = fit,
     .memory = spectral_memory,
 };

@@ -29,6 +29,7 @@ extern constinit const Estimator estimator{
     .citation = "Zhang, Chen, Zhou and Jordan 2014",
     .options = kOptions,
     .capabilities = {.takes_history = true},
+    .incremental = &kMoreRounds,
     .fit = fit,
     .memory = em_start_memory,
     .predict = predict_em,

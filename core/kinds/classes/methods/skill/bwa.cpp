@@ -200,6 +200,7 @@ extern constinit const Estimator estimator{
         "A weighted average of the votes, with a Bayesian precision per worker and class",
     .citation = "Li, Rubinstein and Cohn 2019 (WWW)",
     .options = kOptions,
+    .incremental = &kMoreRounds,
     .fit = fit,
     .memory = memory,
     .predict = predict,

@@ -126,7 +126,7 @@ extern constinit const Estimator estimator{
     .description = "Message passing between items and workers, for two classes",
     .citation = "Karger, Oh and Shah 2014",
     .options = kOptions,
-    .capabilities = {.needs_two_classes = true, .on_update = OnUpdate::fits_afresh},
+    .capabilities = {.needs_two_classes = true},
     .fit = fit,
     .memory = linear_memory,
 };

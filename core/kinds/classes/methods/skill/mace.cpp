@@ -207,6 +207,7 @@ extern constinit const Estimator estimator{
     .description = "Each worker either knows the answer or guesses in their own way",
     .citation = "Hovy, Berg-Kirkpatrick, Vaswani and Hovy 2013",
     .options = kOptions,
+    .incremental = &kMoreRounds,
     .fit = fit,
     .memory = memory,
     .predict = predict,

@@ -235,7 +235,6 @@ extern constinit const Estimator estimator{
     .description = "Skills from pairwise agreement, by a rank-one fit that drops extreme pairs",
     .citation = "Ma and Olshevsky 2020",
     .options = kOptions,
-    .capabilities = {.on_update = OnUpdate::fits_afresh},
     .fit = fit,
     .memory = memory,
 };

@@ -183,6 +183,7 @@ extern constinit const Estimator estimator{
     .description = "One accuracy per worker, fitted by EM",
     .citation = "Dawid and Skene 1979; Zhang, Chen, Zhou and Jordan 2016",
     .options = kOptions,
+    .incremental = &kMoreRounds,
     .fit = fit,
     .memory = linear_memory,
     .predict = predict,

@@ -38,7 +38,7 @@ extern constinit const Estimator estimator{
     .name = "gold_majority",
     .description = "Voting weighted by each worker's accuracy on gold",
     .citation = "Crowd-Kit: Ustalov, Pavlichenko and Tseitlin 2024",
-    .capabilities = {.needs_gold = true, .on_update = OnUpdate::fits_afresh},
+    .capabilities = {.needs_gold = true},
     .fit = fit,
     .memory = linear_memory,
     .predict = predict_with_skills,

@@ -20,7 +20,6 @@ extern constinit const Estimator estimator{
     .name = "majority",
     .description = "Plain voting; the confidence is the vote share",
     .citation = "The baseline of Tian and Zhu 2015",
-    .capabilities = {.on_update = OnUpdate::fits_afresh},
     .fit = fit,
     .memory = linear_memory,
 };

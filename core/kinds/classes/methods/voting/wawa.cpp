@@ -24,7 +24,6 @@ extern constinit const Estimator estimator{
     .name = "wawa",
     .description = "Voting weighted by each worker's agreement with the majority",
     .citation = "Crowd-Kit: Ustalov, Pavlichenko and Tseitlin 2024",
-    .capabilities = {.on_update = OnUpdate::fits_afresh},
     .fit = fit,
     .memory = linear_memory,
     .predict = predict_with_skills,

@@ -61,6 +61,7 @@ extern constinit const Estimator estimator{
     .description = "Voting weighted by agreement with the weighted vote, repeated until it settles",
     .citation = "Crowd-Kit: Ustalov, Pavlichenko and Tseitlin 2024",
     .options = kOptions,
+    .incremental = &kMoreRounds,
     .fit = fit,
     .memory = linear_memory,
     .predict = predict_with_skills,
