@@ -166,3 +166,35 @@ def test_independent_workers_get_no_warning(db, accuracies):
 def test_a_rule_never_loses_to_a_class_without_a_vote(db):
     public("hard/ws_chemprot").load(db)
     assert value(db, "SELECT min(agreeing) FROM crowd_truth('labels')") >= 1
+
+
+@pytest.mark.parametrize(("workers", "accuracy"), [(7, 0.95), (10, 0.97), (20, 0.98)])
+@pytest.mark.parametrize("seed", range(4))
+def test_the_review_queue_of_an_easy_panel_is_no_random_sample(db, workers, accuracy, seed):
+    panel(db, [accuracy] * workers, items=100, seed=seed)
+    counted = "SELECT worker, avg(l.label = t.label) FROM labels l JOIN truth t USING (item)"
+    right = dict(rows(db, counted + " GROUP BY worker"))
+    pin(db, [item for (item,) in rows(db, "SELECT item FROM crowd_review('labels') LIMIT 30")])
+    assert "looks picked" in notes(db, "gold=known")
+    found = dict(rows(db, "SELECT worker, accuracy FROM crowd_workers('labels', 'gold=known')"))
+    assert found == pytest.approx(right, abs=0.02)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_tie_breaker_is_not_blamed(db, seed):
+    panel(db, [0.85, 0.85, 1], items=200, seed=seed)
+    db.execute(
+        """DELETE FROM labels WHERE worker = 'own2' AND item IN (
+             SELECT item FROM labels WHERE worker <> 'own2' GROUP BY 1 HAVING min(label) = max(label))"""
+    )
+    first, second, third = rows(db, "SELECT accuracy, flag FROM crowd_workers('labels')")
+    assert [first, second, third] == [(pytest.approx(0.85, abs=0.08), "ok")] * 2 + [(None, "new")]
+    assert error_percent(db, "") <= error_percent(db, "majority") + 1
+    assert problems(db) == []
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_copy_in_a_panel_of_three_brings_no_certainty(db, seed):
+    panel(db, [0.9], related=[0.9] * 2, items=300, seed=seed)
+    assert value(db, "SELECT max(confidence) FROM crowd_truth('labels') WHERE agreeing = 2") < 0.8
+    assert CURE in notes(db)

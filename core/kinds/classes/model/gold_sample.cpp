@@ -67,6 +67,35 @@ bool a_dissenter_is_right(const Votes& votes, std::span<const ClassId> labels, d
   });
 }
 
+// Of each item's place in the order of doubt. On easy votes all doubts are tiny, and only their
+// order shows that the pins came from the review queue.
+Sums ranks_of_doubt(const Votes& votes, const Posterior& unpinned, Runtime& runtime) {
+  constexpr double kBinsPerLog = 8;
+  std::vector<std::array<double, 2>> bins(300);  // All items, and the pinned ones.
+  for (ItemId item = 0; item < votes.items(); ++item) {
+    runtime.poll_at(item);
+    const Verdict verdict = unpinned.verdict(item);
+    // Where the confidence rounds to 1, the votes against the label still give an order.
+    const auto agreeing = std::ranges::count(votes.on(item), verdict.label, &Vote::label);
+    const double against =
+        1 - (static_cast<double>(agreeing) / static_cast<double>(votes.on(item).size()));
+    const double doubt = std::clamp(1 - verdict.confidence + (1e-9 * against), 1e-15, 1.0);
+    auto& [all, pinned] = bins[static_cast<std::size_t>(kBinsPerLog * std::log(doubt / 1e-15))];
+    all += 1;
+    pinned += votes.gold(item) != kNoClass ? 1 : 0;
+  }
+  Sums ranks;
+  double below = 0;
+  for (const auto& [all, pinned] : bins) {
+    const double rank = (below + (all / 2)) / votes.items();
+    ranks.all += all * rank;
+    ranks.squares += all * rank * rank;
+    ranks.pinned += pinned * rank;
+    below += all;
+  }
+  return ranks;
+}
+
 }  // namespace
 
 GoldComparison compare_gold(const Votes& votes, const Posterior& unpinned, Runtime& runtime) {
@@ -114,9 +143,11 @@ GoldComparison compare_gold(const Votes& votes, const Posterior& unpinned, Runti
   const bool has_one_class = std::ranges::max(by_answer) == pins;
   const double share =
       by_label[std::ranges::max_element(by_answer) - by_answer.begin()].all / items;
-  const bool looks_picked =
-      pins < items && (doubt_z > kUnusualDoubt + (is_doubtful ? 0 : 0.5) || corrects ||
-                       favours_a_class || (has_one_class && std::pow(share, pins) < 0.05));
+  const bool is_extreme =
+      ranks_of_doubt(votes, unpinned, runtime).z(items, pins, 0) > kUnusualShare;
+  const bool looks_picked = pins < items && (doubt_z > kUnusualDoubt + (is_doubtful ? 0 : 0.5) ||
+                                             corrects || favours_a_class || is_extreme ||
+                                             (has_one_class && std::pow(share, pins) < 0.05));
 
   GoldComparison comparison{.backs_a_dissenter = inverts};
   comparison.is_random = votes.gold_sample() == GoldSample::unknown && !looks_picked;

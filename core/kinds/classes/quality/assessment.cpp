@@ -5,6 +5,7 @@
 #include "core/kinds/classes/input/reference.h"
 #include "core/kinds/classes/model/gold_sample.h"
 #include "core/kinds/classes/model/posterior_part.h"
+#include "core/kinds/classes/model/tie_breakers.h"
 #include "core/kinds/classes/model/voting.h"
 #include "core/kinds/classes/quality/gold_correction.h"
 #include "core/kinds/classes/quality/gold_record.h"
@@ -12,8 +13,43 @@
 namespace crowd {
 namespace {
 
+// The others are judged by the answers that this design settles on, so an error that both of a pair
+// make looks right. Tie-breakers are judged by the gold alone.
+std::vector<WorkerQuality> assess_with_tie_breakers(const Votes& votes,
+                                                    const std::vector<bool>& breakers,
+                                                    Runtime& runtime) {
+  const VotePart part = select_votes(
+      votes,
+      [&](ItemId item, WorkerId worker) {
+        return !breakers[worker] || votes.gold(item) != kNoClass;
+      },
+      runtime);
+  std::vector<ClassId> pins;
+  for (const ItemId item : part.items) {
+    runtime.poll_at(pins.size());
+    ClassId& pin = pins.emplace_back(votes.gold(item));
+    for (const auto [worker, label] : votes.on(item)) {
+      if (breakers[worker] && pin == kNoClass) pin = label;
+    }
+    const auto on_item = votes.on(item);
+    if (pin == kNoClass && on_item.size() == 2 && on_item[0].label == on_item[1].label) {
+      pin = on_item[0].label;
+    }
+  }
+  const Votes decided = part.votes.with_gold(std::move(pins));
+  const Posterior shares = vote_shares(decided, Posterior::compact(decided), runtime);
+  std::vector<WorkerQuality> workers =
+      assess_workers(decided, convene_panel(decided, shares, runtime), runtime);
+  const std::vector<std::uint32_t> counts = votes.count_by_worker();
+  for (WorkerId id = 0; id < workers.size(); ++id) workers[id].votes = counts[id];
+  return workers;
+}
+
 std::vector<WorkerQuality> ask_panel(const Votes& votes, const Posterior& posterior,
                                      const Panel* panel, Runtime& runtime) {
+  if (const std::vector<bool> breakers = find_tie_breakers(votes, runtime); !breakers.empty()) {
+    return assess_with_tie_breakers(votes, breakers, runtime);
+  }
   if (panel != nullptr) return assess_workers(votes, *panel, runtime);
   return assess_workers(votes, convene_panel(votes, posterior, runtime), runtime);
 }

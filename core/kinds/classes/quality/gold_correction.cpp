@@ -104,7 +104,7 @@ void correct_by_random_gold(const Votes& votes, std::span<WorkerQuality> workers
   };
   const Votes pinned = select_votes(votes, is_pinned, runtime).votes;
   // A few items cannot show whether they are typical, however many votes they have.
-  if (pinned.items() < kFewestToJudge || pinned.items() == votes.items()) return;
+  if (pinned.items() < 2 * kFewestToJudge || pinned.items() == votes.items()) return;
   const std::vector<WorkerQuality> on_gold = assess_on_gold(pinned, runtime);
   std::vector<Gap> gaps(workers.size());
   double best_on_gold = 0;

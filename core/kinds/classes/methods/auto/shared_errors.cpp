@@ -12,6 +12,7 @@
 #include "core/base/text.h"
 #include "core/kinds/classes/methods/auto/balance.h"
 #include "core/kinds/classes/model/item_sweep.h"
+#include "core/kinds/classes/model/tie_breakers.h"
 #include "core/math/probability.h"
 
 namespace crowd {
@@ -132,6 +133,11 @@ Bias bias_of(const WorkerModel& model, std::span<const Standing> standings,
   return bias;
 }
 
+bool seems_perfect(const Standing& standing) {
+  return standing.votes >= kFewestToMeasure &&
+         (1 - standing.accuracy) * standing.votes < 1 + (0.003 * standing.votes);
+}
+
 bool has_outlier(std::span<const Standing> standings, double classes) {
   const double best = std::ranges::max(standings, {}, &Standing::accuracy).accuracy;
   return std::ranges::any_of(standings, [&](const Standing& standing) {
@@ -226,6 +232,8 @@ Caution allow_for_shared_errors(const Problem& problem, const WorkerModel& model
   normalise(shares);
   const std::vector<Standing> standings = standings_of(votes, model, shares, runtime);
   const auto [all, distrusted] = error_correlations(votes, model, slots, standings, runtime);
+  // Three votes only where two differ make errors seem to go together.
+  const double correlation = find_tie_breakers(votes, runtime).empty() ? all.value() : 0;
   const double heeded = std::min(all.value(), tuning.most_correlation);
   const double small = smallness(votes);
   const double one_sided = small * agreement.one_sidedness();
@@ -240,10 +248,11 @@ Caution allow_for_shared_errors(const Problem& problem, const WorkerModel& model
                          dissent_of(all, distrusted, votes.classes(), small, tuning);
   const double unproven = unknown * ramp(bias.whole, tuning.plain_bias, tuning.plain_bias - 0.1) *
                           unproven_near_chance(distrusted, agreement, votes.classes(), tuning);
-  // Two workers have no bloc, and no vote to fall back on.
-  const bool is_pair = std::ranges::count_if(standings, [](const Standing& standing) {
-                         return standing.votes > 0;
-                       }) <= 2;
+  const auto voters =
+      std::ranges::count_if(standings, [](const Standing& standing) { return standing.votes > 0; });
+  const bool is_pair = voters <= 2;  // Two workers have no bloc, and no vote to fall back on.
+  // Two who always agree may be one, and it takes two further workers to tell.
+  const bool may_hide_copy = voters == 3 && std::ranges::count_if(standings, seems_perfect) == 2;
   // A sure model overrules any vote share until nearly all of the answer is the vote's.
   const double to_vote = is_pair ? 0 : 1 - std::pow(1 - std::max(dissent, unproven), 3);
   const double disagreement = 1 - std::clamp(agreement.kappa, 0.0, 1.0);
@@ -252,11 +261,12 @@ Caution allow_for_shared_errors(const Problem& problem, const WorkerModel& model
   caution.calibration = {
       .discount = (tuning.discount * heeded) +
                   (tuning.unseen_discount * votes.items() / static_cast<double>(votes.size())),
-      .retreat = std::max(std::min(1.0, tuning.retreat * heeded), to_vote),
+      .retreat =
+          std::max({std::min(1.0, tuning.retreat * heeded), to_vote, may_hide_copy ? 0.75 : 0}),
       .doubt =
           std::max(tuning.chance_doubt * std::max(near_chance * (is_pair ? 1 : to_vote), one_sided),
                    tuning.panel_doubt * small * heeded * disagreement)};
-  const double related = small * ramp(all.value(), 0, 0.1) * ramp(disagreement, 0.1, 0.3);
+  const double related = small * ramp(correlation, 0, 0.1) * ramp(disagreement, 0.1, 0.3);
   caution.weakness = std::max(one_sided, related);
   if (near_chance >= kWeaknessToWarn) {
     caution.warning = near_chance_warning(agreement.kappa);
@@ -264,7 +274,8 @@ Caution allow_for_shared_errors(const Problem& problem, const WorkerModel& model
     caution.warning = related_workers_warning(all.value());
   }
 
-  caution.overrules_a_dissenter = small == 1 && has_outlier(standings, votes.classes());
+  caution.overrules_a_dissenter =
+      may_hide_copy || (small == 1 && has_outlier(standings, votes.classes()));
 
   const std::string last_word =
       concat("the plain vote got ", format_fixed(100 * caution.calibration.retreat, 0),
