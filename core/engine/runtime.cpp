@@ -15,9 +15,10 @@
 
 namespace crowd {
 
-void Runtime::poll() {
-  if (host_.interrupted && std::this_thread::get_id() == owner_ && !stopping_) {
-    if (const auto now = Clock::now(); now >= next_poll_) {
+void Runtime::check_host() {
+  if (std::this_thread::get_id() == owner_ && !stopping_) {
+    work_ = 0;
+    if (const auto now = Clock::now(); host_.interrupted && now >= next_poll_) {
       next_poll_ = now + host_.poll_interval;
       if (host_.interrupted()) stopping_ = true;
       if (host_.show_progress) host_.show_progress(share_done_);

@@ -25,12 +25,16 @@ class Runtime {
  public:
   explicit Runtime(Host host = {}) : host_(std::move(host)) {}
 
-  // Throws once the host has asked to stop. Any thread may call it; it costs a clock read, so call
-  // it every few thousand steps, and at least every 50 ms.
-  void poll();
-  // poll() for a loop of cheap steps.
-  void poll_at(std::size_t step) {
-    if (step % 4096 == 4095) poll();
+  // Throws once the host has asked to stop. Any thread may call it, and long loops must. `work` is
+  // roughly the number of operations since the last call: small amounts are only added up, so that
+  // the call is cheap enough for every step of a loop. Leave it out after a large or unknown
+  // amount.
+  void poll(std::size_t work = kWorkPerCheck) {
+    if (in_parallel_ && std::this_thread::get_id() != owner_) {
+      if (stopping_) check_host();
+    } else if ((work_ += kWorkPerCall + work) >= kWorkPerCheck) {
+      check_host();
+    }
   }
   // Polls, and moves the progress bar.
   void progress(double done, double total);
@@ -57,8 +61,14 @@ class Runtime {
  private:
   using Clock = std::chrono::steady_clock;
 
+  static constexpr std::size_t kWorkPerCheck = 1 << 15;
+  static constexpr std::size_t kWorkPerCall = 8;
+
+  void check_host();
   void run_on_threads(std::size_t count, const std::function<void(std::size_t)>& task);
 
+  // Only the owner counts work. host_ keeps the count off the cache line that other threads read.
+  std::size_t work_ = 0;
   Host host_;
   std::thread::id owner_ = std::this_thread::get_id();
   Clock::time_point next_poll_ = Clock::now() + host_.poll_interval;

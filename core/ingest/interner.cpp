@@ -64,8 +64,8 @@ inline std::uint32_t Interner::intern_hashed(const Value& value, std::uint32_t h
 
 void Interner::make_room(std::size_t arriving, Runtime* runtime) {
   if (2 * (hashed_ + arriving) <= slots_.size()) return;
-  const auto poll_at = [&](std::size_t step) {
-    if (runtime != nullptr) runtime->poll_at(step);
+  const auto poll = [&] {
+    if (runtime != nullptr) runtime->poll(1);
   };
   const std::size_t former_reach = direct_.size();
   if (largest_integer_ < (kSparsest * size()) + 16 && largest_integer_ >= former_reach) {
@@ -77,7 +77,7 @@ void Interner::make_room(std::size_t arriving, Runtime* runtime) {
   kept.swap(slots_);
   if (direct_.size() > former_reach) {
     for (Slot& slot : kept) {
-      poll_at(&slot - kept.data());
+      poll();
       if (slot.id == kAbsent || !is_direct(values_[slot.id])) continue;
       direct_[values_[slot.id].integer()] = slot.id;
       slot.id = kAbsent;
@@ -89,7 +89,7 @@ void Interner::make_room(std::size_t arriving, Runtime* runtime) {
   slots_.resize(slot_count);
   const std::size_t mask = slots_.size() - 1;
   for (const Slot& slot : kept) {
-    poll_at(&slot - kept.data());
+    poll();
     if (slot.id == kAbsent) continue;
     std::size_t at = slot.hash & mask;
     while (slots_[at].id != kAbsent) at = (at + 1) & mask;

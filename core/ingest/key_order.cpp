@@ -48,7 +48,7 @@ void sort_by_code(std::span<Entry> entries, Runtime& runtime) {
     for (const Entry& entry : from) ++next[(entry.code() >> shift) & kDigit];
     std::exclusive_scan(next.begin(), next.end(), next.begin(), 0U);
     for (std::size_t at = 0; at < from.size(); ++at) {
-      runtime.poll_at(at);
+      runtime.poll(1);
       to[next[(from[at].code() >> shift) & kDigit]++] = from[at];
     }
     std::swap(from, to);
@@ -99,11 +99,11 @@ void sort_bytes(std::span<Entry> all, const ValueList& keys, Runtime& runtime) {
   };
   std::vector<Run> unsorted;
   if (all.size() > 1) unsorted.push_back({all, 0});
-  for (std::size_t step = 0; !unsorted.empty();) {
+  while (!unsorted.empty()) {
     const Run run = unsorted.back();
     unsorted.pop_back();
     const auto rest_of = [&](const Entry& entry) {
-      runtime.poll_at(step++);
+      runtime.poll(1);
       return keys[entry.index].bytes().substr(run.depth);
     };
     std::string_view shared = rest_of(run.entries.front());
@@ -130,7 +130,7 @@ std::vector<std::uint32_t> key_order(const ValueList& keys, Runtime& runtime) {
     if (entries.size() == keys.size()) break;
     const std::size_t first = entries.size();
     for (std::uint32_t index = 0; index < keys.size(); ++index) {
-      runtime.poll_at(index);
+      runtime.poll(1);
       const Value key = keys[index];
       if ((key.is_number() ? ValueType::integer : key.type()) == type) {
         entries.push_back({0, 0, index});

@@ -14,7 +14,7 @@ template <class Visit>
 void visit_with_prefetch(const ValueList& values, std::span<const std::uint32_t> indices,
                          Runtime& runtime, const Visit& visit) {
   for (std::size_t at = 0; at < indices.size(); ++at) {
-    runtime.poll_at(at);
+    runtime.poll(1);
     if (at + 32 < indices.size()) values.prefetch_entry(indices[at + 32]);
     if (at + 16 < indices.size()) values.prefetch_bytes(indices[at + 16]);
     visit(at);
@@ -65,7 +65,7 @@ ValueList name_keys(const ValueList& values, CaseRule rule, Runtime& runtime) {
   keys.reserve(values.size());
   std::string scratch;
   for (std::size_t at = 0; at < values.size(); ++at) {
-    runtime.poll_at(at);
+    runtime.poll(1);
     keys.push_back(name_key_of(values[at], rule, scratch));
   }
   return keys;

@@ -7,7 +7,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/engine/pacer.h"
+#include "core/engine/runtime.h"
 
 namespace crowd {
 namespace {
@@ -17,7 +17,7 @@ class Matching {
   Matching(std::span<const double> gains, std::size_t size, Runtime& runtime)
       : gains_(gains),
         size_(size),
-        pacer_(runtime),
+        runtime_(runtime),
         row_of_(size + 1, size),
         row_price_(size),
         column_price_(size + 1) {}
@@ -51,7 +51,7 @@ class Matching {
         }
       }
       column = nearest;
-      pacer_.spend(size_);
+      runtime_.poll(size_);
     }
     for (; column != size_; column = reached_from[column]) {
       row_of_[column] = row_of_[reached_from[column]];
@@ -71,7 +71,7 @@ class Matching {
 
   std::span<const double> gains_;
   std::size_t size_;
-  Pacer pacer_;
+  Runtime& runtime_;
   std::vector<std::size_t> row_of_;
   std::vector<double> row_price_;
   std::vector<double> column_price_;

@@ -17,7 +17,7 @@
 #include <vector>
 
 #include "core/engine/large_arrays.h"
-#include "core/engine/pacer.h"
+#include "core/engine/runtime.h"
 #include "core/port/cpu.h"
 
 namespace crowd {

@@ -79,7 +79,7 @@ void return_as_json(const Relation& relation, sqlite3_context* call, const Query
   }
   std::string json = "[";
   for (std::size_t row = 0; row < rows->size(); ++row) {
-    query.context.poll_at(row);
+    query.context.poll(1);
     if (row > 0) json += ',';
     for (std::size_t column = 0; column < leads.size(); ++column) {
       json += leads[column];

@@ -26,7 +26,7 @@ class PosteriorRows : public Rows {
     }
     if (!sparse_) return;
     for (ItemId item = 0; item < data_.votes.items(); ++item) {
-      query.context.poll_at(item);
+      query.context.poll(1);
       const auto row = posterior_.row(item);
       for (std::size_t slot = 0; slot < row.size(); ++slot) {
         const ClassId label = posterior_.class_at(item, slot);

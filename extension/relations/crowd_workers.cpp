@@ -32,7 +32,7 @@ std::unique_ptr<Rows> open(const Query& query) {
                            : std::span<const double>();
   auto rows = std::make_unique<ListedRows>();
   for (WorkerId worker = 0; worker < data.votes.workers(); ++worker) {
-    query.context.poll_at(worker);
+    query.context.poll(1);
     const WorkerQuality& quality = qualities[worker];
     const GoldRecord gold = records[worker];
     const bool is_weighed = !weights.empty() && !is_reference(data.votes, worker);

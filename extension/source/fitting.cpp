@@ -41,7 +41,7 @@ Digest content_of(const Study& study, const Request& request, Runtime& runtime) 
 // The method's own checks do not cover every number that a file may hold.
 void check_probabilities(const Posterior& posterior, Runtime& runtime) {
   for (ItemId item = 0; item < posterior.items(); ++item) {
-    runtime.poll_at(item);
+    runtime.poll(1);
     if (std::ranges::all_of(posterior.row(item), [](double p) { return p >= 0 && p <= 2; }))
       continue;
     throw Error("the model's parameters give no probabilities; 'refresh' the model");

@@ -107,7 +107,7 @@ Posterior Beliefs::posterior_of(const Votes& votes, std::span<const std::size_t>
   Posterior posterior = fit_.sparse_posterior ? Posterior::sparse(votes)
                                               : Posterior::dense(votes.items(), votes.classes());
   for (ItemId item = 0; item < votes.items(); ++item) {
-    runtime.poll_at(item);
+    runtime.poll(1);
     const auto row = posterior.row(item);
     std::ranges::fill(row, unlisted_[rows[item]]);
     posterior.set_unlisted(item, unlisted_[rows[item]]);
@@ -124,7 +124,7 @@ Posterior Beliefs::posterior_for(const Dataset& data, Runtime& runtime) const {
   std::vector<std::size_t> rows(data.votes.items(), kNoRow);
   ItemFinder finder(data);
   for (std::size_t row = 0; row < items_.size(); ++row) {
-    runtime.poll_at(row);
+    runtime.poll(1);
     const auto item = finder.find(items_[row]);
     if (item && *item < rows.size() && !of(row).empty()) rows[*item] = row;
   }
@@ -143,7 +143,7 @@ Group Beliefs::stand_in(ValueList classes, Runtime& runtime) const {
   std::vector<std::uint32_t> starts{0};
   std::vector<Vote> votes;
   for (std::size_t row = 0; row < items_.size(); ++row) {
-    runtime.poll_at(row);
+    runtime.poll(1);
     for (const Belief& belief : of(row)) votes.insert(votes.end(), belief.votes, {0, belief.label});
     const bool voted = votes.size() > starts.back();
     if (voted) starts.push_back(static_cast<std::uint32_t>(votes.size()));
@@ -167,7 +167,7 @@ std::vector<Beliefs> read_beliefs(const StoredModel& model, Runtime& runtime) {
   beliefs.reserve(model.fits().size());
   for (const StoredFit& fit : model.fits()) beliefs.emplace_back(model, fit);
   ShadowRows rows(model.shadow(), kItemsTable, {"fit", "item", "is_gold", "unlisted", "posterior"});
-  for (std::size_t step = 0; rows.step(); runtime.poll_at(step++)) {
+  for (; rows.step(); runtime.poll(1)) {
     const Value unlisted = rows[3];
     beliefs[model.place_of(rows[0].integer(), kItemsTable)].add(
         rows[1], rows[2].integer() == 1, unlisted.is_null() ? 0 : std::max(0.0, unlisted.real()),

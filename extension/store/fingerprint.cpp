@@ -32,7 +32,7 @@ std::vector<std::uint64_t> hashes_of(const ValueList& values, std::uint64_t& who
 std::uint64_t hash_of(std::span<const double> numbers, Runtime& runtime) {
   std::uint64_t hash = numbers.size();
   for (std::size_t at = 0; at < numbers.size(); ++at) {
-    runtime.poll_at(at);
+    runtime.poll(1);
     hash = chain(hash, std::bit_cast<std::uint32_t>(static_cast<float>(numbers[at])));
   }
   return hash;
@@ -50,7 +50,7 @@ Fingerprint Fingerprint::of(const Group& group, Runtime& runtime) {
 
   Fingerprint print{std::vector<std::int64_t>(data.items.size())};
   for (ItemId item = 0; item < data.items.size(); ++item) {
-    runtime.poll_at(item);
+    runtime.poll(1);
     std::uint64_t hash = chain(hash_of(data.items[item]), class_hash(data.pin_of(item)));
     if (item < data.votes.items()) {
       for (const Vote& vote : data.votes.on(item)) {

@@ -102,7 +102,7 @@ void RelationRows::put(std::size_t row, ShadowWriter& writer) {
 
 void RelationRows::write_all(std::int64_t fit, ShadowWriter& writer, Runtime& runtime) {
   for (std::size_t row = 0; row < size(); ++row) {
-    runtime.poll_at(row);
+    runtime.poll(1);
     put(row, writer << fit << row);
   }
 }

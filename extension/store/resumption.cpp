@@ -56,7 +56,7 @@ struct Changes {
 std::uint32_t hash_of_history(std::span<const double> counts, Runtime& runtime) {
   std::uint64_t hash = 0;
   for (std::size_t at = 0; at < counts.size(); ++at) {
-    runtime.poll_at(at);
+    runtime.poll(1);
     if (counts[at] == 0) continue;
     hash = mix_bits(hash ^ std::bit_cast<std::uint32_t>(static_cast<float>(counts[at])));
   }
@@ -74,7 +74,7 @@ Changes Changes::none(const Group& group, Runtime& runtime) {
   Changes changes{.history_hash = static_cast<double>(hash_of_history(group.history, runtime)),
                   .by_worker = std::vector<double>(votes.workers())};
   for (ItemId item = 0; item < votes.items(); ++item) {
-    runtime.poll_at(item);
+    runtime.poll(1);
     if (is_pinned(votes, item)) ++changes.pins;
   }
   return changes;
@@ -94,7 +94,7 @@ Difference compare(const Votes& votes, std::span<const EarlierItem> earlier, con
   Difference difference{std::max<double>(fit.votes, static_cast<double>(votes.size())),
                         std::max(changes.pins, pins)};
   for (ItemId item = 0; item < votes.items(); ++item) {
-    runtime.poll_at(item);
+    runtime.poll(1);
     if (earlier[item].same_votes) {
       difference.votes -= static_cast<double>(votes.on(item).size());
       if (is_pinned(votes, item)) --difference.pins;

@@ -69,10 +69,9 @@ std::vector<std::int64_t> compare_items(const StoredModel& model, std::span<cons
   std::vector<std::size_t> found(fates.size());
   std::vector<std::int64_t> gone;
   const Shadow& shadow = model.shadow();
-  std::size_t step = 0;
   shadow.scan(kItemsTable, {"fit", "id", "item", "label", "confidence", "tied", "votes_hash"},
               [&](std::span<const Value> row) {
-                runtime.poll_at(step++);
+                runtime.poll(1);
                 const std::size_t fit = model.place_of(row[0].integer(), kItemsTable);
                 ++found[fit];
                 if (fates[fit].kept || (comparisons[fit] && comparisons[fit]->match(shadow, row)))
@@ -95,7 +94,7 @@ void ItemWriter::write(std::int64_t fit, const Query& query, const Fingerprint& 
   RelationRows truth("crowd_truth", kItemsTable, query);
   BeliefWriter beliefs(group);
   for (ItemId item = 0; item < group.data.items.size(); ++item) {
-    if (item % 256 == 0) query.context.poll();
+    query.context.poll(128);
     const bool is_stored = !earlier.empty() && earlier[item].id != 0;
     if (is_stored && is_current(earlier[item], group, item)) continue;
     const bool lists_some = posterior.is_sparse() && item < posterior.items();

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "core/base/digest.h"
-#include "core/engine/pacer.h"
+#include "core/engine/runtime.h"
 #include "extension/store/number_list.h"
 
 namespace crowd {
@@ -41,14 +41,13 @@ std::int64_t write_parameters(ShadowWriter& writer, std::int64_t fit, const Grou
   Digest digest;
   std::string text;
   std::int64_t position = 0;
-  Pacer pacer(runtime);
   const auto write = [&](std::string_view name, std::string_view scope, const Value& worker,
                          std::span<const double> numbers) {
     text.clear();
     append_number_list(text, numbers);
     add_row(digest, name, scope, text);
     writer << fit << position++ << name << scope << worker << text;
-    pacer.spend(100 * (numbers.size() + 10));
+    runtime.poll(100 * (numbers.size() + 10));
   };
   const auto write_block = [&](std::string_view name, const Block& block) {
     if (!block.per_worker) {
@@ -123,7 +122,7 @@ StoredParameters::StoredParameters(const StoredModel& model, const StoredFit& fi
     }
   }
   for (WorkerId row = 0; row < workers.size(); ++row) {
-    runtime.poll_at(row);
+    runtime.poll(1);
     if (workers_.add(workers[row]) == first_rows_.size()) first_rows_.push_back(row);
   }
 }

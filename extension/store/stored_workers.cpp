@@ -34,7 +34,7 @@ std::vector<ItemId> items_to_assess(const Dataset& data, std::span<const Earlier
   Random random(0);
   std::vector<ItemId> items;
   for (ItemId item = 0; item < votes.items(); ++item) {
-    runtime.poll_at(item);
+    runtime.poll(1);
     if (random.uniform() < share || data.gold_of(item) != kNoClass ||
         std::ranges::any_of(votes.on(item), by_due)) {
       items.push_back(item);
@@ -59,7 +59,7 @@ std::unique_ptr<const Group> sample_of(const Query& query, std::span<const Earli
   fit->parameters = query.group.fit->parameters;
   fit->posterior = posterior_of_items(query.group.fit->posterior, items, part.votes, query.context);
   for (ItemId at = 0; at < items.size(); ++at) {
-    query.context.poll_at(at);
+    query.context.poll(1);
     part.items.push_back(data.items[items[at]]);
     if (!data.gold.empty()) part.gold.push_back(data.gold[items[at]]);
   }
@@ -99,7 +99,7 @@ std::vector<EarlierWorker> compare_stored_workers(const StoredModel& model, cons
   const std::vector<std::uint32_t> all = votes.count_by_worker();
   std::vector<std::int64_t> on_changed(votes.workers());
   for (ItemId item = 0; item < votes.items(); ++item) {
-    runtime.poll_at(item);
+    runtime.poll(1);
     if (items[item].same_votes) continue;
     for (const Vote& vote : votes.on(item)) ++on_changed[vote.worker];
   }
@@ -133,7 +133,7 @@ WorkerRows::WorkerRows(const Query& query, std::span<const EarlierWorker> earlie
 void WorkerRows::write_all(std::int64_t fit, ShadowWriter& writer, Runtime& runtime) {
   const auto columns = kWorkersTable.fields.subspan(2, rows_.width());
   for (WorkerId worker = 0; worker < votes_.size(); ++worker) {
-    runtime.poll_at(worker);
+    runtime.poll(1);
     const bool keeps = sample_ && !earlier_[worker].assessment.empty();
     writer << fit << worker;
     for (std::size_t at = 0; at < columns.size(); ++at) {

@@ -68,14 +68,13 @@ Posterior extend_to_reference(const Votes& votes, const VotePart& others, const 
   Posterior whole = part.is_sparse() ? Posterior::sparse(votes)
                                      : Posterior::dense(votes.items(), votes.classes());
   ItemId next = 0;
-  std::size_t step = 0;
   for (ItemId item = 0; item < votes.items(); ++item) {
-    runtime.poll_at(step++);
+    runtime.poll(1);
     const bool is_fitted = next < others.items.size() && others.items[next] == item;
     if (is_fitted) {
       const auto row = whole.row(item);
       for (std::size_t slot = 0; slot < row.size(); ++slot) {
-        runtime.poll_at(step++);
+        runtime.poll(1);
         row[slot] = part.probability(next, whole.class_at(item, slot));
       }
       whole.set_unlisted(item, part.unlisted(next++));

@@ -82,7 +82,7 @@ bool is_trivial(const Votes& votes) { return votes.items() == 0 || votes.classes
 // Parameters from a file can hold any numbers, and an item with NaN chances would have no label.
 void require_finite(const Posterior& posterior, Runtime& runtime) {
   for (ItemId item = 0; item < posterior.items(); ++item) {
-    runtime.poll_at(item);
+    runtime.poll(1);
     const auto is_chance = [](double value) { return value >= 0 && value < 2; };
     if (is_chance(posterior.unlisted(item)) &&
         std::ranges::all_of(posterior.row(item), is_chance)) {

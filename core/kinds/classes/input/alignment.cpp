@@ -23,7 +23,7 @@ Votes relabelled(const Votes& votes, std::span<const ClassId> place_of, std::uin
   std::vector<Vote> all(votes.all().begin(), votes.all().end());
   const auto starts = votes.starts();
   for (ItemId item = 0; item < votes.items(); ++item) {
-    runtime.poll_at(item);
+    runtime.poll(1);
     const auto on_item = std::span(all).subspan(starts[item], votes.on(item).size());
     for (Vote& vote : on_item) vote.label = place_of[vote.label];
     std::ranges::sort(on_item);
@@ -62,7 +62,7 @@ std::vector<std::uint32_t> find_all(const NameIndex& known, const ValueList& nam
                                     Runtime& runtime) {
   std::vector<std::uint32_t> ids(names.size());
   for (std::size_t at = 0; at < ids.size(); ++at) {
-    runtime.poll_at(at);
+    runtime.poll(1);
     ids[at] = known.find(names[at]);
   }
   return ids;

@@ -50,7 +50,7 @@ class Assembly {
   void match_gold(Gold& gold) {
     if (gold.empty()) return;
     for (std::uint32_t item = 0; item < rows_.items.size(); ++item) {
-      runtime_.poll_at(item);
+      runtime_.poll(1);
       for (const std::uint32_t answer : gold.match(rows_.items.values()[item])) {
         answers_.emplace_back(item, rows_.labels.intern(gold.answers()[answer]));
       }
@@ -104,7 +104,7 @@ class Assembly {
     warn("missing_worker", nameless, "",
          "votes without a worker are all kept, and are judged together as the worker NULL");
     for (const std::uint32_t best : merged.best_spelling) {
-      runtime_.poll_at(data_.workers.size());
+      runtime_.poll(1);
       data_.workers.push_back(keys[best].is_null() ? Value() : spellings[best]);
     }
   }
@@ -113,12 +113,12 @@ class Assembly {
     // Most sources spell every item as its key, and then need no copy.
     bool all_keys = true;
     for (std::size_t at = 0; at < spellings.size() && all_keys; ++at) {
-      runtime_.poll_at(at);
+      runtime_.poll(1);
       all_keys = key_of(spellings[at]) == spellings[at];
     }
     ValueList copied;
     for (std::size_t at = 0; at < spellings.size() && !all_keys; ++at) {
-      runtime_.poll_at(at);
+      runtime_.poll(1);
       copied.push_back(key_of(spellings[at]));
     }
     const ValueList& keys = all_keys ? spellings : copied;
@@ -136,7 +136,7 @@ class Assembly {
     counts.reserve(merged.best_spelling.size() + 1);
     counts.resize(merged.best_spelling.size());
     for (std::size_t at = 0; at < item_ids_.size(); ++at) {
-      runtime_.poll_at(at);
+      runtime_.poll(1);
       counts[item_ids_[at]] += item_votes_[at];
     }
     if (std::ranges::count(counts, 0U) > 0) move_unvoted_items_last(merged.best_spelling);
@@ -196,7 +196,7 @@ class Assembly {
     std::vector<std::uint32_t> places = std::move(item_votes_);
     std::vector<std::uint32_t> unclaimed = grouped_.starts;
     for (std::size_t at = 0; at < ids.size(); ++at) {
-      runtime_.poll_at(at);
+      runtime_.poll(1);
       if (const std::uint32_t votes = places[at]; votes > 0) {
         places[at] = std::exchange(unclaimed[ids[at]], unclaimed[ids[at]] + votes);
       }

@@ -40,7 +40,7 @@ void doubt_decorated_classes(const Column& column, const MergedColumn& merged,
   std::vector<std::uint32_t> first_with_form;
   ProblemList lookalikes(problems);
   for (const std::uint32_t& best : merged.best_spelling) {
-    runtime.poll_at(&best - merged.best_spelling.data());
+    runtime.poll(1);
     const Value label = column.spellings[best];
     if (!label.is_text()) continue;
     const std::string form = undecorated(label.bytes());

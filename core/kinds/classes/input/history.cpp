@@ -55,7 +55,7 @@ std::vector<History::Entry> History::entries_for(const Value& group, const Datas
   const std::vector<std::uint32_t> known = find_all(workers_, data.workers, runtime);
   std::vector<Entry> found;
   for (WorkerId worker = 0; worker < known.size(); ++worker) {
-    runtime.poll_at(worker);
+    runtime.poll(1);
     for (const std::uint32_t wanted : groups) {
       for (Entry entry : std::ranges::equal_range(
                entries_, std::pair(known[worker], wanted), {},

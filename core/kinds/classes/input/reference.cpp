@@ -42,7 +42,7 @@ void add_reference(Dataset& data, const ReadingRules& rules, Runtime& runtime) {
   votes.set_reference(reference);
   ItemId labelled = 0;
   for (ItemId item = 0; item < votes.items(); ++item) {
-    runtime.poll_at(item);
+    runtime.poll(1);
     const std::vector<ClassId> leaders = leading_classes(votes, item);
     labelled += leaders.empty() ? 0 : 1;
     if (leaders.empty() || data.gold_of(item) != kNoClass) continue;
@@ -111,10 +111,9 @@ VotePart select_votes(const Votes& votes, const std::function<bool(ItemId, Worke
   std::vector<std::uint32_t> starts{0};
   std::vector<Vote> kept;
   std::vector<ClassId> pins;
-  std::size_t step = 0;
   for (ItemId item = 0; item < votes.items(); ++item) {
     for (const Vote& vote : votes.on(item)) {
-      runtime.poll_at(step++);
+      runtime.poll(1);
       if (keeps(item, vote.worker)) kept.push_back(vote);
     }
     if (kept.size() == starts.back()) continue;

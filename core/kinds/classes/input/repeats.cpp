@@ -71,7 +71,7 @@ RepeatReport settle_repeats(GroupedVotes& grouped, Repeats rule, std::optional<W
   };
   for (ItemId item = 0; item + 1 < grouped.starts.size(); ++item) {
     const std::span votes(base + grouped.starts[item], base + grouped.starts[item + 1]);
-    runtime.poll_at(votes.size() > 64 ? 4095 : item);
+    runtime.poll(votes.size() * votes.size());
     if (timed) sort_with_times(votes, {&grouped.times[grouped.starts[item]], votes.size()});
     grouped.starts[item] = static_cast<std::uint32_t>(out - base);
     if (!timed && !sort_votes(votes)) {

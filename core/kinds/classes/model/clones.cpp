@@ -110,7 +110,7 @@ class CloneSearch {
     std::uint64_t dissents = 0;
     const auto answers = index_.of(worker);
     for (std::size_t at = 0; at < answers.size(); ++at) {
-      if (at % 256 == 255) runtime_.poll();
+      runtime_.poll(128);
       if (at + 16 < answers.size()) __builtin_prefetch(&votes_.starts()[answers[at + 16].item]);
       if (at + 8 < answers.size()) __builtin_prefetch(votes_.on(answers[at + 8].item).data());
       for (const auto [other, label] : votes_.on(answers[at].item)) {
@@ -155,9 +155,8 @@ class CloneSearch {
   // Calls visit(item, the worker's label, the witnesses' weight) with their votes in tally_.
   template <class Visit>
   void for_each_item(WorkerId worker, const Visit& visit) {
-    std::size_t step = 0;
     for (const auto [item, own] : index_.of(worker)) {
-      if (++step % 256 == 0) runtime_.poll();
+      runtime_.poll(128);
       tally_.count(votes_, item, [&](const Vote& vote) { return weights_[vote.worker]; });
       double total = 0;
       for (const ClassId label : tally_.named()) total += tally_[label];
@@ -263,7 +262,7 @@ Votes affordable_part(const Votes& votes, Runtime& runtime) {
   double cost = 0;
   bool has_crowded_item = false;
   for (ItemId item = 0; item < votes.items(); ++item) {
-    runtime.poll_at(item);
+    runtime.poll(1);
     const std::size_t voters = votes.on(item).size();
     has_crowded_item = has_crowded_item || voters > kMostVoters;
     cost += voters > kMostVoters ? 0 : static_cast<double>(voters * voters);
@@ -288,7 +287,7 @@ std::vector<WorkerId> group_clones(const Votes& answers, std::span<const WorkerI
     CloneSearch search(answers, index, runtime);
     for (std::size_t at = task; at < suspects.size(); at += tasks) {
       const WorkerId worker = suspects[at];
-      if (index.of(worker).size() > 100 || at % 256 == task) runtime.poll();
+      runtime.poll(128 * index.of(worker).size());
       for (const WorkerId clone : search.clones_of(worker)) pairs[task].emplace_back(worker, clone);
     }
   });
@@ -323,7 +322,7 @@ ClassId commonest(std::span<const Vote> sorted, ItemId item) {
 
 bool has_repeats(const Votes& votes, Runtime& runtime) {
   for (ItemId item = 0; item < votes.items(); ++item) {
-    runtime.poll_at(item);
+    runtime.poll(1);
     const auto on_item = votes.on(item);
     if (std::ranges::adjacent_find(on_item, {}, &Vote::worker) != on_item.end()) return true;
   }
@@ -372,7 +371,7 @@ Votes one_vote_per_voice(const Votes& votes, std::span<const WorkerId> leaders, 
       std::ranges::sort(spoken);
     }
     for (auto run = spoken.begin(); run != spoken.end();) {
-      runtime.poll_at(kept.size());
+      runtime.poll(1);
       const auto end = std::find_if(run, spoken.end(),
                                     [&](const Vote& vote) { return vote.worker != run->worker; });
       kept.push_back({run->worker, commonest({run, end}, item)});

@@ -27,7 +27,7 @@ ConfusionModel expected_counts(const Votes& votes, const Posterior& posterior, R
                         std::vector<double>(votes.workers() * classes * classes)};
   std::vector<double> belief(classes);
   for (ItemId item = 0; item < votes.items(); ++item) {
-    if (item % 256 == 0) runtime.poll();
+    runtime.poll(classes * votes.on(item).size());
     for (ClassId k = 0; k < classes; ++k) {
       belief[k] = posterior.probability(item, k);
       counts.prior[k] += belief[k];

@@ -214,7 +214,7 @@ void Expectation::load(const ConfusionModel& model, Lane& lane) const {
   double least = 0.5;
   double* row = lane.table.data();
   for (std::size_t worker = 0; worker < votes_.workers(); ++worker) {
-    if (classes > 16 || worker % 1024 == 1023) runtime_.poll();
+    runtime_.poll(classes * classes);
     const double* const matrix = &model.confusion[worker * classes * classes];
     for (std::size_t given = 0; given < classes; ++given, row += 2 * width_) {
       least = std::min(least, load_row(row, matrix + given, classes));

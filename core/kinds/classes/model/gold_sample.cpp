@@ -50,7 +50,7 @@ bool a_dissenter_is_right(const Votes& votes, std::span<const ClassId> labels, d
   };
   std::vector<std::array<Record, 2>> records(votes.workers());  // On other items, and on pins.
   for (ItemId item = 0; item < votes.items(); ++item) {
-    runtime.poll_at(item);
+    runtime.poll(1);
     const ClassId gold = votes.gold(item);
     for (const auto [worker, label] : votes.on(item)) {
       Record& record = records[worker][gold != kNoClass ? 1 : 0];
@@ -107,7 +107,7 @@ GoldComparison compare_gold(const Votes& votes, const Posterior& unpinned, Runti
   double pins = 0;
   double wrong = 0;
   for (ItemId item = 0; item < votes.items(); ++item) {
-    runtime.poll_at(item);
+    runtime.poll(1);
     const Verdict verdict = unpinned.verdict(item);
     const ClassId gold = votes.gold(item);
     labels[item] = verdict.label;

@@ -27,7 +27,7 @@ std::vector<ClassId> only_labels(const Votes& votes, Runtime& runtime) {
   std::vector<char> varies(votes.workers());
   std::size_t remaining = votes.workers();
   for (std::size_t at = 0; at < votes.size() && remaining > 0; ++at) {
-    runtime.poll_at(at);
+    runtime.poll(1);
     const auto [worker, label] = votes.all()[at];
     if (varies[worker] != 0 || labels[worker] == label) continue;
     varies[worker] = labels[worker] != kNoClass ? 1 : 0;
@@ -56,7 +56,7 @@ bool are_one_class_rules(const Votes& votes, Runtime& runtime) {
   double by_rules = 0;
   double by_others = 0;
   for (WorkerId worker = 0; worker < votes.workers(); ++worker) {
-    runtime.poll_at(worker);
+    runtime.poll(1);
     // A few votes may be alike by luck, and speak for neither.
     if (labels[worker] == kNoClass) {
       by_others += counts[worker];
@@ -80,7 +80,7 @@ ChanceAgreement measure_chance_agreement(const Votes& all_votes, Runtime& runtim
   std::vector<double> backers(votes.size());  // Per vote, the share of the others who agree.
   std::vector<double> counts(votes.classes());
   for (ItemId item = 0; item < votes.items(); ++item) {
-    runtime.poll_at(item);
+    runtime.poll(1);
     const auto on_item = votes.on(item);
     for (const Vote& vote : on_item) totals[vote.label] += 1;
     if (on_item.size() == 1) continue;
@@ -101,7 +101,7 @@ ChanceAgreement measure_chance_agreement(const Votes& all_votes, Runtime& runtim
   double busy_votes = 0;
   double room = 0;  // What the gain would be if all agreed.
   for (WorkerId worker = 0; worker < votes.workers(); ++worker) {
-    runtime.poll_at(worker);
+    runtime.poll(1);
     const auto answers = index.of(worker);
     for (const auto& answer : answers) counts[answer.label] += 1;
     double sum = 0;

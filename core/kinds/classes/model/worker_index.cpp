@@ -10,7 +10,7 @@ WorkerIndex::WorkerIndex(const Votes& votes, Runtime& runtime)
   std::exclusive_scan(starts_.begin(), starts_.end(), starts_.begin(), 0U);
   std::vector<std::uint32_t> next = starts_;
   for (ItemId item = 0; item < votes.items(); ++item) {
-    runtime.poll_at(item);
+    runtime.poll(1);
     for (const Vote& vote : votes.on(item)) answers_[next[vote.worker]++] = {item, vote.label};
   }
 }

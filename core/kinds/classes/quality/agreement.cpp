@@ -102,7 +102,7 @@ class ItemReader {
   const Bundle& read(ItemId item) {
     present_.clear();
     for (const Vote& vote : votes_.on(item)) {
-      runtime_.poll_at(step_++);
+      runtime_.poll(1);
       if (counts_[vote.label]++ == 0) present_.push_back({vote.label, 0});
     }
     const auto size = static_cast<double>(votes_.on(item).size());
@@ -127,7 +127,6 @@ class ItemReader {
   std::vector<std::uint32_t> counts_;
   std::vector<ClassCount> present_;
   Bundle bundle_;
-  std::size_t step_ = 0;
 };
 
 // Items with and without a pair are resampled apart, since the design fixes their numbers.
@@ -136,7 +135,7 @@ using Strata = std::array<std::vector<Bundle>, 2>;
 Strata deal_items(const Votes& votes, ItemReader& reader, Random& random, Runtime& runtime) {
   std::array<std::vector<std::vector<ItemId>>, 2> hands;
   for (ItemId item = 0; item < votes.items(); ++item) {
-    runtime.poll_at(item);
+    runtime.poll(1);
     auto& stratum = hands[votes.on(item).size() > 1 ? 1 : 0];
     if (stratum.size() < kMostBundles) {
       stratum.push_back({item});
@@ -170,7 +169,7 @@ std::vector<Values> resample(const Strata& strata, std::uint32_t classes,
     Total total(classes);
     for (const auto& stratum : strata) {
       for (std::size_t draw = 0; draw < stratum.size(); ++draw) {
-        if (draw % 128 == 127) runtime.poll();
+        runtime.poll(256);
         total.add(stratum[random.below(static_cast<std::uint32_t>(stratum.size()))]);
       }
     }
@@ -208,7 +207,7 @@ std::array<Agreement, kMetricNames.size()> measure_agreement(const Votes& votes,
                                                              Runtime& runtime) {
   std::vector<double> paired_votes(votes.classes());
   for (ItemId item = 0; item < votes.items() && request.scale == Scale::ordinal; ++item) {
-    runtime.poll_at(item);
+    runtime.poll(1);
     if (votes.on(item).size() < 2) continue;
     for (const Vote& vote : votes.on(item)) paired_votes[vote.label] += 1;
   }

@@ -62,7 +62,7 @@ std::vector<WorkerQuality> assess_with_picked_gold(const Votes& votes, const Pos
   const std::vector<GoldRecord> records = pin_records(votes, runtime);
   std::vector<WorkerQuality> with_pins;
   for (WorkerId id = 0; id < workers.size(); ++id) {
-    runtime.poll_at(id);
+    runtime.poll(1);
     WorkerQuality& worker = workers[id];
     const GoldRecord& record = records[id];
     if (2 * record.votes > worker.votes) {

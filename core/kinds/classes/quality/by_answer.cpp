@@ -43,27 +43,26 @@ Answer total_of(const Answers& answers) {
 std::vector<Answers> count_answers(const Votes& votes, const Panel& panel, Runtime& runtime) {
   std::vector<std::uint32_t> unchecked(votes.workers());
   for (ItemId item = 0; item < votes.items(); ++item) {
-    runtime.poll_at(item);
+    runtime.poll(1);
     if (panel.is_checked(item)) continue;
     for (const Vote& vote : votes.on(item)) ++unchecked[vote.worker];
   }
   std::vector<bool> is_candidate(votes.workers());
   bool has_candidates = false;
   for (WorkerId worker = 0; worker < votes.workers(); ++worker) {
-    runtime.poll_at(worker);
+    runtime.poll(1);
     is_candidate[worker] = unchecked[worker] >= kFewestToJudge || panel.gives_one_answer(worker);
     has_candidates = has_candidates || is_candidate[worker];
   }
   std::vector<Answers> answers(has_candidates ? votes.workers() : 0);
   std::vector<std::uint32_t> on_item(votes.classes());
-  std::size_t step = 0;
   for (ItemId item = 0; has_candidates && item < votes.items(); ++item) {
     const ClassId likeliest = panel.posterior().verdict(item).label;
     const bool is_among_rules = panel.is_among_rules(item);
     const double others = std::max(1.0, static_cast<double>(votes.on(item).size()) - 1);
     for (const Vote& vote : votes.on(item)) ++on_item[vote.label];
     for (const auto [worker, label] : votes.on(item)) {
-      runtime.poll_at(step++);
+      runtime.poll(1);
       if (!is_candidate[worker]) continue;
       Answer& answer = answers[worker][label];
       answer.votes += 1;
@@ -167,7 +166,7 @@ void assess_by_answer(const Votes& votes, const Panel& panel, std::span<WorkerQu
   const std::vector<double> label_shares = panel.label_shares(runtime);
   const std::vector<std::uint32_t> by_class = votes.count_by_class();
   for (WorkerId id = 0; id < all.size(); ++id) {
-    runtime.poll_at(id);
+    runtime.poll(1);
     const Answers& answers = all[id];
     const Answer total = total_of(answers);
     WorkerQuality& worker = workers[id];

@@ -9,7 +9,7 @@ std::vector<ClassShare> class_shares(const Dataset& data, const Fit& fit, Runtim
   std::vector<double> mass(votes.classes());
   double spread = 0;
   for (ItemId item = 0; item < data.items.size(); ++item) {
-    runtime.poll_at(item);
+    runtime.poll(1);
     if (item >= votes.items()) {
       if (data.pin_of(item) != kNoClass) ++shares[data.pin_of(item)].items;
       continue;

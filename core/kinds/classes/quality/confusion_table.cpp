@@ -36,7 +36,8 @@ void ConfusionTable::count_by_item(const Votes& votes, const Posterior& posterio
   const std::vector<double> counts = expected_counts(votes, posterior, runtime).confusion;
   for (std::size_t worker = 0, at = 0; worker < votes.workers(); ++worker) {
     for (ClassId truth = 0; truth < classes_; ++truth) {
-      for (ClassId given = 0; given < classes_; ++given, runtime.poll_at(at++)) {
+      for (ClassId given = 0; given < classes_; ++given, ++at) {
+        runtime.poll(1);
         if (counts[at] != 0) entries_.push_back({truth, given, counts[at], 0});
       }
     }
@@ -54,13 +55,12 @@ void ConfusionTable::count_by_worker(const Votes& votes, const Posterior& poster
     if (sums[truth] == 0) touched.push_back(truth);
     sums[truth] += count;
   };
-  std::size_t step = 0;
   for (WorkerId worker = 0; worker < votes.workers(); ++worker) {
     answers.assign(index.of(worker).begin(), index.of(worker).end());
     std::ranges::stable_sort(answers, {}, &WorkerIndex::Answer::label);
     double spread = 0;
     for (std::size_t at = 0; at < answers.size(); ++at) {
-      runtime.poll_at(step++);
+      runtime.poll(1);
       const auto [item, given] = answers[at];
       if (is_reference(votes, worker)) {
         const ClassId truth = answer_for(votes, item, worker, votes.gold(item));

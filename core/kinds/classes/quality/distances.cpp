@@ -64,7 +64,7 @@ double Distances::total(std::span<const ClassCount> votes, Runtime& runtime) con
 double Distances::ratio_total(std::span<const ClassCount> votes, Runtime& runtime) const {
   constexpr std::size_t kMostPairedClasses = 1000;
   double total = 0;
-  if (votes.size() > 32) runtime.poll();
+  runtime.poll(votes.size() * votes.size());
   if (votes.size() <= kMostPairedClasses) {
     for (std::size_t at = 0; at < votes.size(); ++at) {
       const double x = positions_[votes[at].label];

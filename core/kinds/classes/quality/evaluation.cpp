@@ -54,7 +54,7 @@ class GoldRecords {
 
   void add(const Fold& fold, double sign) {
     for (std::size_t at = 0; at < fold.size(); ++at) {
-      runtime_.poll_at(at);
+      runtime_.poll(1);
       for (const auto [worker, label] : exam_.votes.on(fold[at])) {
         all_[worker] += sign;
         right_[worker] += label == exam_.gold[fold[at]] ? sign : 0;
@@ -137,7 +137,7 @@ HeldOut predict_held_out(const Exam& exam, std::string_view method, const Option
     result.seconds += std::chrono::duration<double>(Clock::now() - start).count() /
                       static_cast<double>(folds.size());
     for (std::size_t at = 0; at < fold.size(); ++at) {
-      context.poll_at(at);
+      context.poll(1);
       result.predictions.push_back(judge(fit.posterior, fold[at], exam.gold[fold[at]]));
     }
     unconverged += fit.converged ? 0 : 1;
@@ -160,7 +160,7 @@ std::vector<Prediction> predict_by_best_worker(const Exam& exam, Runtime& runtim
   for (const Fold& fold : folds) {
     records.add(fold, -1);
     for (const ItemId item : fold) {
-      runtime.poll_at(predictions.size());
+      runtime.poll(1);
       predictions.push_back(ask_best_worker(exam, records, item));
     }
     records.add(fold, 1);

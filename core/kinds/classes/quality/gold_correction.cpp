@@ -34,10 +34,9 @@ struct Gap {
 Gap shared_gap(const Votes& pinned, std::span<const WorkerQuality> workers, Runtime& runtime) {
   std::vector<double> sums(pinned.items());
   double independent = 0;
-  std::size_t step = 0;
   for (ItemId item = 0; item < pinned.items(); ++item) {
     for (const auto [worker, label] : pinned.on(item)) {
-      runtime.poll_at(step++);
+      runtime.poll(1);
       const double accuracy = workers[worker].accuracy.value_or(0);
       sums[item] += (label == pinned.gold(item) ? 1 : 0) - accuracy;
       independent += variance_of_vote(accuracy);
@@ -109,7 +108,7 @@ void correct_by_random_gold(const Votes& votes, std::span<WorkerQuality> workers
   std::vector<Gap> gaps(workers.size());
   double best_on_gold = 0;
   for (WorkerId id = 0; id < workers.size(); ++id) {
-    runtime.poll_at(id);
+    runtime.poll(1);
     if (!on_gold[id].accuracy) continue;
     // The panel's estimate holds the gold too, so only the other votes can make a gap.
     const double others = 1 - (static_cast<double>(on_gold[id].votes) / workers[id].votes);
@@ -126,7 +125,7 @@ void correct_by_random_gold(const Votes& votes, std::span<WorkerQuality> workers
       0.0, 1 - (kEvidenceForSharedBias * shared.luck / ((shared.value * shared.value) + 1e-12)));
 
   for (WorkerId id = 0; id < workers.size(); ++id) {
-    runtime.poll_at(id);
+    runtime.poll(1);
     WorkerQuality& worker = workers[id];
     if (!worker.accuracy) continue;
     const double before = *worker.accuracy;

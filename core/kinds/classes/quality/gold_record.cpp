@@ -8,13 +8,12 @@ namespace {
 template <class GoldOf>
 std::vector<GoldRecord> count_records(const Votes& votes, const GoldOf& gold_of, Runtime& runtime) {
   std::vector<GoldRecord> records(votes.workers());
-  std::size_t step = 0;
   for (ItemId item = 0; item < votes.items(); ++item) {
-    runtime.poll_at(step++);
+    runtime.poll(1);
     const ClassId gold = gold_of(item);
     if (gold == kNoClass && votes.reference() == nullptr) continue;
     for (const auto [worker, label] : votes.on(item)) {
-      runtime.poll_at(step++);
+      runtime.poll(1);
       const ClassId answer = answer_for(votes, item, worker, gold);
       if (answer == kNoClass) continue;
       ++records[worker].votes;

@@ -15,21 +15,20 @@ void for_each_overlap(const Votes& votes, std::uint32_t fewest, Runtime& runtime
   std::vector<WorkerId> partners;
   std::vector<std::pair<WorkerId, SharedItem>> meetings;
   std::vector<SharedItem> shared;
-  std::size_t step = 0;
   for (WorkerId worker = 0; worker < votes.workers(); ++worker) {
-    runtime.poll_at(step++);
+    runtime.poll(1);
     if (index.of(worker).size() < fewest) continue;
     // A counting sort of this worker's meetings by partner.
     meetings.clear();
     partners.clear();
     const auto answers = index.of(worker);
     for (std::size_t at = 0; at < answers.size(); ++at) {
-      runtime.poll_at(step++);
+      runtime.poll(1);
       if (at + 16 < answers.size()) __builtin_prefetch(&votes.starts()[answers[at + 16].item]);
       if (at + 8 < answers.size()) __builtin_prefetch(&votes.on(answers[at + 8].item).back());
       const auto [item, label] = answers[at];
       for (const Vote* other = &votes.on(item).back(); other->worker > worker; --other) {
-        runtime.poll_at(step++);
+        runtime.poll(1);
         meetings.emplace_back(other->worker, SharedItem{item, label, other->label});
         if (counts[other->worker]++ == 0) partners.push_back(other->worker);
       }
@@ -50,8 +49,7 @@ void for_each_overlap(const Votes& votes, std::uint32_t fewest, Runtime& runtime
     }
     for (const WorkerId partner : partners) {
       const std::uint32_t count = std::exchange(counts[partner], 0);
-      if (count > 256) runtime.poll();
-      runtime.poll_at(step++);
+      runtime.poll(128 * std::size_t{count});
       visit(worker, partner, std::span(shared).subspan(ends[partner] - count, count));
     }
   }

@@ -46,7 +46,7 @@ Panel::Panel(const Votes& votes, std::vector<WorkerId> voices, const Posterior& 
   // class out of whatever errors some workers share, so the start's labels stand.
   const bool is_settled = is_screened_ && std::ranges::max(label_shares(runtime)) > kNearlyAll;
   for (ItemId item = 0; is_settled && item < votes_.items(); ++item) {
-    runtime.poll_at(item);
+    runtime.poll(1);
     posterior_.pin(item, posterior_.verdict(item).label);
   }
   count(runtime);
@@ -60,7 +60,7 @@ Panel::Panel(const Votes& votes, std::vector<WorkerId> voices, const Posterior& 
 std::vector<double> Panel::label_shares(Runtime& runtime) const {
   std::vector<double> shares(std::max(1U, votes_.classes()));
   for (ItemId item = 0; item < votes_.items(); ++item) {
-    runtime.poll_at(item);
+    runtime.poll(1);
     if (is_checked(item)) shares[posterior_.verdict(item).label] += 1;
   }
   normalise(shares);
@@ -71,13 +71,12 @@ void Panel::find_habits(Runtime& runtime) {
   constexpr ClassId kSeveral = kNoClass - 1;
   std::vector<ClassId> answers(votes_.workers(), kNoClass);
   double checked = 0;
-  std::size_t step = 0;
   for (ItemId item = 0; item < votes_.items(); ++item) {
-    runtime.poll_at(step++);
+    runtime.poll(1);
     if (!is_checked(item)) continue;
     checked += 1;
     for (const auto [worker, label] : votes_.on(item)) {
-      runtime.poll_at(step++);
+      runtime.poll(1);
       ++records_[worker].votes;
       answers[worker] = answers[worker] == kNoClass || answers[worker] == label ? label : kSeveral;
     }
@@ -91,7 +90,7 @@ void Panel::find_habits(Runtime& runtime) {
   std::vector<double> varied_by_class(votes_.classes());
   double varied = 0;
   for (const auto [worker, label] : votes_.all()) {
-    runtime.poll_at(step++);
+    runtime.poll(1);
     if (answers[worker] != kSeveral) continue;
     varied_by_class[label] += 1;
     varied += 1;
@@ -148,14 +147,13 @@ void Panel::begin(const Posterior& start, Runtime& runtime) {
       votes_,
       few_classes ? Posterior::dense(votes_.items(), votes_.classes()) : Posterior::sparse(votes_),
       runtime);
-  std::size_t step = 0;
   for (ItemId item = 0; item < votes_.items(); ++item) {
-    runtime.poll_at(step++);
+    runtime.poll(1);
     if (!is_checked(item)) continue;
     if (votes_.gold(item) != kNoClass) continue;
     const auto row = posterior_.row(item);
     for (std::size_t slot = 0; slot < row.size(); ++slot) {
-      runtime.poll_at(step++);
+      runtime.poll(1);
       row[slot] = std::lerp(row[slot], start.probability(item, posterior_.class_at(item, slot)),
                             kTrustInStart);
     }
@@ -188,7 +186,8 @@ void Panel::count(Runtime& runtime) {
       prior_[posterior_.class_at(item, slot)] += row[slot];
     }
     for (const auto [worker, label] : votes_.on(item)) {
-      runtime.poll_at(seen++);
+      runtime.poll(1);
+      ++seen;
       Record& record = records_[worker];
       const double chance = posterior_.probability(item, label);
       record.right += chance;

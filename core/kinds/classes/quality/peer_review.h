@@ -23,7 +23,6 @@ template <class Visit, class... Tables>
 void for_each_review(const Votes& votes, const Panel& panel, Runtime& runtime, const Visit& visit,
                      const Tables&... tables) {
   Panel::Hearing hearing(panel);
-  std::size_t step = 0;
   for (ItemId item = 0; item < votes.items(); ++item) {
     if (!panel.is_checked(item)) continue;
     (prefetch_workers(votes, item, tables), ...);
@@ -41,7 +40,7 @@ void for_each_review(const Votes& votes, const Panel& panel, Runtime& runtime, c
       const double weight = 1 / static_cast<double>(end - vote);
       const Panel::Belief belief = hearing.without(worker);
       for (; vote != end; ++vote) {
-        runtime.poll_at(step++);
+        runtime.poll(1);
         const double support = hearing.probability(belief, vote->label);
         visit(Review{worker, vote->label, weight, support, support - panel.prior()[vote->label],
                      belief, hearing});

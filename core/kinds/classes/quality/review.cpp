@@ -105,10 +105,9 @@ ReviewQueue review_queue(const Votes& votes, std::string_view method, const Post
   std::vector<std::pair<double, ReviewEntry>> ranked;
   ranked.reserve(votes.items());
   std::vector<std::uint32_t> counts(votes.classes());
-  std::size_t step = 0;
   for (ItemId item = 0; item < votes.items(); ++item) {
     if (votes.gold(item) != kNoClass) {
-      runtime.poll_at(step++);
+      runtime.poll(1);
       ranked.push_back({HUGE_VAL, {item, std::nullopt, std::nullopt}});
       continue;
     }
@@ -116,10 +115,10 @@ ReviewQueue review_queue(const Votes& votes, std::string_view method, const Post
     const Verdict verdict = posterior.verdict(item);
     std::uint32_t most = 0;
     for (const Vote& vote : on_item) {
-      runtime.poll_at(step++);
+      runtime.poll(1);
       most = std::max(most, ++counts[vote.label]);
     }
-    if (posterior.row(item).size() > 256) runtime.poll();
+    runtime.poll(128 * posterior.row(item).size());
     const std::uint32_t agreeing = counts[verdict.label];
     for (const Vote& vote : on_item) counts[vote.label] = 0;
     const auto size = static_cast<double>(on_item.size());

@@ -207,7 +207,7 @@ std::vector<WorkerQuality> assess_workers(const Votes& votes, const Panel& panel
   const std::vector<std::uint32_t> counts = votes.count_by_worker();
   const double good = good_skill(tallies);
   for (WorkerId worker = 0; worker < workers.size(); ++worker) {
-    runtime.poll_at(worker);
+    runtime.poll(1);
     workers[worker].votes = counts[worker];
     const Tally& tally = tallies[worker];
     if (tally.items == 0) continue;

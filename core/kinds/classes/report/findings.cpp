@@ -31,7 +31,7 @@ Findings::Findings(const ReportSubject& subject, Runtime& runtime)
   if (pairs_compared) for_each_pair(votes, panel, kFewestToJudge, runtime, keep_if_among_worst);
 
   for (ItemId item = 0; item < votes.items(); ++item) {
-    if (item % 256 == 0) runtime.poll();
+    runtime.poll(128);
     const Verdict verdict = posterior.verdict(item);
     ++items_by_class[verdict.label];
     count_in_bin(items_by_confidence, verdict.confidence);

@@ -103,13 +103,12 @@ std::vector<Confusion> count_confusions(const ReportSubject& subject,
   std::vector<Confusion> tables(workers.size() + 1,
                                 {std::vector<double>(size * size), std::vector<double>(size)});
   std::vector<double> belief(size);
-  std::size_t step = 0;
   for (ItemId item = 0; item < subject.votes.items(); ++item) {
     for (std::size_t k = 0; k < size; ++k) {
       belief[k] = subject.fit.posterior.probability(item, classes[k]);
     }
     for (const auto [worker, label] : subject.votes.on(item)) {
-      runtime.poll_at(step++);
+      runtime.poll(1);
       const std::size_t column = std::ranges::find(classes, label) - classes.begin();
       const auto count = [&](Confusion& confusion) {
         for (std::size_t k = 0; k < size; ++k) {

@@ -60,7 +60,7 @@ double agreement_of_strangers(std::span<const double> by_worker_and_label, std::
   double alike = 0;
   double pairs = 0;
   for (std::size_t at = 0; at < by_worker_and_label.size(); at += classes) {
-    runtime.poll_at(at / classes);
+    runtime.poll(1);
     double total = 0;
     for (std::size_t k = 0; k < classes; ++k) {
       const double count = by_worker_and_label[at + k];

@@ -36,7 +36,7 @@ std::vector<double> find_constant(const Votes& votes, Runtime& runtime) {
   std::vector<double> shares(votes.classes());
   ItemTally tally(votes.classes());
   for (ItemId item = 0; item < votes.items(); ++item) {
-    if (votes.on(item).size() > 100 || item % 1024 == 1023) runtime.poll();
+    runtime.poll(32 * votes.on(item).size());
     double varying = 0;
     tally.count(votes, item, [&](const Vote& vote) {
       const double weight = only[vote.worker] == kNoClass ? 1 : 0;
@@ -148,7 +148,7 @@ Votes Redundancy::distinct_votes(const Votes& votes, Runtime& runtime) const {
   std::vector<Vote> renamed;
   kept.reserve(votes.size());
   for (ItemId item = 0; item < votes.items(); ++item) {
-    if (votes.on(item).size() > 100 || item % 1024 == 1023) runtime.poll();
+    runtime.poll(32 * votes.on(item).size());
     renamed.assign(votes.on(item).begin(), votes.on(item).end());
     if (!constant_.empty()) drop_constant(constant_, renamed);
     for (Vote& vote : renamed) vote.worker = leaders_[vote.worker];

@@ -94,7 +94,7 @@ class GoldRegression::Trainer {
       move_to(x);
       double value = 0;
       for (std::size_t at = 0; at < examples_.size(); ++at) {
-        if (at % 64 == 63 || votes_.on(examples_[at].item).size() > 1000) runtime_.poll();
+        runtime_.poll(512 + (32 * votes_.on(examples_[at].item).size()));
         if (uses(at)) value += add_slope(examples_[at]);
       }
       for (std::size_t at = 0; at < x.size(); ++at) {

@@ -35,7 +35,7 @@ bool is_safe_change(const Votes& votes, const Posterior& before, const Posterior
   double changed = 0;
   double loss = 0;  // The expected number of further errors.
   for (ItemId item = 0; item < votes.items(); ++item) {
-    runtime.poll_at(item);
+    runtime.poll(1);
     if (votes.gold(item) != kNoClass) continue;
     others += 1;
     const ClassId was = before.verdict(item).label;

@@ -125,7 +125,7 @@ class Procedure {
 
     ItemViews views(votes_, slots, model->weights_say(), candidate.caution.calibration);
     const auto add_example = [&](ItemId item, const Opinion& opinion) {
-      if (votes_.on(item).size() > 100 || candidate.examples.size() % 256 == 255) runtime_.poll();
+      runtime_.poll(128 * votes_.on(item).size());
       views.write_logs(item, opinion, candidate.examples.emplace_back(item).logs);
     };
     for (const auto& [item, opinion] : opinions) add_example(item, opinion);

@@ -81,7 +81,7 @@ std::vector<Standing> standings_of(const Votes& votes, const WorkerModel& model,
   std::vector<Standing> standings(votes.workers());
   std::vector<double> votes_at(kSteps + 1);
   for (WorkerId worker = 0; worker < votes.workers(); ++worker) {
-    runtime.poll_at(worker);
+    runtime.poll(1);
     Standing& standing = standings[worker];
     for (ClassId k = 0; k < shares.size(); ++k) {
       standing.accuracy += shares[k] * model.accuracy(worker, k);
@@ -108,7 +108,7 @@ Bias bias_of(const WorkerModel& model, std::span<const Standing> standings,
              std::span<const double> shares, Runtime& runtime) {
   const auto for_each_distrusted = [&](const auto& visit) {
     for (WorkerId worker = 0; worker < standings.size(); ++worker) {
-      runtime.poll_at(worker);
+      runtime.poll(1);
       if (!standings[worker].is_distrusted) continue;
       visit(standings[worker].votes,
             [&](ClassId k) { return model.accuracy(worker, k) - standings[worker].accuracy; });

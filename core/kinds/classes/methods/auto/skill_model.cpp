@@ -94,7 +94,7 @@ class SkillLearner {
     crowd_ = crowd_accuracy(records_);
     double moved = 0;
     for (std::size_t worker = 0; worker < records_.size(); ++worker) {
-      runtime_.poll_at(worker);
+      runtime_.poll(1);
       const double before = std::exchange(odds_[worker], odds_from(records_[worker]));
       moved += sums[(2 * worker) + 1] * std::abs(knew(odds_[worker], 1) - knew(before, 1));
     }
@@ -108,7 +108,7 @@ class SkillLearner {
     const Votes pinned = votes_.subset(items);
     const Posterior slots = Posterior::compact(pinned);
     for (ItemId at = 0; at < items.size(); ++at) {
-      if (pinned.on(at).size() > 100 || at % 64 == 63) runtime_.poll();
+      runtime_.poll(512 * pinned.on(at).size());
       const auto odds_without = [&](const Vote& vote) {
         TrackRecord rest = records_[vote.worker];
         if (vote.label == pinned.gold(at))
@@ -168,7 +168,7 @@ void fit_rules(const Problem& problem, const AutoTuning& tuning, Fit& fit, Runti
   const double chance = 1.0 / votes.classes();
   std::vector<double> weights(votes.workers());
   for (WorkerId worker = 0; worker < votes.workers(); ++worker) {
-    runtime.poll_at(worker);
+    runtime.poll(1);
     const double coverage = only[worker] == kNoClass ? 0 : 1.0 * counts[worker] / votes.items();
     const double usual = tuning.rule_skill * (1 - coverage) /
                          (1 + (tuning.rule_breadth * (votes.classes() - 1) * coverage));

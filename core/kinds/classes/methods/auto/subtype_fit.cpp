@@ -107,7 +107,7 @@ class Learner {
     if (!votes_.has_gold() && history_.empty()) return tilts;
     std::vector<TrackRecord> known = past_;
     for (ItemId item = 0; item < votes_.items(); ++item) {
-      runtime_.poll_at(item);
+      runtime_.poll(1);
       if (votes_.gold(item) == kNoClass) continue;
       for (const auto [worker, label] : votes_.on(item)) {
         known[worker].right += label == votes_.gold(item) ? 1 : 0;
@@ -151,7 +151,7 @@ class Learner {
     std::array<TrackRecord, kSubtypes> by_subtype{};
     error_spread_.assign(classes_ * classes_, kLeastErrors);
     for (std::size_t worker = 0; worker < records_.size(); ++worker) {
-      if (worker % 256 == 255) runtime_.poll();
+      runtime_.poll(32 * classes_ * classes_);
       for (std::size_t label = 0; label < classes_; ++label) {
         for (std::size_t truth = 0; truth < classes_; ++truth) {
           for (std::size_t subtype = 0; subtype < kSubtypes; ++subtype) {
@@ -261,7 +261,7 @@ HeldOutOpinions Learner::hold_out_gold() const {
   std::vector<double> chances;
   for (const ItemId item : calibration_items(votes_)) {
     const auto on_item = votes_.on(item);
-    if (on_item.size() > 100 || opinions.size() % 64 == 63) runtime_.poll();
+    runtime_.poll(512 * on_item.size());
     Opinion& opinion = opinions.emplace_back(item, Opinion{}).second;
     if (on_item.size() == 1) {
       opinion.by_records.resize(classes_);

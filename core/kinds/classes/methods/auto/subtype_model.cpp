@@ -34,7 +34,7 @@ SubtypeTable read_subtype_table(const Parameters& parameters, const Votes& votes
   };
   pad(parameters.shared(kSubtypePriorBlock, kinds).data(), table.prior.data());
   for (std::size_t worker = 0; worker < votes.workers(); ++worker) {
-    if (worker % 256 == 255) runtime.poll();
+    runtime.poll(32 * classes * classes);
     table.set_weight(worker, weights[worker]);
     for (std::size_t label = 0; label < classes; ++label) {
       pad(&stored[((worker * classes) + label) * kinds], &table.rows[table.row(worker, label)]);

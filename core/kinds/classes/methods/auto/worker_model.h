@@ -79,7 +79,7 @@ inline std::vector<TrackRecord> track_records(const Votes& votes, std::span<cons
   std::vector<TrackRecord> records(votes.workers());
   const std::size_t classes = votes.classes();
   for (std::size_t row = 0; row < history.size() / classes; ++row) {
-    if (row % 256 == 255) runtime.poll();
+    runtime.poll(classes);
     TrackRecord& record = records[row / classes];
     record.right += history[(row * classes) + (row % classes)];
     for (const double count : history.subspan(row * classes, classes)) record.votes += count;

@@ -30,7 +30,7 @@ double maximise(const ConfusionModel& counts, const EmSettings& settings, Confus
   if (settings.learn_prior) estimate(counts.prior.data(), nullptr, model.prior.data());
   model.confusion.resize(counts.confusion.size());
   for (std::size_t at = 0, row = 0; at < counts.confusion.size(); at += classes, ++row) {
-    runtime.poll_at(row);
+    runtime.poll(1);
     estimate(&counts.confusion[at], settings.history.empty() ? nullptr : &settings.history[at],
              &model.confusion[at]);
   }
@@ -41,7 +41,7 @@ double lone_log_likelihood(const Votes& votes, const ConfusionModel& model, Runt
   const std::size_t classes = votes.classes();
   LogSum log_likelihood;
   for (ItemId item = 0; item < votes.items(); ++item) {
-    runtime.poll_at(item);
+    runtime.poll(1);
     if (votes.on(item).size() != 1 || votes.gold(item) != kNoClass) continue;
     const auto [worker, label] = votes.on(item).front();
     double chance = kLeastProbability;

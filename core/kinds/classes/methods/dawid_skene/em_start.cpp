@@ -5,7 +5,7 @@
 
 #include "core/base/random.h"
 #include "core/engine/large_arrays.h"
-#include "core/engine/pacer.h"
+#include "core/engine/runtime.h"
 #include "core/kinds/classes/methods/moments/spectral_estimate.h"
 #include "core/kinds/classes/model/fallbacks.h"
 #include "core/math/assignment.h"
@@ -20,12 +20,11 @@ ConfusionModel random_model(const Votes& votes, std::uint64_t seed, Runtime& run
   ConfusionModel model{std::vector(classes, 1.0 / votes.classes()), {}};
   assign_zeros(model.confusion, votes.workers() * classes * classes, runtime);
   Random random(seed);
-  Pacer pacer(runtime);
   for (std::size_t at = 0; at < model.confusion.size(); at += classes) {
     const auto row = std::span(model.confusion).subspan(at, classes);
     for (double& draw : row) draw = -std::log(1 - random.uniform());
     normalise(row);
-    pacer.spend(classes);
+    runtime.poll(classes);
   }
   return model;
 }
@@ -36,12 +35,11 @@ std::vector<double> pooled_counts(const Votes& votes, const Posterior& posterior
   const std::size_t classes = votes.classes();
   std::vector<double> counts;
   assign_zeros(counts, classes * classes, runtime);
-  Pacer pacer(runtime);
   for (ItemId item = 0; item < votes.items(); ++item) {
     const auto belief = posterior.row(item);
     for (const Vote& vote : votes.on(item)) {
       for (std::size_t c = 0; c < classes; ++c) counts[(c * classes) + vote.label] += belief[c];
-      pacer.spend(classes);
+      runtime.poll(classes);
     }
   }
   return counts;
@@ -59,12 +57,11 @@ std::optional<ConfusionModel> realigned(const Votes& votes, const Fit& fit, Runt
   ConfusionModel model;
   for (const std::size_t former : order) model.prior.push_back(prior[former]);
   model.confusion.reserve(rows.size());
-  Pacer pacer(runtime);
   for (std::size_t worker = 0; worker < votes.workers(); ++worker) {
     for (const std::size_t former : order) {
       const auto row = rows.subspan(((worker * classes) + former) * classes, classes);
       model.confusion.insert(model.confusion.end(), row.begin(), row.end());
-      pacer.spend(classes);
+      runtime.poll(classes);
     }
   }
   return model;

@@ -23,7 +23,7 @@ std::vector<char> find_contradicted(const Votes& votes, Runtime& runtime) {
   std::vector<char> contradicted(std::size_t{votes.workers()} * votes.classes());
   std::size_t remaining = contradicted.size();
   for (ItemId item = 0; item < votes.items() && remaining > 0; ++item) {
-    runtime.poll_at(item);
+    runtime.poll(1);
     const ClassId gold = votes.gold(item);
     if (gold == kNoClass && is_unanimous(votes.on(item))) continue;
     for (const auto [worker, label] : votes.on(item)) {
@@ -44,7 +44,7 @@ std::vector<double> worker_records(const Votes& votes, const ConfusionModel& cou
   const std::vector<char> contradicted = find_contradicted(votes, runtime);
   std::vector<double> records(counts.confusion.size());
   for (std::size_t at = 0; at < contradicted.size(); ++at) {
-    runtime.poll_at(at);
+    runtime.poll(1);
     const std::size_t given = at % classes;
     const auto row = std::span(records).subspan(at * classes, classes);
     for (std::size_t truth = 0; truth < classes; ++truth) {

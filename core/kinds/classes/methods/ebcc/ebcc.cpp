@@ -61,7 +61,7 @@ class Dirichlets {
         class_prior_(layout.classes, 1e-6),  // Above 0 also for a class without votes.
         runtime_(runtime) {
     for (ItemId item = 0; item < shares.items(); ++item) {
-      runtime.poll_at(item);
+      runtime.poll(1);
       for (std::size_t k = 0; k < layout.classes; ++k) class_prior_[k] += shares.row(item)[k];
     }
   }
@@ -103,7 +103,7 @@ class Dirichlets {
     };
     for (std::size_t worker = 0; worker < layout_.workers; ++worker) {
       for (std::size_t kind = 0; kind < layout_.kinds; ++kind) {
-        if (((worker * layout_.kinds) + kind) % 256 == 255) runtime_.poll();
+        runtime_.poll(64 * layout_.classes);
         DirichletEvidence row;
         for (std::size_t given = 0; given < layout_.classes; ++given) {
           add(row, vote_prior(kind / layout_.subtypes, given), layout_.row(worker, given) + kind);
@@ -133,7 +133,7 @@ class Dirichlets {
     normalise(model.prior);
     for (std::size_t worker = 0; worker < layout_.workers; ++worker) {
       for (std::size_t k = 0; k < classes; ++k) {
-        if (((worker * classes) + k) % 64 == 63) runtime_.poll();
+        runtime_.poll(classes * layout_.kinds);
         const auto mean =
             std::span(model.confusion).subspan(((worker * classes) + k) * classes, classes);
         for (std::size_t kind = k * layout_.subtypes; kind < (k + 1) * layout_.subtypes; ++kind) {
@@ -197,7 +197,7 @@ void store_scores(const KindLayout& layout, const KindScores& scores, Parameters
   std::vector<double> rows;
   rows.reserve(layout.workers * layout.classes * layout.kinds);
   for (std::size_t row = 0; row < layout.workers * layout.classes; ++row) {
-    if (row % 256 == 255) runtime.poll();
+    runtime.poll(layout.kinds);
     const float* const first = &scores[row * layout.width];
     rows.insert(rows.end(), first, first + layout.kinds);
   }
@@ -213,7 +213,7 @@ KindScores load_scores(const KindLayout& layout, const Parameters& parameters, R
   KindScores scores;
   assign_zeros(scores, layout.cells(), runtime);
   for (std::size_t row = 0; row < layout.workers * layout.classes; ++row) {
-    if (row % 256 == 255) runtime.poll();
+    runtime.poll(layout.kinds);
     std::ranges::transform(rows.subspan(row * layout.kinds, layout.kinds),
                            &scores[row * layout.width], narrow);
   }

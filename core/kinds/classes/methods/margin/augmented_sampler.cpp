@@ -6,7 +6,7 @@
 #include <numeric>
 #include <utility>
 
-#include "core/engine/pacer.h"
+#include "core/engine/runtime.h"
 #include "core/kinds/classes/methods/margin/class_scores.h"
 
 namespace crowd {
@@ -84,7 +84,6 @@ void AugmentedSampler::augment(std::size_t index, std::span<const ClassId> label
   };
   std::array<Draw, 64> draws{};
   std::vector<std::uint32_t> entries;
-  Pacer pacer(runtime_);
   // Short loops over a block overlap their items far better than one long one.
   for (ItemId first = boundaries_[index]; first < boundaries_[index + 1]; first += draws.size()) {
     const auto block =
@@ -120,7 +119,7 @@ void AugmentedSampler::augment(std::size_t index, std::span<const ClassId> label
         lane.sums[entry] += draw.force;
         lane.diagonal[entry] += draw.curvature;
       }
-      pacer.spend(votes.size());
+      runtime_.poll(votes.size());
     }
   }
 }
@@ -145,7 +144,6 @@ void AugmentedSampler::multiply(std::span<const double> vector, std::span<double
     std::ranges::fill(lane.sums, 0.0);
     double* const sums = lane.sums.data();
     const double* const values = signed_.data();
-    Pacer pacer(runtime_);
     for (const Terms& group : lane.by_length) {
       const std::uint32_t* entries = group.entries.data();
       for (const auto [curvature, length] : group.terms) {
@@ -154,7 +152,7 @@ void AugmentedSampler::multiply(std::span<const double> vector, std::span<double
         projection *= curvature;
         for (std::size_t at = 0; at < length; ++at) sums[entries[at]] += projection;
         entries += length;
-        pacer.spend(length);
+        runtime_.poll(length);
       }
     }
   });

@@ -100,7 +100,7 @@ void side_with_votes(const Votes& votes, std::span<ClassId> labels, std::span<do
                      Runtime& runtime) {
   std::size_t agreeing = 0;
   for (ItemId item = 0; item < votes.items(); ++item) {
-    runtime.poll_at(item);
+    runtime.poll(1);
     agreeing += std::ranges::count(votes.on(item), labels[item], &Vote::label);
   }
   if (2 * agreeing >= votes.size()) return;

@@ -6,7 +6,7 @@
 
 #include "core/base/random.h"
 #include "core/engine/large_arrays.h"
-#include "core/engine/pacer.h"
+#include "core/engine/runtime.h"
 #include "core/kinds/classes/methods/margin/item_runs.h"
 #include "core/kinds/classes/model/fallbacks.h"
 #include "core/math/probability.h"
@@ -68,10 +68,9 @@ JointModel JointModel::read(const Parameters& parameters, const Votes& votes, Ru
   std::ranges::copy(parameters.per_worker(kWeightBlock, votes.workers(), 1),
                     model.weights_.begin());
   model.set_prior(parameters.shared(kClassPriorBlock, classes));
-  Pacer pacer(runtime);
   for (std::size_t row = 0; row < votes.workers() * classes; ++row) {
     model.set_row(row, confusion.subspan(row * classes, classes));
-    pacer.spend(classes);
+    runtime.poll(classes);
   }
   return model;
 }

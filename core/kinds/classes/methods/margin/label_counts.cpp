@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "core/engine/large_arrays.h"
-#include "core/engine/pacer.h"
+#include "core/engine/runtime.h"
 #include "core/math/probability.h"
 
 namespace crowd {
@@ -24,10 +24,9 @@ LabelCounts::LabelCounts(const Problem& problem, Runtime& runtime)
 }
 
 void LabelCounts::refresh_rows(Runtime& runtime) {
-  Pacer pacer(runtime);
   for (std::size_t index = 0; index < totals_.size(); ++index) {
     totals_[index] = std::accumulate(row(index).begin(), row(index).end(), 0.0);
-    pacer.spend(classes_);
+    runtime.poll(classes_);
   }
   std::ranges::fill(is_stale_, 1);
   stale_rows_.resize(is_stale_.size());
@@ -50,10 +49,9 @@ void LabelCounts::count(std::span<const Vote> votes, ClassId label, double amoun
 void LabelCounts::add(const Votes& votes, std::span<const ClassId> labels, Runtime& runtime) {
   // With more votes than cells, it is cheaper to total every row afterwards than to track them.
   const bool many = votes.size() > counts_.confusion.size();
-  Pacer pacer(runtime);
   for (ItemId item = 0; item < votes.items(); ++item) {
     const ClassId label = labels[item];
-    pacer.spend(votes.on(item).size());
+    runtime.poll(votes.on(item).size());
     if (label == kNoClass) continue;
     if (!many) {
       count(votes.on(item), label, 1);
@@ -69,12 +67,11 @@ void LabelCounts::add(const Votes& votes, std::span<const ClassId> labels, Runti
 
 void LabelCounts::move(const Votes& votes, std::span<const ClassId> from,
                        std::span<const ClassId> to, Runtime& runtime) {
-  Pacer pacer(runtime);
   for (ItemId item = 0; item < votes.items(); ++item) {
     if (from[item] == to[item]) continue;
     count(votes.on(item), from[item], -1);
     count(votes.on(item), to[item], 1);
-    pacer.spend(votes.on(item).size());
+    runtime.poll(votes.on(item).size());
   }
 }
 
@@ -99,12 +96,11 @@ std::vector<double> LabelCounts::estimate_prior() const {
 void LabelCounts::update(JointModel& model, Runtime& runtime) {
   std::vector<double> probabilities = estimate_prior();
   model.set_prior(probabilities);
-  Pacer pacer(runtime);
   for (const std::size_t index : stale_rows_) {
     estimate_row(row(index), probabilities);
     model.set_row(index, probabilities);
     is_stale_[index] = 0;
-    pacer.spend(classes_);
+    runtime.poll(classes_);
   }
   stale_rows_.clear();
 }
@@ -120,24 +116,22 @@ void LabelCounts::add_estimate(double share, ConfusionModel& mean, Runtime& runt
   if (mean.confusion.empty()) assign_zeros(mean.confusion, counts_.confusion.size(), runtime);
   std::vector<double> probabilities = estimate_prior();
   add_scaled(probabilities, share, mean.prior);
-  Pacer pacer(runtime);
   for (std::size_t index = 0; index < totals_.size(); ++index) {
     estimate_row(row(index), probabilities);
     add_scaled(probabilities, share, std::span(mean.confusion).subspan(index * classes_));
-    pacer.spend(classes_);
+    runtime.poll(classes_);
   }
 }
 
 double LabelCounts::surprise(Runtime& runtime) const {
   std::vector<double> probabilities(classes_);
   double total = 0;
-  Pacer pacer(runtime);
   const auto add_row = [&](std::span<const double> counts) {
     estimate_row(counts, probabilities);
     for (std::size_t k = 0; k < classes_; ++k) {
       if (probabilities[k] > 0) total -= (counts[k] + smoothing_) * std::log(probabilities[k]);
     }
-    pacer.spend(classes_);
+    runtime.poll(classes_);
   };
   if (learns_prior_) add_row(counts_.prior);
   for (std::size_t index = 0; index < is_stale_.size(); ++index) add_row(row(index));

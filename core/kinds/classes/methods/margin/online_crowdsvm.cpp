@@ -12,7 +12,7 @@
 #include <array>
 #include <cmath>
 
-#include "core/engine/pacer.h"
+#include "core/engine/runtime.h"
 #include "core/kinds/classes/methods/dawid_skene/em.h"
 #include "core/kinds/classes/methods/margin/crowdsvm_rounds.h"
 #include "core/kinds/classes/methods/margin/tuning.h"
@@ -44,7 +44,6 @@ std::vector<ClassId> first_labels(const Votes& batch, const LabelCounts& counts,
   ManyScores weighted(batch.classes());
   std::vector<double> scores(classes);
   std::vector<std::uint32_t> supporters(classes);
-  Pacer pacer(runtime);
   for (ItemId item = 0; item < batch.items(); ++item) {
     weighted.tally(batch.on(item), model.weights());
     for (ClassId k = 0; k < classes; ++k) {
@@ -59,7 +58,7 @@ std::vector<ClassId> first_labels(const Votes& batch, const LabelCounts& counts,
         const double total = counts.total(row) + (batch.classes() * counts.smoothing()) + 1;
         scores[k] += std::log(std::max(count / total, kLeastProbability));
       }
-      pacer.spend(classes);
+      runtime.poll(classes);
     }
     const double enough = std::ranges::max(scores) - kRelabelGain;
     ClassId best = kNoClass;
@@ -110,12 +109,11 @@ Fit fit_once(const Problem& problem, Context& context) {
   // Items are in the order of their keys, which may well follow their classes.
   Random(settings.svm.seed).shuffle(std::span(stream));
   const auto batch_size = static_cast<std::size_t>(problem.options.integer("batch_size"));
-  Pacer pacer(context);
   for (std::size_t done = 0; done < stream.size(); done += batch_size) {
     context.progress(static_cast<double>(done), static_cast<double>(stream.size()));
     const auto items = std::span(stream).subspan(done, std::min(batch_size, stream.size() - done));
     std::ranges::sort(items, [&](ItemId left, ItemId right) {
-      pacer.spend(1);
+      context.poll(1);
       return left < right;
     });
     const Votes batch = votes.subset(items);

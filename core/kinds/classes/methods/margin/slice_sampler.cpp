@@ -14,7 +14,7 @@ constexpr std::uint32_t kMostWidths = 32;
 SliceSampler::SliceSampler(Votes votes, const MarginSettings& settings, Runtime& runtime)
     : votes_(std::move(votes)),
       settings_(settings),
-      pacer_(runtime),
+      runtime_(runtime),
       index_(votes_, runtime),
       scores_(std::size_t{votes_.items()} * votes_.classes()),
       repeats_(votes_.classes()) {}
@@ -29,7 +29,7 @@ void SliceSampler::draw(std::span<const ClassId> labels, std::span<double> weigh
     const auto scores = scores_of(item);
     std::ranges::fill(scores, 0.0);
     for (const auto [worker, label] : votes_.on(item)) scores[label] += weights[worker];
-    pacer_.spend(votes_.on(item).size() + scores.size());
+    runtime_.poll(votes_.on(item).size() + scores.size());
   }
   for (WorkerId worker = 0; worker < votes_.workers(); ++worker) {
     const auto answers = index_.of(worker);
@@ -42,7 +42,7 @@ void SliceSampler::draw(std::span<const ClassId> labels, std::span<double> weigh
     weights[worker] += change;
     for (const auto [item, label] : answers) {
       scores_of(item)[label] += change;
-      pacer_.spend(1);
+      runtime_.poll(1);
     }
   }
 }
@@ -64,7 +64,7 @@ void SliceSampler::add_lines(std::span<const WorkerIndex::Answer> answers, Class
   }
   if (best_other > -HUGE_VAL) lines_.push_back({offset + best_other, -own_repeats, false});
   lines_.back().ends_item = true;
-  pacer_.spend(scores.size() + answers.size());
+  runtime_.poll(scores.size() + answers.size());
 }
 
 double SliceSampler::log_density(double weight, double change) {
@@ -74,7 +74,7 @@ double SliceSampler::log_density(double weight, double change) {
     shortfall = std::max(shortfall, line.intercept + (line.slope * change));
     if (line.ends_item) shortfalls += std::exchange(shortfall, 0.0);
   }
-  pacer_.spend(1 + lines_.size());
+  runtime_.poll(1 + lines_.size());
   return (-(weight + change) * (weight + change) / (2 * settings_.prior_variance)) -
          (settings_.hinge.c * shortfalls);
 }

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "core/base/random.h"
-#include "core/engine/pacer.h"
+#include "core/engine/runtime.h"
 #include "core/kinds/classes/methods/margin/settings.h"
 #include "core/kinds/classes/model/estimator.h"
 #include "core/kinds/classes/model/worker_index.h"
@@ -36,7 +36,7 @@ class SliceSampler {
 
   Votes votes_;
   MarginSettings settings_;
-  Pacer pacer_;
+  Runtime& runtime_;
   WorkerIndex index_;
   std::vector<double> scores_;   // The weighted vote, per item and class.
   std::vector<double> repeats_;  // Per class: one worker's votes for it on one item.

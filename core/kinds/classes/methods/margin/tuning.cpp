@@ -73,14 +73,13 @@ double label_surprise(const Votes& votes, std::span<const ClassId> labels, doubl
   const WorkerIndex index(ordered, runtime);
   std::vector<double> counts(votes.classes());
   double surprise = 0;
-  std::size_t step = 0;
   for (WorkerId worker = 0; worker < votes.workers(); ++worker) {
     for (auto answers = index.of(worker); !answers.empty();) {
       const ClassId label = labels[items[answers.front().item]];
       std::size_t length = 0;
       for (; length < answers.size() && labels[items[answers[length].item]] == label; ++length) {
         ++counts[answers[length].label];
-        runtime.poll_at(step++);
+        runtime.poll(1);
       }
       const double total = static_cast<double>(length) + (votes.classes() * smoothing);
       for (const auto& answer : answers.first(length)) {

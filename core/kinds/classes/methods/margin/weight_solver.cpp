@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "core/engine/large_arrays.h"
-#include "core/engine/pacer.h"
+#include "core/engine/runtime.h"
 #include "core/kinds/classes/methods/margin/class_scores.h"
 
 namespace crowd {
@@ -63,11 +63,10 @@ void WeightSolver::start_near(std::span<const double> guess, std::span<const Cla
   adopt(labels);
   const Hinge hinge = settings_.hinge;
   double loss = 0;
-  Pacer pacer(runtime_);
   with_class_scores(votes_.classes(), [&](auto& scores) {
     for (ItemId item = 0; item < votes_.items(); ++item) {
       const auto votes = votes_.on(item);
-      pacer.spend(votes.size());
+      runtime_.poll(votes.size());
       scores.tally(votes, guess);
       const double lead = scores.lead(labels[item]);
       if (lead > hinge.margin * (1 + kNearMargin)) continue;
@@ -113,7 +112,6 @@ WeightSolver::Bounds WeightSolver::solve(std::span<const ClassId> labels) {
 bool WeightSolver::adopt(std::span<const ClassId> labels) {
   const std::size_t few = active_.size() / 8;
   std::size_t changed = 0;
-  Pacer pacer(runtime_);
   for (ItemId item = 0; item < votes_.items(); ++item) {
     if (labels_[item] == labels[item]) continue;
     labels_[item] = labels[item];
@@ -124,7 +122,7 @@ bool WeightSolver::adopt(std::span<const ClassId> labels) {
     for (const Vote& vote : votes_.on(item)) {
       weights_[vote.worker] -= settings_.prior_variance * std::exchange(*pull++, 0.0);
     }
-    pacer.spend(votes_.on(item).size());
+    runtime_.poll(votes_.on(item).size());
   }
   return changed <= few;
 }
@@ -175,7 +173,6 @@ WeightSolver::Bounds WeightSolver::survey() {
 // Visits the active items in fresh random orders until their gaps sum to `enough`. Returns the
 // number of visits.
 std::size_t WeightSolver::ascend(double enough, std::size_t budget) {
-  Pacer pacer(runtime_);
   const double near = kNearMargin * settings_.hinge.margin;
   std::size_t visits = 0;
   for (double gap = HUGE_VAL; gap > enough && visits < budget;) {
@@ -190,7 +187,7 @@ std::size_t WeightSolver::ascend(double enough, std::size_t budget) {
         const Visit visit = update(item, scores);
         gap += visit.gap;
         if (visit.moved || std::abs(visit.shortfall) < near) active_[kept++] = item;
-        pacer.spend(votes_.on(item).size());
+        runtime_.poll(votes_.on(item).size());
       }
     });
     active_.resize(kept);

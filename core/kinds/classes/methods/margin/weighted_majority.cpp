@@ -8,7 +8,7 @@
 
 #include <array>
 
-#include "core/engine/pacer.h"
+#include "core/engine/runtime.h"
 #include "core/kinds/classes/methods/margin/labelling.h"
 #include "core/kinds/classes/methods/margin/settings.h"
 #include "core/kinds/classes/model/fallbacks.h"
@@ -22,12 +22,11 @@ constexpr std::array kOptions = {max_iter_option("100"), relabel_tol_option("1e-
 std::vector<double> weights_from(const Votes& votes, std::span<const ClassId> labels,
                                  std::span<const std::uint32_t> votes_by_worker, Runtime& runtime) {
   std::vector<double> weights(votes.workers());
-  Pacer pacer(runtime);
   for (ItemId item = 0; item < votes.items(); ++item) {
     for (const auto [worker, label] : votes.on(item)) {
       weights[worker] += static_cast<double>(label == labels[item]);
     }
-    pacer.spend(votes.on(item).size());
+    runtime.poll(votes.on(item).size());
   }
   for (WorkerId worker = 0; worker < votes.workers(); ++worker) {
     if (votes_by_worker[worker] == 0) continue;

@@ -4,7 +4,7 @@
 
 #include "core/base/text.h"
 #include "core/engine/large_arrays.h"
-#include "core/engine/pacer.h"
+#include "core/engine/runtime.h"
 #include "core/kinds/classes/methods/dawid_skene/em_start.h"
 #include "core/kinds/classes/methods/minimax/minimax_objective.h"
 #include "core/kinds/classes/model/score_matrix.h"
@@ -46,7 +46,7 @@ bool is_flat(const Votes& votes, const Posterior& posterior, Runtime& runtime) {
   double confidence = 0;
   double items = 0;
   for (ItemId item = 0; item < votes.items(); ++item) {
-    runtime.poll_at(item);
+    runtime.poll(1);
     if (votes.gold(item) != kNoClass) continue;
     confidence += std::ranges::max(posterior.row(item));
     ++items;
@@ -60,9 +60,8 @@ bool strays_from_votes(const Votes& votes, const Posterior& posterior, Runtime& 
   std::vector<std::uint32_t> counts(votes.classes());
   double support = 0;
   double most_support = 0;
-  Pacer pacer(runtime);
   for (ItemId item = 0; item < votes.items(); ++item) {
-    pacer.spend(votes.on(item).size() + counts.size());
+    runtime.poll(votes.on(item).size() + counts.size());
     if (votes.gold(item) != kNoClass) continue;
     std::ranges::fill(counts, 0);
     for (const Vote& vote : votes.on(item)) ++counts[vote.label];
@@ -79,7 +78,7 @@ void side_with_votes(const Votes& votes, Fit& fit, Runtime& runtime) {
   if (!swapped) return;
   std::move(*swapped).write(fit.parameters);
   for (ItemId item = 0; item < votes.items(); ++item) {
-    runtime.poll_at(item);
+    runtime.poll(1);
     std::ranges::reverse(fit.posterior.row(item));
   }
 }

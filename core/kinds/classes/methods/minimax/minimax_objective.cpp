@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/engine/pacer.h"
+#include "core/engine/runtime.h"
 #include "core/kinds/classes/model/score_matrix.h"
 #include "core/math/probability.h"
 #include "core/port/cpu.h"
@@ -32,7 +32,7 @@ class Tables {
         width_(quad::padded(classes)),
         layout_(classes, ordinal),
         square_(classes * classes),
-        pacer_(runtime) {}
+        runtime_(runtime) {}
 
   // The exponentials of the scores, with `centre` added to the diagonal. Each true class's greatest
   // is 1. The padding is left alone.
@@ -45,7 +45,7 @@ class Tables {
       for (std::size_t k = 0; k < classes_; ++k) {
         odds[(k * width_) + c] = std::max(std::exp(row[k] - top), kLeastProbability);
       }
-      pacer_.spend(classes_);
+      runtime_.poll(classes_);
     }
   }
 
@@ -54,7 +54,7 @@ class Tables {
       for (std::size_t k = 0; k < classes_; ++k) {
         square_[(c * classes_) + k] = slopes[(k * width_) + c];
       }
-      pacer_.spend(classes_);
+      runtime_.poll(classes_);
     }
     layout_.collapse(square_.data(), gradient);
   }
@@ -64,7 +64,7 @@ class Tables {
   std::size_t width_;
   ScoreMatrix layout_;
   std::vector<double> square_;
-  Pacer pacer_;
+  Runtime& runtime_;
 };
 
 // Adds the penalty's share to the gradient, if there is one, and returns the sum of squares.
@@ -90,7 +90,7 @@ class MinimaxObjective::Pass {
         sums_(sums),
         classes_(owner.votes_.classes()),
         tables_(classes_, owner.terms_.ordinal, owner.runtime_),
-        pacer_(owner.runtime_),
+        runtime_(owner.runtime_),
         odds_(classes_ * width(), 1.0),
         slopes_(classes_ * width()),
         log_prior_(width()),
@@ -148,7 +148,7 @@ class MinimaxObjective::Pass {
       product *= quad::at(worker_odds + given) * quad::at(item_odds + given) /
                  total_odds(worker_odds, item_odds, cells, width());
       if (std::min({product[0], product[1], product[2], product[3]}) < kSafeProduct) flush();
-      pacer_.spend(classes_);
+      runtime_.poll(classes_);
     }
     flush();
   }
@@ -193,7 +193,7 @@ class MinimaxObjective::Pass {
       }
       quad::at(item_slopes + (label * step)) -= belief;
       quad::at(worker_slopes + (label * step)) -= belief;
-      pacer_.spend(classes_);
+      runtime_.poll(classes_);
     }
   }
 
@@ -202,7 +202,7 @@ class MinimaxObjective::Pass {
   double* sums_;
   std::size_t classes_;
   Tables tables_;
-  Pacer pacer_;
+  Runtime& runtime_;
   std::vector<double> odds_;  // The item's, as are the rest.
   std::vector<double> slopes_;
   std::vector<double> log_prior_;
@@ -227,14 +227,13 @@ MinimaxObjective::MinimaxObjective(Votes votes, const MinimaxTerms& terms,
   const auto usable = [](double p) { return std::clamp(p, kLeastProbability, 1.0); };
   if (known != nullptr) std::ranges::transform(known->prior, prior_.begin(), usable);
   worker_odds_.reserve(votes_.workers() * classes * width_);
-  Pacer pacer(runtime);
   for (std::size_t row = 0; row < votes_.workers() * classes; ++row) {
     worker_odds_.insert(worker_odds_.end(), width_, 1.0);
     for (std::size_t c = 0; c < classes && known != nullptr; ++c) {
       worker_odds_[(row * width_) + c] =
           usable(known->confusion[((row - (row % classes) + c) * classes) + (row % classes)]);
     }
-    pacer.spend(width_);
+    runtime.poll(width_);
   }
 }
 
@@ -242,14 +241,13 @@ ConfusionModel MinimaxObjective::model() const {
   const std::size_t classes = votes_.classes();
   ConfusionModel model{prior_, {}};
   model.confusion.reserve(votes_.workers() * classes * classes);
-  Pacer pacer(runtime_);
   for (std::size_t worker = 0; worker < votes_.workers(); ++worker) {
     for (std::size_t c = 0; c < classes; ++c) {
       for (std::size_t k = 0; k < classes; ++k) {
         model.confusion.push_back(worker_odds_[(((worker * classes) + k) * width_) + c]);
       }
       normalise(std::span(model.confusion).last(classes));
-      pacer.spend(classes);
+      runtime_.poll(classes);
     }
   }
   return model;
@@ -264,10 +262,9 @@ std::vector<float> MinimaxObjective::scale() const {
   const double curvature_per_vote = terms_.ordinal ? 0.25 : 1 / (classes * classes);
   std::vector<float> scale;
   scale.reserve(variables());
-  Pacer pacer(runtime_);
   const auto append = [&](std::size_t count, double curvature) {
     scale.insert(scale.end(), count, static_cast<float>(1 / curvature));
-    pacer.spend(count);
+    runtime_.poll(count);
   };
   for (ItemId item = 0; item < votes_.items(); ++item) {
     append(block_, terms_.item_penalty +
@@ -323,7 +320,6 @@ double MinimaxObjective::add_shared_terms(std::span<const double> x, std::span<c
                                           std::span<double> gradient) {
   const std::size_t classes = votes_.classes();
   Tables tables(classes, terms_.ordinal, runtime_);
-  Pacer pacer(runtime_);
   double squares = 0;
   double diagonal = 0;
   for (std::size_t worker = 0; worker < votes_.workers(); ++worker) {
@@ -333,7 +329,7 @@ double MinimaxObjective::add_shared_terms(std::span<const double> x, std::span<c
     if (slopes != nullptr) tables.write_gradient(by_score, slopes);
     squares += penalise(x.subspan(at, block_), terms_.worker_penalty, slopes);
     for (std::size_t c = 0; c < classes; ++c) diagonal += by_score[(c * width_) + c];
-    pacer.spend(block_);
+    runtime_.poll(block_);
   }
   const double centre = terms_.centered ? x[centre_at()] : 0;
   double value = ((terms_.worker_penalty * squares) + (centre * centre)) / 2;

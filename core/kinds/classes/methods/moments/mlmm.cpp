@@ -93,7 +93,7 @@ double cross_validated_lambda(const Problem& problem, Runtime& runtime) {
   const auto part = [&](std::uint32_t fold, bool held_out) {
     std::vector<ItemId> items;
     for (ItemId item = 0; item < votes.items(); ++item) {
-      runtime.poll_at(item);
+      runtime.poll(1);
       if ((fold_of[item] == fold) == held_out) items.push_back(item);
     }
     return votes.subset(items);

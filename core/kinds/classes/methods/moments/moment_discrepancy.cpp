@@ -10,7 +10,7 @@
 #include <algorithm>
 
 #include "core/engine/large_arrays.h"
-#include "core/engine/pacer.h"
+#include "core/engine/runtime.h"
 #include "core/port/cpu.h"
 #include "core/port/quad.h"
 
@@ -127,17 +127,16 @@ void MomentDiscrepancy::visit(ItemId begin, ItemId end, double* sums) const {
   };
   const double* const factors = factors_.data();
   double* const totals = sums + factors_.size();
-  Pacer pacer(runtime_);
   for (ItemId item = begin; item < end; ++item) {
     const auto votes = votes_.on(item);
     std::size_t at = 0;
     for (; at < layout.pairs; at += quad::kSize) {
       add_polynomials(votes, pairs_of, factors + at, totals + at, sums + at);
-      pacer.spend(votes.size());
+      runtime_.poll(votes.size());
     }
     for (; at < layout.pairs + layout.column; at += quad::kSize) {
       add_polynomials(votes, column_of, factors + at, totals + at, sums + at);
-      pacer.spend(votes.size());
+      runtime_.poll(votes.size());
     }
     totals[at] += static_cast<double>(votes.size() * std::min<std::size_t>(votes.size(), 3));
   }

@@ -7,7 +7,7 @@
 #include "core/base/random.h"
 #include "core/base/text.h"
 #include "core/engine/large_arrays.h"
-#include "core/engine/pacer.h"
+#include "core/engine/runtime.h"
 #include "core/kinds/classes/model/fallbacks.h"
 #include "core/kinds/classes/model/item_sweep.h"
 #include "core/math/simplex.h"
@@ -28,9 +28,8 @@ std::vector<WorkerId> rank_workers(const Votes& votes, Runtime& runtime) {
   for (WorkerId worker = 0; worker < votes.workers(); ++worker) {
     if (counts[worker] > 0) ranked.push_back(worker);
   }
-  Pacer pacer(runtime);
   std::ranges::sort(ranked, [&](WorkerId left, WorkerId right) {
-    pacer.spend(1);
+    runtime.poll(1);
     return counts[left] != counts[right] ? counts[left] > counts[right] : left < right;
   });
   return ranked;

@@ -138,7 +138,7 @@ Fit fit(const Problem& problem, Context& context) {
   const Model model{precision, mean};
   run_rounds(problem, context, fit, [&](double tol) {
     for (std::size_t worker = 0, at = 0; worker < votes.workers(); ++worker) {
-      if (worker % 256 == 255) context.poll();
+      context.poll(16 * classes);
       for (std::size_t k = 0; k < classes; ++k, ++at) {
         precision[at] =
             (prior_votes + vote_counts[worker]) / (prior_error[k] + std::max(sums[at], 0.0));
@@ -158,7 +158,7 @@ Fit fit(const Problem& problem, Context& context) {
   // One score per worker: the precision of the error variance averaged over the classes.
   std::vector<double> weights(votes.workers());
   for (std::size_t at = 0; at < precision.size(); ++at) {
-    context.poll_at(at);
+    context.poll(1);
     weights[at / classes] += 1 / precision[at];
   }
   for (double& weight : weights) weight = votes.classes() / weight;

@@ -50,7 +50,7 @@ class Mace {
         sweep_(votes_, (votes_.workers() * classes_) + 1, 1, runtime) {
     assign_zeros(given_, votes_.workers() * classes_, runtime);
     for (std::size_t at = 0; at < votes_.size(); ++at) {
-      runtime.poll_at(at);
+      runtime.poll(1);
       ++given_[cell_of(votes_.all()[at])];
     }
   }
@@ -61,7 +61,7 @@ class Mace {
     std::vector<double> weights;
     weights.reserve(given_.size());
     for (WorkerId worker = 0; worker < votes_.workers(); ++worker) {
-      if (worker % 64 == 63) runtime_.poll();
+      runtime_.poll(16 * classes_);
       const double competence = draw();
       weights.insert(weights.end(), classes_,
                      std::log1p(votes_.classes() * competence / (1 - competence)));
@@ -76,7 +76,7 @@ class Mace {
       const auto right = count_right_votes(weights);
       double bound = right.back();
       for (WorkerId worker = 0; worker < votes_.workers(); ++worker) {
-        if (worker % 64 == 63) runtime_.poll();
+        runtime_.poll(64 * classes_);
         bound += update_worker(worker, right, weights, competence[worker]);
       }
       return bound;

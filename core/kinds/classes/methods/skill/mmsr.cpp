@@ -56,7 +56,7 @@ class RecordBuilder {
   Record of(WorkerId worker) {
     Count gold;
     for (const auto [item, label] : index_.of(worker)) {
-      if (++steps_ % 256 == 0) runtime_.poll();
+      runtime_.poll(16 * votes_.on(item).size());
       if (votes_.gold(item) != kNoClass) gold.add(label == votes_.gold(item));
       meet(worker, label, votes_.on(item));
     }
@@ -113,7 +113,6 @@ class RecordBuilder {
   Runtime& runtime_;
   std::vector<Count> counts_;
   std::vector<WorkerId> met_;
-  std::size_t steps_ = 0;
 };
 
 std::vector<Record> build_records(const Votes& votes, Runtime& runtime) {
@@ -133,7 +132,7 @@ double common_skill(const std::vector<Record>& records, Runtime& runtime) {
   double shared = 1;
   double agreement = 0.25;
   for (std::size_t worker = 0; worker < records.size(); ++worker) {
-    runtime.poll_at(worker);
+    runtime.poll(1);
     for (const Partner& partner : records[worker].partners) {
       shared += partner.shared;
       agreement += double{partner.shared} * partner.agreement;

@@ -99,7 +99,7 @@ class OneCoin {
     double log_probabilities = 0;
     log_all_wrong_ = 0;
     for (WorkerId worker = 0; worker < votes_.workers(); ++worker) {
-      runtime_.poll_at(worker);
+      runtime_.poll(1);
       const double count = vote_counts_[worker];
       const double accuracy =
           count > 0 ? (sums_[worker] + smoothing) / (count + (2 * smoothing)) : 0.5;

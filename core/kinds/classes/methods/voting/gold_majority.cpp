@@ -17,7 +17,7 @@ Fit fit(const Problem& problem, Context& context) {
   std::vector<double> right(votes.workers());
   std::vector<std::uint32_t> judged(votes.workers());
   for (ItemId item = 0; item < votes.items(); ++item) {
-    context.poll_at(item);
+    context.poll(1);
     if (votes.gold(item) == kNoClass) continue;
     for (const auto [worker, label] : votes.on(item)) {
       ++judged[worker];
