@@ -13,6 +13,7 @@ function(crowd_add_tests name)
   target_include_directories(${name}_tests PRIVATE ${PROJECT_SOURCE_DIR})
   target_link_libraries(${name}_tests PRIVATE test_main)
   add_test(NAME ${name} COMMAND ${name}_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600)
 endfunction()
 
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp core/*.cpp contract/*.cpp)
@@ -28,7 +29,8 @@ target_link_libraries(process_tests PRIVATE SQLite::SQLite3)
 target_compile_definitions(process_tests PRIVATE CROWD_EXTENSION="$<TARGET_FILE:crowd>")
 add_dependencies(process_tests crowd)
 
-crowd_add_tests(allocation host/allocation_test.cpp host/failing_allocator.cpp)
+crowd_add_tests(allocation host/allocation_test.cpp host/memory_estimate_test.cpp
+  host/failing_allocator.cpp support/crowds.cpp)
 target_link_libraries(allocation_tests PRIVATE crowd_extension crowd_core SQLite::SQLite3)
 foreach(symbol malloc calloc realloc aligned_alloc free sqlite3_open sqlite3_prepare_v2 sqlite3_step)
   target_link_options(allocation_tests PRIVATE LINKER:--wrap=${symbol})

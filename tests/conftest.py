@@ -1,5 +1,18 @@
+import faulthandler
+import sys
+
 import pytest
 from harness import connect
+
+MOST_SECONDS = 600  # Far above any test's time; it only ends one that hangs.
+
+
+@pytest.fixture(autouse=True)
+def timeout():
+    """Ends the whole run with a traceback, since a signal cannot stop a loop in the extension."""
+    faulthandler.dump_traceback_later(MOST_SECONDS, exit=True, file=sys.__stderr__)
+    yield
+    faulthandler.cancel_dump_traceback_later()
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@
 
 #include "tests/host/failing_allocator.h"
 
+#include <malloc.h>
 #include <sqlite3.h>
 
 #include <atomic>
@@ -18,6 +19,8 @@ struct State {
   std::atomic<bool> inside_sqlite = false;
   std::atomic<long> requests = 0;
   std::atomic<long> live = 0;
+  std::atomic<long> bytes = 0;  // Of the extension's heap.
+  std::atomic<long> peak = 0;
   Failure failure{};
   sqlite3_mem_methods sqlite{};
 };
@@ -37,6 +40,14 @@ bool refuses(Heap heap) {
 
 void* counted(void* block) {
   if (block != nullptr) ++state().live;
+  return block;
+}
+
+// `sign` is 1 for a block that was taken, and -1 for one that is about to be given back.
+void* weighed(void* block, long sign) {
+  State& now = state();
+  const long bytes = now.bytes += sign * static_cast<long>(malloc_usable_size(block));
+  if (bytes > now.peak) now.peak = bytes;
   return block;
 }
 
@@ -85,6 +96,12 @@ long disarm() {
 
 long live_blocks() { return state().live; }
 
+long peak_bytes_of(const std::function<void()>& body) {
+  const long before = state().peak = state().bytes.load();
+  body();
+  return state().peak - before;
+}
+
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): the linker's names.
 extern "C" {
 
@@ -98,21 +115,22 @@ int __real_sqlite3_prepare_v2(sqlite3*, const char*, int, sqlite3_stmt**, const 
 int __real_sqlite3_open(const char*, sqlite3**);
 
 void* __wrap_malloc(std::size_t size) {
-  return refuses(Heap::extension) ? nullptr : counted(__real_malloc(size));
+  return refuses(Heap::extension) ? nullptr : counted(weighed(__real_malloc(size), 1));
 }
 void* __wrap_calloc(std::size_t count, std::size_t size) {
-  return refuses(Heap::extension) ? nullptr : counted(__real_calloc(count, size));
+  return refuses(Heap::extension) ? nullptr : counted(weighed(__real_calloc(count, size), 1));
 }
 void* __wrap_realloc(void* block, std::size_t size) {
   if (block == nullptr) return __wrap_malloc(size);
-  return refuses(Heap::extension) ? nullptr : __real_realloc(block, size);
+  return refuses(Heap::extension) ? nullptr : weighed(__real_realloc(weighed(block, -1), size), 1);
 }
 void* __wrap_aligned_alloc(std::size_t alignment, std::size_t size) {
-  return refuses(Heap::extension) ? nullptr : counted(__real_aligned_alloc(alignment, size));
+  return refuses(Heap::extension) ? nullptr
+                                  : counted(weighed(__real_aligned_alloc(alignment, size), 1));
 }
 void __wrap_free(void* block) {
   if (block != nullptr) --state().live;
-  __real_free(block);
+  __real_free(weighed(block, -1));
 }
 int __wrap_sqlite3_step(sqlite3_stmt* statement) {
   return inside_sqlite([&] { return __real_sqlite3_step(statement); });

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <limits>
 
 // Stands between the heap and both SQLite and the extension, to count blocks and to refuse some.
@@ -26,5 +27,8 @@ void arm(const Failure& failure);
 long disarm();
 
 long live_blocks();
+
+// The most that `body` adds to the heap at any moment, apart from SQLite's. For one thread.
+long peak_bytes_of(const std::function<void()>& body);
 
 }  // namespace crowd::test

@@ -51,15 +51,28 @@ def fill(db, votes):
     make_table(db, "gold", "item, label", [(votes[0][0], votes[-1][2])])
 
 
+def expected_refusal(db, options, relation):
+    """The only two reasons for which a method may refuse these votes."""
+    method = options.split(",")[0]
+    classes = len(rows(db, "SELECT DISTINCT label FROM labels"))
+    if method == "kos" and (classes > 2 or "classes=" in options):
+        return "kos needs exactly two classes"
+    # crowd_calibration holds the one answer out.
+    if method == "gold_majority" and ("gold=" not in options or relation == "crowd_calibration"):
+        return "gold_majority needs known answers"
+    return None
+
+
 def check_sound(db, options, case, relations=NUMBERS):
     for relation in relations:
         if relation == "crowd_calibration" and "gold=" not in options:
             continue
-        try:
-            found = records(db, f"SELECT * FROM {relation}('labels', ?)", options)
-        except sqlite3.OperationalError as error:
-            assert re.search("needs|max_memory", str(error)), (case, relation)
+        query = f"SELECT * FROM {relation}('labels', ?)"
+        if refusal := expected_refusal(db, options, relation):
+            with pytest.raises(sqlite3.OperationalError, match=refusal):
+                rows(db, query, options)
             continue
+        found = records(db, query, options)
         for row in found:
             where = (case, options, relation, row)
             assert all(math.isfinite(x) for x in row.values() if isinstance(x, float)), where
