@@ -5,8 +5,6 @@ No method sees truth.csv.
 """
 
 import argparse
-import contextlib
-import io
 import itertools
 import sqlite3
 import sys
@@ -21,6 +19,7 @@ from scoring import BINS, error_and_ece
 
 # In a page, everything after this line is the report.
 MARKER = "<!-- ./run accuracy --page writes the rest of this page. -->\n"
+ERROR_TITLE = "Error, in % of the gold items"
 
 
 class Score(NamedTuple):
@@ -42,16 +41,16 @@ def score(db, options):
     return Score(*error_and_ece(db, options), seconds)
 
 
-def print_section(title, scores, field, digits, summary):
-    """`scores` maps each method to its score per set; `summary` is (heading, function)."""
-    lines = []
-    for method, by_set in scores.items():
-        figures = [found and getattr(found, field) for found in by_set.values()]
-        figures.append(None if None in figures else summary[1](figures))
-        cells = ["-" if figure is None else f"{figure:.{digits}f}" for figure in figures]
-        lines.append([f"`{method}`", *cells])
-    print(f"\n### {title}")
-    print_table(["method", *next(iter(scores.values())), summary[0]], lines)
+def cells(by_set, field, digits, summarise):
+    """One method's figure on each set, and then their summary."""
+    figures = [found and getattr(found, field) for found in by_set.values()]
+    figures.append(None if None in figures else summarise(figures))
+    return ["-" if figure is None else f"{figure:.{digits}f}" for figure in figures]
+
+
+def set_names(scores):
+    """`scores` maps each method to its score per set."""
+    return list(next(iter(scores.values())))
 
 
 def chosen(parser, kind, wanted, known):
@@ -87,19 +86,46 @@ def measure(folders, methods, more_options):
     return scores
 
 
-def print_report(groups, options):
+def legend(options):
     settings = f"with `{options}`" if options else "at its defaults"
-    print(f"Each method runs {settings}, on one thread, and sees no gold.")
-    print("A dash means that it needs what the set lacks, such as gold or exactly two classes.")
+    return (
+        f"Each method runs {settings}, on one thread, and sees no gold.\n"
+        "A dash means that it needs what the set lacks, such as gold or exactly two classes.\n"
+    )
+
+
+def print_report(groups, options):
+    print(legend(options), end="")
     print("A t-way tie that holds the truth counts as 1/t right.")
     print(f"The calibration error is the mean of |confidence - accuracy| over {BINS} equal bins.")
-    for title, field, digits, summary in (
-        ("Error, in % of the gold items", "error", 2, ("mean", fmean)),
-        ("Calibration error (ECE), in points", "ece", 1, ("mean", fmean)),
-        ("CPU seconds to read the votes and fit", "seconds", 3, ("total", sum)),
+    for title, field, digits, heading, summarise in (
+        (ERROR_TITLE, "error", 2, "mean", fmean),
+        ("Calibration error (ECE), in points", "ece", 1, "mean", fmean),
+        ("CPU seconds to read the votes and fit", "seconds", 3, "total", sum),
     ):
         for suffix, scores in groups.items():
-            print_section(title + suffix, scores, field, digits, summary)
+            print(f"\n### {title}{suffix}")
+            print_table(
+                ["method", *set_names(scores), heading],
+                [
+                    [f"`{method}`", *cells(by_set, field, digits, summarise)]
+                    for method, by_set in scores.items()
+                ],
+            )
+
+
+def page_report(groups, options):
+    """The manual's shorter form: every error, but only the mean calibration error, and no times."""
+    text = legend(options)
+    for suffix, scores in groups.items():
+        header = ["method", *set_names(scores), "mean", "mean ECE"]
+        lines = [header, ["-"] * len(header)]
+        for method, by_set in scores.items():
+            mean_ece = cells(by_set, "ece", 1, fmean)[-1]
+            lines.append([f"`{method}`", *cells(by_set, "error", 2, fmean), mean_ece])
+        text += f"\n### {ERROR_TITLE}{suffix}\n\n"
+        text += "".join(f"|{'|'.join(line)}|\n" for line in lines)
+    return text
 
 
 def main():
@@ -109,7 +135,7 @@ def main():
     parser.add_argument("--sets", metavar="A,B", help="default: all")
     parser.add_argument("--options", default="", help="for every fit, such as 'seed=1'")
     parser.add_argument(
-        "--page", type=Path, help="replace the tables of this page, such as docs/accuracy.md"
+        "--page", type=Path, help="write only the errors, into a page such as docs/accuracy.md"
     )
     arguments = parser.parse_args()
 
@@ -133,11 +159,12 @@ def main():
         )
         for parent, members in itertools.groupby(sets, key=lambda folder: folder.parent)
     }
-    with contextlib.redirect_stdout(io.StringIO()) as report:
-        print_report(groups, arguments.options)
-    print(report.getvalue(), end="")
     if page:
-        page.write_text(f"{page.read_text().partition(MARKER)[0]}{MARKER}\n{report.getvalue()}")
+        report = page_report(groups, arguments.options)
+        print(report, end="")
+        page.write_text(f"{page.read_text().partition(MARKER)[0]}{MARKER}\n{report}")
+    else:
+        print_report(groups, arguments.options)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The figures of docs/max-margin.md. Name parts to run only those: paper web scale."""
+"""The max-margin methods' errors and costs. Name parts to run only those: paper web scale."""
 
 import sys
 import tempfile

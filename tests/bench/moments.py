@@ -1,4 +1,4 @@
-"""The moment and minimax methods: the figures of docs/moments-and-minimax.md.
+"""The moment and minimax methods: their errors, density estimates and costs.
 
 Arguments name the parts to run: density, accuracy, speed, growth. The default is all of them.
 """
@@ -138,7 +138,7 @@ def density():
 
 
 def accuracy():
-    """What docs/accuracy.md, which has the defaults, does not show."""
+    """The published errors beside ours, and what the seed changes."""
     sets = {name: connect() for name in SEEDED_SETS}
     for name, db in sets.items():
         load_folder(db, DATA / name)

@@ -4,6 +4,7 @@ import argparse
 import multiprocessing
 import resource
 import time
+from collections import defaultdict
 from statistics import median
 
 from harness import connect
@@ -17,8 +18,18 @@ from measuring import (
     standard_text_table,
 )
 
-EM = "method=dawid_skene, max_iter=20, tol=0"
-METHODS = ["majority", EM, "auto", "m3v", "crowdsvm", "gibbs_crowdsvm", "online_crowdsvm"]
+EM = "`dawid_skene`, 20 rounds"
+# Each row's name, and its options.
+METHODS = {
+    "`majority`": "majority",
+    EM: "method=dawid_skene, max_iter=20, tol=0",
+    **{
+        f"`{name}`": name
+        for name in ["auto", "m3v", "crowdsvm", "gibbs_crowdsvm", "online_crowdsvm"]
+    },
+}
+COLUMNS = ["Seconds", "Seconds, 2 threads", "Bare scans", "Times Crowd-Kit's speed", "Peak MB"]
+TURNS = 15
 PLAIN_VOTE = """CREATE TEMP TABLE t AS SELECT item, label FROM (
     SELECT item, label, row_number() OVER (PARTITION BY item ORDER BY count(*) DESC) AS place
     FROM labels GROUP BY item, label) WHERE place = 1"""
@@ -45,41 +56,53 @@ def measure_peer(path):
         return pool.apply(run_peer, (path,))
 
 
-def time_method(path, options):
-    """Median seconds of a scan, and of the job on one and on two threads, taking turns."""
-    turns = []
-    for _ in range(15 if options == EM else 3):
-        scan = median(seconds(standard_table(), BARE_SCAN, 1) for _ in range(3))
-        jobs = (seconds(path, consensus_sql(f"{options}, threads={n}"), 1) for n in (1, 2))
-        turns.append((scan, *jobs))
-    return [median(column) for column in zip(*turns, strict=True)]
+def time_in_turns(tables, methods):
+    """Median seconds of the bare scan, and of each job by keys, method and threads.
+
+    The jobs take turns, so that a drift in the machine's pace reaches them all alike.
+    Dawid-Skene runs in every turn, and the other methods in every fifth.
+    """
+    scans, jobs = [], defaultdict(list)
+    for turn in range(TURNS):
+        for keys, path in tables.items():
+            scans.append(seconds(standard_table(), BARE_SCAN, 1))
+            for name in methods if turn % 5 == 2 else [EM]:
+                for threads in 1, 2:
+                    sql = consensus_sql(f"{METHODS[name]}, threads={threads}")
+                    jobs[keys, name, threads].append(seconds(path, sql, 1))
+    return median(scans), {job: median(times) for job, times in jobs.items()}
 
 
-def compare(keys, path, quick):
-    peer, peer_megabytes = (None, None) if quick else measure_peer(path)
-    lines, scans = [], []
-    for options in [EM] if quick else METHODS:
-        scan, job, job_two = time_method(path, options)
-        scans.append(scan)
-        lead = "" if quick else round(peer / job)
-        megabytes = round(peak_megabytes(path, consensus_sql(f"{options}, threads=1")))
-        lines.append([f"`{options}`", job / scan, job_two / scan, lead, megabytes])
-    scan = median(scans)
-    if not quick:
-        vote = seconds(path, PLAIN_VOTE, 1)
-        lines.append(["A vote in plain SQL", vote / scan, "", round(peer / vote), ""])
-        lines.append(["Crowd-Kit, 20 rounds", peer / scan, "", 1, round(peer_megabytes)])
-    header = ["Scans", "Scans, 2 threads", "Times Crowd-Kit's speed", "MB"]
-    print_table([f"With {keys} keys", *header], lines)
-    print(f"\nA bare scan took {scan:.2f} s.")
+def line(name, one_thread, two_threads, megabytes, scan, peer):
+    """Both ratios come from the seconds in the same line. Our lead is rounded down."""
+    return [
+        name,
+        one_thread,
+        two_threads or "",
+        f"{one_thread / scan:.1f}",
+        int(peer / one_thread) if peer else "",
+        round(megabytes) if megabytes else "",
+    ]
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true", help="only Dawid-Skene, and no Crowd-Kit")
     quick = parser.parse_args().quick
-    compare("integer", standard_table(), quick)
-    compare("text", standard_text_table(), quick)
+    tables = {"integer": standard_table(), "text": standard_text_table()}
+    methods = [EM] if quick else list(METHODS)
+    scan, jobs = time_in_turns(tables, methods)
+    print(f"A bare scan took {scan:.3f} s.")
+    for keys, path in tables.items():
+        peer, peer_megabytes = (None, None) if quick else measure_peer(path)
+        measured = []
+        for name in methods:
+            megabytes = peak_megabytes(path, consensus_sql(f"{METHODS[name]}, threads=1"))
+            measured.append((name, jobs[keys, name, 1], jobs[keys, name, 2], megabytes))
+        if not quick:
+            measured.append(("A vote in plain SQL", seconds(path, PLAIN_VOTE, 1), None, None))
+            measured.append(("Crowd-Kit, 20 rounds", peer, None, peer_megabytes))
+        print_table([f"With {keys} keys", *COLUMNS], [line(*m, scan, peer) for m in measured])
 
 
 if __name__ == "__main__":

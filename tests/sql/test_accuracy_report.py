@@ -41,7 +41,8 @@ def test_the_manuals_page_keeps_its_text_and_gets_new_tables(tiny):
     before = (ROOT / "docs/accuracy.md").read_text()
     page.write_text(before)
     printed = report(tiny, "--page", page).stdout
-    assert "| tiny |" in printed
+    assert "|method|tiny|mean|mean ECE|" in printed
+    assert "|`majority`|50.00|50.00|44.4|\n|`kos`|-|-|-|\n" in printed
     assert page.read_text() == before[: before.index("Each method runs")] + printed
 
 

@@ -9,6 +9,15 @@ from options_page import MARK, PAGE, tables
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 REFERENCE = (ROOT / "docs" / "reference.md").read_text()
 OURS = "(name GLOB 'crowd_*' OR name = 'worker_confusion')"
+EXAMPLE = ".import --csv sql/example.csv labels\n.import --csv sql/example_gold.csv checked\n"
+# What a page's SQL needs besides. test_recipes.py also runs that page on Label Studio's schema.
+SETUP = {
+    "recipes.md": """
+        CREATE TABLE label_studio_votes AS SELECT *, '7/mood' problem, 0 prelabelled FROM labels;
+        CREATE TABLE label_studio_predictions AS
+        SELECT *, 'v2' worker, '7/mood' problem FROM checked;
+    """,
+}
 
 
 def sql_blocks(page):
@@ -24,7 +33,7 @@ def test_the_reference_has_every_relation_and_column(db):
     modules = {name for (name,) in rows(db, f"SELECT name FROM pragma_module_list WHERE {OURS}")}
     assert set(sections) == modules - {"crowd_confusion", "crowd_model"}
     for relation, text in sections.items():
-        first_cells = "".join(re.findall(r"^\| (`.*?) \|", text, re.MULTILINE))
+        first_cells = "".join(re.findall(r"^\| ?(`.*?)\|", text, re.MULTILINE))
         columns = {name for (name,) in rows(db, "SELECT name FROM pragma_table_info(?)", relation)}
         assert set(re.findall(r"`(\w+)`", first_cells)) == columns - {"group_key"}, relation
 
@@ -37,17 +46,31 @@ def test_the_reference_has_every_function(db):
     assert documented == registered - {"crowd_internal_scan"}
 
 
-@pytest.mark.parametrize(
-    "name", ["README", "docs/reference", "docs/options", "docs/reading-labels"]
-)
-def test_the_sql_of_a_page_runs(name, tmp_path):
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_sql_of_a_page_runs(page, tmp_path):
+    """A page's blocks run in order, on the tutorial's tables unless it imports its own."""
+    blocks = sql_blocks(page)
+    fences = re.findall(r"(?:```|~~~)\s*sql", page.read_text(), re.IGNORECASE)
+    assert len(blocks) == len(fences), "open each SQL block with exactly ```sql"
     (tmp_path / "sql").symlink_to(ROOT / "sql")
-    script = "".join(sql_blocks(ROOT / f"{name}.md")).replace(".load build/crowd\n", "")
-    assert "crowd_" in script
-    if ".import" not in script:
-        script = ".import --csv sql/example.csv labels\n" + script
+    script = "".join(blocks).replace(".load build/crowd\n", "")
+    if not re.search(r"^\.import", script, re.MULTILINE):
+        script = EXAMPLE + SETUP.get(page.name, "") + script
     done = run_shell(script, cwd=tmp_path)
     assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_the_columns_of_the_standard_table_agree():
+    """Crowd-Kit's scans over a row's scans are that row's lead, but for rounding."""
+    page = (ROOT / "docs" / "performance.md").read_text()
+    found = re.findall(r"^\| With \w+ keys.*\n.*\n((?:\|.*\n)+)", page, re.MULTILINE)
+    assert len(found) == 2
+    for table in found:
+        cells = [line.split("|")[4:6] for line in table.splitlines()]
+        figures = [(float(scans), int(lead)) for scans, lead in cells if scans.strip()]
+        peer = figures[-1][0]
+        for scans, lead in figures:
+            assert int((peer - 0.05) / (scans + 0.05)) <= lead <= (peer + 0.05) / (scans - 0.05)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
