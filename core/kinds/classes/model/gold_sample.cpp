@@ -73,7 +73,7 @@ Sums ranks_of_doubt(const Votes& votes, const Posterior& unpinned, Runtime& runt
   constexpr double kBinsPerLog = 8;
   std::vector<std::array<double, 2>> bins(300);  // All items, and the pinned ones.
   for (ItemId item = 0; item < votes.items(); ++item) {
-    runtime.poll_at(item);
+    runtime.poll(votes.on(item).size());
     const Verdict verdict = unpinned.verdict(item);
     // Where the confidence rounds to 1, the votes against the label still give an order.
     const auto agreeing = std::ranges::count(votes.on(item), verdict.label, &Vote::label);

@@ -13,7 +13,7 @@ std::vector<bool> find_tie_breakers(const Votes& votes, Runtime& runtime) {
   ItemTally tally(votes.classes());
   double unanimous_pairs = 0;
   for (ItemId item = 0; item < votes.items(); ++item) {
-    runtime.poll_at(item);
+    runtime.poll(votes.on(item).size());
     const auto on_item = votes.on(item);
     unanimous_pairs += on_item.size() == 2 && on_item[0].label == on_item[1].label ? 1 : 0;
     if (on_item.size() != 3) continue;

@@ -26,7 +26,7 @@ std::vector<WorkerQuality> assess_with_tie_breakers(const Votes& votes,
       runtime);
   std::vector<ClassId> pins;
   for (const ItemId item : part.items) {
-    runtime.poll_at(pins.size());
+    runtime.poll(votes.on(item).size());
     ClassId& pin = pins.emplace_back(votes.gold(item));
     for (const auto [worker, label] : votes.on(item)) {
       if (breakers[worker] && pin == kNoClass) pin = label;
