@@ -29,8 +29,8 @@ void add_calibration(ReportSubject& subject, const Query& query) {
   if (query.group.data.gold.empty() || query.group.borrowed) return;
   try {
     const Estimator& method = *query.group.estimator;
-    const Exam exam = Exam::of(query.group.data, query.options, query.context);
-    subject.held_out = predict_held_out(exam, method.name, query.options.only(option_specs(method)),
+    const ScoringTask task = ScoringTask::of(query.group.data, query.options, query.context);
+    subject.held_out = predict_held_out(task, method.name, query.options.only(option_specs(method)),
                                         query.context, query.group.history)
                            .predictions;
   } catch (const Error& error) {

@@ -19,10 +19,10 @@ constexpr std::array kOptions = {
 };
 
 std::unique_ptr<Rows> open(const Query& query) {
-  const Entrant entrant = method_in_force(query.options);
+  const Candidate candidate = method_in_force(query.options);
   const HeldOut held_out =
-      predict_held_out(Exam::of(query.group.data, query.options, query.context), entrant.method,
-                       entrant.options, query.context, query.group.history);
+      predict_held_out(ScoringTask::of(query.group.data, query.options, query.context),
+                       candidate.method, candidate.options, query.context, query.group.history);
   auto rows = std::make_unique<ListedRows>();
   for (const CalibrationBin& bin :
        calibration_bins(held_out.predictions, query.options.integer("bins"))) {

@@ -39,15 +39,15 @@ void add_row(ListedRows& rows, std::string_view title, const Evaluation& evaluat
 }
 
 std::unique_ptr<Rows> open(const Query& query) {
-  const Exam exam = Exam::of(query.group.data, query.options, query.context);
+  const ScoringTask task = ScoringTask::of(query.group.data, query.options, query.context);
   auto rows = std::make_unique<ListedRows>();
-  for (const Entrant& entrant : lineup(query.options)) {
-    const bool informed = find_estimator(entrant.method).capabilities.takes_history;
-    add_row(*rows, entrant.title,
-            evaluate_method(exam, entrant.method, entrant.options, query.context,
+  for (const Candidate& candidate : method_list(query.options)) {
+    const bool informed = find_estimator(candidate.method).capabilities.takes_history;
+    add_row(*rows, candidate.title,
+            evaluate_method(task, candidate.method, candidate.options, query.context,
                             informed ? query.group.history : std::span<const double>()));
   }
-  const Evaluation best_worker = evaluate_best_worker(exam, query.context);
+  const Evaluation best_worker = evaluate_best_worker(task, query.context);
   add_row(*rows, best_worker.method, best_worker);
   return rows;
 }

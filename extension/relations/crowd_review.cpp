@@ -23,9 +23,9 @@ enum class Column : std::uint8_t { rank, item, label, confidence, reason, ask_wo
 std::vector<ReviewEntry> entries_for(const Group& group, Runtime& runtime) {
   const Dataset& data = group.data;
   const Fit& fit = *group.fit;
-  const Panel panel = convene_panel(data.votes, fit.posterior, runtime);
-  const ReviewQueue queue = review_queue(data.votes, group.estimator->name, fit.posterior, panel,
-                                         assess_workers(data.votes, fit, runtime, &panel),
+  const LeaveOneOut model = fit_leave_one_out(data.votes, fit.posterior, runtime);
+  const ReviewQueue queue = review_queue(data.votes, group.estimator->name, fit.posterior, model,
+                                         assess_workers(data.votes, fit, runtime, &model),
                                          anonymous_worker(data), runtime);
   std::vector<ReviewEntry> entries;
   entries.reserve(data.items.size());

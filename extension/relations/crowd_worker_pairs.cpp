@@ -23,7 +23,8 @@ constexpr std::array kOptions = {
 
 std::unique_ptr<Rows> open(const Query& query) {
   const Dataset& data = query.group.data;
-  const Panel panel = convene_panel(data.votes, query.group.fit->posterior, query.context);
+  const LeaveOneOut panel =
+      fit_leave_one_out(data.votes, query.group.fit->posterior, query.context);
   std::vector<WorkerPair> pairs =
       compare_workers(data.votes, panel, query.context,
                       static_cast<std::uint32_t>(query.options.integer("min_shared")));

@@ -8,7 +8,7 @@
 #include <array>
 #include <iostream>
 
-#include "core/kinds/classes/methods/auto/procedure.h"
+#include "core/kinds/classes/methods/auto/auto.h"
 #include "core/kinds/classes/quality/evaluation.h"
 #include "core/kinds/classes/registry.h"
 

@@ -30,9 +30,9 @@ TEST_CASE("evaluation: an item's own answer never changes what is predicted for 
   const LabelSet set = simulated({.items = 40, .workers = 6, .classes = 2, .votes_per_item = 3});
   Context context = make_context();
   const auto predict = [&](const std::vector<ClassId>& gold, bool pins) {
-    const Exam exam{set.votes.with_gold(gold), gold, pins};
-    return std::pair(predict_held_out(exam, "dawid_skene", {}, context).predictions,
-                     predict_by_best_worker(exam, context));
+    const ScoringTask task{set.votes.with_gold(gold), gold, pins};
+    return std::pair(predict_held_out(task, "dawid_skene", {}, context).predictions,
+                     predict_by_best_worker(task, context));
   };
   for (const bool pins : {true, false}) {
     const auto [fitted, asked] = predict(set.truth, pins);

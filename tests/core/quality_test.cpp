@@ -25,13 +25,13 @@ struct Audit {
   Audit(const Votes& votes, std::string_view method, unsigned threads = 1)
       : runtime({.threads = threads}),
         fit(fit_with(method, votes)),
-        panel(convene_panel(votes, fit.posterior, runtime)),
+        panel(fit_leave_one_out(votes, fit.posterior, runtime)),
         workers(assess_workers(votes, panel, runtime)),
         queue(review_queue(votes, method, fit.posterior, panel, workers, std::nullopt, runtime)) {}
 
   Runtime runtime;
   Fit fit;
-  Panel panel;
+  LeaveOneOut panel;
   std::vector<WorkerQuality> workers;
   ReviewQueue queue;
 };
@@ -365,7 +365,7 @@ TEST_CASE("quality: every step can be interrupted") {
   const Votes votes = simulated({.items = 3000}).votes;
   const Audit audit(votes, "majority");
   const std::vector<std::function<void(Runtime&)>> steps = {
-      [&](Runtime& stop) { convene_panel(votes, audit.fit.posterior, stop); },
+      [&](Runtime& stop) { fit_leave_one_out(votes, audit.fit.posterior, stop); },
       [&](Runtime& stop) { assess_workers(votes, audit.panel, stop); },
       [&](Runtime& stop) { compare_workers(votes, audit.panel, stop); },
       [&](Runtime& stop) { measure_agreement(votes, {}, stop); },

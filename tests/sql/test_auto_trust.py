@@ -185,7 +185,8 @@ def test_a_tie_breaker_is_not_blamed(db, seed):
     panel(db, [0.85, 0.85, 1], items=200, seed=seed)
     db.execute(
         """DELETE FROM labels WHERE worker = 'own2' AND item IN (
-             SELECT item FROM labels WHERE worker <> 'own2' GROUP BY 1 HAVING min(label) = max(label))"""
+             SELECT item FROM labels WHERE worker <> 'own2'
+             GROUP BY item HAVING min(label) = max(label))"""
     )
     first, second, third = rows(db, "SELECT accuracy, flag FROM crowd_workers('labels')")
     assert [first, second, third] == [(pytest.approx(0.85, abs=0.08), "ok")] * 2 + [(None, "new")]

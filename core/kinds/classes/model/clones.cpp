@@ -28,7 +28,8 @@ namespace {
 // bounds. The upper one is a share of what strangers would differ on.
 constexpr double kLeastDissentLimit = 0.02;
 constexpr double kMostDissentLimit = 0.15;
-// Real workers are seldom perfect, so a copy this exact is only half a voice for being right.
+// Real workers are seldom perfect, so a copy this exact is only half a worker in favour of being
+// right.
 constexpr double kExactDissent = 0.002;
 constexpr std::uint32_t kFewestForExact = 50;
 // Hard items make witnesses coincide about as much as a worker who errs this often. The more
@@ -68,7 +69,7 @@ class CloneSearch {
                       std::min(usual_dissent / 4, kMostDissentLimit * variety(worker)));
     std::vector<WorkerId> suspects;
     double for_worker = 0.5;
-    double at_stake = 0.5;  // The voices that a merge would take away.
+    double at_stake = 0.5;  // The votes that a merge would take away.
     double witnesses = 0;
     for (const WorkerId other : partners_) {
       const Meetings& met = meetings_[other];
@@ -78,11 +79,11 @@ class CloneSearch {
       }
       const bool is_exact =
           met.shared >= kFewestForExact && met.dissents <= kExactDissent * met.shared;
-      const double voice = is_exact ? 0.5 : 1;
-      for_worker += voice;
+      const double weight = is_exact ? 0.5 : 1;
+      for_worker += weight;
       if (surprise(met, dissent) < kLeastSurprise / 2) continue;
       suspects.push_back(other);
-      at_stake += voice;
+      at_stake += weight;
     }
     if (suspects.empty() || witnesses < 2 || for_worker >= witnesses) return {};
     const double error = error_rate(worker);
@@ -336,11 +337,11 @@ std::vector<WorkerId> find_clones(const Votes& votes, Runtime& runtime) {
   std::iota(workers.begin(), workers.end(), WorkerId{0});
   if (votes.items() < kFewestToJudge || votes.workers() < 4 || votes.classes() < 2) return workers;
   const Votes answers =
-      one_vote_per_voice(affordable_part(votes.with_gold({}), runtime), {}, runtime);
+      one_vote_per_group(affordable_part(votes.with_gold({}), runtime), {}, runtime);
   std::vector<WorkerId> leaders = group_clones(answers, workers, runtime);
 
-  // Clones are false witnesses against experts who agree. So the largest group is heard again, with
-  // each smaller one as one witness.
+  // Clones are false witnesses against experts who agree. So the largest group is tested again,
+  // with each smaller one as one witness.
   std::vector<std::uint32_t> sizes(leaders.size());
   for (const WorkerId leader : leaders) ++sizes[leader];
   const std::uint32_t largest = std::ranges::max(sizes);
@@ -350,12 +351,12 @@ std::vector<WorkerId> find_clones(const Votes& votes, Runtime& runtime) {
   std::erase_if(workers, [&](WorkerId worker) { return sizes[leaders[worker]] < largest; });
   for (const WorkerId worker : workers) leaders[worker] = worker;
   const std::vector<WorkerId> again =
-      group_clones(one_vote_per_voice(answers, leaders, runtime), workers, runtime);
+      group_clones(one_vote_per_group(answers, leaders, runtime), workers, runtime);
   for (WorkerId& leader : leaders) leader = again[leader];
   return leaders;
 }
 
-Votes one_vote_per_voice(const Votes& votes, std::span<const WorkerId> leaders, Runtime& runtime) {
+Votes one_vote_per_group(const Votes& votes, std::span<const WorkerId> leaders, Runtime& runtime) {
   WorkerId next = 0;
   const bool unchanged = std::ranges::all_of(leaders, [&](WorkerId v) { return v == next++; });
   if (unchanged && !has_repeats(votes, runtime)) return votes;

@@ -18,6 +18,6 @@ std::vector<WorkerId> find_clones(const Votes& votes, Runtime& runtime);
 
 // One vote per item and group, where worker w belongs to leaders[w] (empty: to itself): the group's
 // commonest answer there.
-Votes one_vote_per_voice(const Votes& votes, std::span<const WorkerId> leaders, Runtime& runtime);
+Votes one_vote_per_group(const Votes& votes, std::span<const WorkerId> leaders, Runtime& runtime);
 
 }  // namespace crowd

@@ -73,7 +73,7 @@ bool are_one_class_rules(const Votes& votes, Runtime& runtime) {
 // Let g be a worker's agreement with the others beyond chance. It is the worker's skill times the
 // crowd's mean skill, so kappa is mean(g), and the mean squared skill is mean(g^2) / mean(g).
 ChanceAgreement measure_chance_agreement(const Votes& all_votes, Runtime& runtime) {
-  const Votes votes = one_vote_per_voice(sample_items(all_votes, kEnoughVotes), {}, runtime);
+  const Votes votes = one_vote_per_group(sample_items(all_votes, kEnoughVotes), {}, runtime);
   double items = 0;
   double checked = 0;
   std::vector<double> totals(votes.classes());

@@ -39,26 +39,28 @@ std::vector<WorkerQuality> assess_with_tie_breakers(const Votes& votes,
   const Votes decided = part.votes.with_gold(std::move(pins));
   const Posterior shares = vote_shares(decided, Posterior::compact(decided), runtime);
   std::vector<WorkerQuality> workers =
-      assess_workers(decided, convene_panel(decided, shares, runtime), runtime);
+      assess_workers(decided, fit_leave_one_out(decided, shares, runtime), runtime);
   const std::vector<std::uint32_t> counts = votes.count_by_worker();
   for (WorkerId id = 0; id < workers.size(); ++id) workers[id].votes = counts[id];
   return workers;
 }
 
-std::vector<WorkerQuality> ask_panel(const Votes& votes, const Posterior& posterior,
-                                     const Panel* panel, Runtime& runtime) {
+std::vector<WorkerQuality> assess_by_others(const Votes& votes, const Posterior& posterior,
+                                            const LeaveOneOut* model, Runtime& runtime) {
   if (const std::vector<bool> breakers = find_tie_breakers(votes, runtime); !breakers.empty()) {
     return assess_with_tie_breakers(votes, breakers, runtime);
   }
-  if (panel != nullptr) return assess_workers(votes, *panel, runtime);
-  return assess_workers(votes, convene_panel(votes, posterior, runtime), runtime);
+  if (model != nullptr) return assess_workers(votes, *model, runtime);
+  return assess_workers(votes, fit_leave_one_out(votes, posterior, runtime), runtime);
 }
 
-// The panel's estimate already allows for the errors that no vote reveals, so pinned corrections
-// would count them twice. They only set bounds, unless they cover most of a worker's votes.
+// The leave-one-out estimate already allows for the errors that no vote reveals, so pinned
+// corrections would count them twice. They only set bounds, unless they cover most of a worker's
+// votes.
 std::vector<WorkerQuality> assess_with_picked_gold(const Votes& votes, const Posterior& posterior,
-                                                   const Panel* panel, Runtime& runtime) {
-  std::vector<WorkerQuality> workers = ask_panel(votes.with_gold({}), posterior, nullptr, runtime);
+                                                   const LeaveOneOut* model, Runtime& runtime) {
+  std::vector<WorkerQuality> workers =
+      assess_by_others(votes.with_gold({}), posterior, nullptr, runtime);
   const std::vector<GoldRecord> records = pin_records(votes, runtime);
   std::vector<WorkerQuality> with_pins;
   for (WorkerId id = 0; id < workers.size(); ++id) {
@@ -66,7 +68,7 @@ std::vector<WorkerQuality> assess_with_picked_gold(const Votes& votes, const Pos
     WorkerQuality& worker = workers[id];
     const GoldRecord& record = records[id];
     if (2 * record.votes > worker.votes) {
-      if (with_pins.empty()) with_pins = ask_panel(votes, posterior, panel, runtime);
+      if (with_pins.empty()) with_pins = assess_by_others(votes, posterior, model, runtime);
       worker = with_pins[id];
     } else if (worker.accuracy) {
       const double all = worker.votes;
@@ -80,13 +82,13 @@ std::vector<WorkerQuality> assess_with_picked_gold(const Votes& votes, const Pos
 }
 
 std::vector<WorkerQuality> assess_with_gold(const Votes& votes, const Posterior& posterior,
-                                            const Parameters& parameters, const Panel* panel,
+                                            const Parameters& parameters, const LeaveOneOut* model,
                                             Runtime& runtime) {
-  if (!votes.has_gold()) return ask_panel(votes, posterior, panel, runtime);
+  if (!votes.has_gold()) return assess_by_others(votes, posterior, model, runtime);
   if (!gold_is_random(votes, parameters, runtime)) {
-    return assess_with_picked_gold(votes, posterior, panel, runtime);
+    return assess_with_picked_gold(votes, posterior, model, runtime);
   }
-  std::vector<WorkerQuality> workers = ask_panel(votes, posterior, panel, runtime);
+  std::vector<WorkerQuality> workers = assess_by_others(votes, posterior, model, runtime);
   correct_by_random_gold(votes, workers, runtime);
   return workers;
 }
@@ -126,9 +128,9 @@ std::vector<WorkerQuality> assess_reference(const Votes& votes, Runtime& runtime
 }  // namespace
 
 std::vector<WorkerQuality> assess_workers(const Votes& votes, const Fit& fit, Runtime& runtime,
-                                          const Panel* panel) {
+                                          const LeaveOneOut* model) {
   if (votes.reference() == nullptr) {
-    return assess_with_gold(votes, fit.posterior, fit.parameters, panel, runtime);
+    return assess_with_gold(votes, fit.posterior, fit.parameters, model, runtime);
   }
   std::vector<WorkerQuality> workers = assess_others(votes, fit, runtime);
   const std::vector<WorkerQuality> reference = assess_reference(votes, runtime);

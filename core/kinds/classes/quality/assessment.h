@@ -8,9 +8,9 @@
 namespace crowd {
 
 // Each worker's quality under a fit, with the gold used as its way of sampling allows, and with
-// reference workers judged by one another. `panel` is that of these votes and this fit, if the
-// caller has convened it already.
+// reference workers judged by one another. `model` is that of these votes and this fit, if the
+// caller has fitted it already.
 std::vector<WorkerQuality> assess_workers(const Votes& votes, const Fit& fit, Runtime& runtime,
-                                          const Panel* panel = nullptr);
+                                          const LeaveOneOut* model = nullptr);
 
 }  // namespace crowd

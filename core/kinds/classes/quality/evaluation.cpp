@@ -16,26 +16,26 @@ namespace {
 using Fold = std::vector<ItemId>;
 
 // Deals the items with an answer at random, without looking at the answers.
-std::vector<Fold> deal(const Exam& exam, std::size_t most_folds) {
+std::vector<Fold> deal(const ScoringTask& task, std::size_t most_folds) {
   Fold items;
-  for (ItemId item = 0; item < std::min<std::size_t>(exam.gold.size(), exam.votes.items());
+  for (ItemId item = 0; item < std::min<std::size_t>(task.gold.size(), task.votes.items());
        ++item) {
-    if (exam.gold[item] != kNoClass) items.push_back(item);
+    if (task.gold[item] != kNoClass) items.push_back(item);
   }
-  Random(exam.seed).shuffle(std::span(items));
+  Random(task.seed).shuffle(std::span(items));
   std::vector<Fold> folds(std::min(most_folds, items.size()));
   for (std::size_t at = 0; at < items.size(); ++at) folds[at % folds.size()].push_back(items[at]);
   return folds;
 }
 
-Votes pinned_except(const Exam& exam, const std::vector<Fold>& folds, const Fold& hidden) {
-  if (folds.size() == 1) return exam.votes.with_gold({});
+Votes pinned_except(const ScoringTask& task, const std::vector<Fold>& folds, const Fold& hidden) {
+  if (folds.size() == 1) return task.votes.with_gold({});
   const auto known =
-      std::span(exam.gold).first(std::min<std::size_t>(exam.gold.size(), exam.votes.items()));
+      std::span(task.gold).first(std::min<std::size_t>(task.gold.size(), task.votes.items()));
   std::vector<ClassId> pins(known.begin(), known.end());
-  pins.resize(exam.votes.items(), kNoClass);
+  pins.resize(task.votes.items(), kNoClass);
   for (const ItemId item : hidden) pins[item] = kNoClass;
-  return exam.votes.with_gold(std::move(pins));
+  return task.votes.with_gold(std::move(pins));
 }
 
 // The ends of Wilson's 95% score interval for a share: `side` is -1 or 1.
@@ -49,15 +49,15 @@ double wilson_bound(double share, double trials, double side) {
 // Each worker's votes on the items with an answer.
 class GoldRecords {
  public:
-  GoldRecords(const Exam& exam, Runtime& runtime)
-      : exam_(exam), runtime_(runtime), right_(exam.votes.workers()), all_(right_.size()) {}
+  GoldRecords(const ScoringTask& task, Runtime& runtime)
+      : task_(task), runtime_(runtime), right_(task.votes.workers()), all_(right_.size()) {}
 
   void add(const Fold& fold, double sign) {
     for (std::size_t at = 0; at < fold.size(); ++at) {
       runtime_.poll(1);
-      for (const auto [worker, label] : exam_.votes.on(fold[at])) {
+      for (const auto [worker, label] : task_.votes.on(fold[at])) {
         all_[worker] += sign;
-        right_[worker] += label == exam_.gold[fold[at]] ? sign : 0;
+        right_[worker] += label == task_.gold[fold[at]] ? sign : 0;
       }
     }
   }
@@ -69,18 +69,18 @@ class GoldRecords {
   }
 
  private:
-  const Exam& exam_;
+  const ScoringTask& task_;
   Runtime& runtime_;
   std::vector<double> right_;
   std::vector<double> all_;
 };
 
 // A worker with several votes on the item earns the share of them that are right.
-Prediction ask_best_worker(const Exam& exam, const GoldRecords& records, ItemId item) {
-  const auto on_item = exam.votes.on(item);
+Prediction ask_best_worker(const ScoringTask& task, const GoldRecords& records, ItemId item) {
+  const auto on_item = task.votes.on(item);
   const Vote best =
       std::ranges::max(on_item, {}, [&](const Vote& vote) { return records.merit(vote.worker); });
-  const ClassId truth = exam.gold[item];
+  const ClassId truth = task.gold[item];
   const auto right = static_cast<double>(std::ranges::count(on_item, Vote{best.worker, truth}));
   const auto all = static_cast<double>(std::ranges::count(on_item, best.worker, &Vote::worker));
   return {.item = item, .truth = truth, .label = best.label, .credit = right / all};
@@ -90,7 +90,7 @@ constexpr std::string_view kNothingToScore = "no item has both a vote and a know
 
 }  // namespace
 
-Exam Exam::of(const Dataset& data, const Options& options, Runtime& runtime) {
+ScoringTask ScoringTask::of(const Dataset& data, const Options& options, Runtime& runtime) {
   if (options.has("model")) {
     throw Error(
         "scores need fits that never saw the answers, and the model may have seen them; leave out "
@@ -102,15 +102,15 @@ Exam Exam::of(const Dataset& data, const Options& options, Runtime& runtime) {
         "there are no known answers to score against; pass gold=TABLE, gold_column=COLUMN or "
         "reference=[WORKER, ...]");
   }
-  Exam exam{data.votes, data.gold, data.pins_gold};
-  if (options.has("folds")) exam.folds = static_cast<std::size_t>(options.integer("folds"));
-  exam.seed = static_cast<std::uint64_t>(options.integer("seed"));
-  if (data.votes.reference() == nullptr) return exam;
+  ScoringTask task{data.votes, data.gold, data.pins_gold};
+  if (options.has("folds")) task.folds = static_cast<std::size_t>(options.integer("folds"));
+  task.seed = static_cast<std::uint64_t>(options.integer("seed"));
+  if (data.votes.reference() == nullptr) return task;
   const VotePart others = without_reference(data.votes, runtime);
-  exam.votes = others.votes;
-  exam.gold.clear();
-  for (const ItemId item : others.items) exam.gold.push_back(data.gold_of(item));
-  return exam;
+  task.votes = others.votes;
+  task.gold.clear();
+  for (const ItemId item : others.items) task.gold.push_back(data.gold_of(item));
+  return task;
 }
 
 Prediction judge(const Posterior& posterior, ItemId item, ClassId truth) {
@@ -124,21 +124,21 @@ Prediction judge(const Posterior& posterior, ItemId item, ClassId truth) {
   return {item, truth, verdict.label, verdict.confidence, probability, credit};
 }
 
-HeldOut predict_held_out(const Exam& exam, std::string_view method, const Options& options,
+HeldOut predict_held_out(const ScoringTask& task, std::string_view method, const Options& options,
                          Context& context, std::span<const double> history) {
   using Clock = std::chrono::steady_clock;
-  const std::vector<Fold> folds = deal(exam, exam.pins_gold ? exam.folds : 1);
+  const std::vector<Fold> folds = deal(task, task.pins_gold ? task.folds : 1);
   HeldOut result;
   std::size_t unconverged = 0;
   for (const Fold& fold : folds) {
-    Problem problem{pinned_except(exam, folds, fold), options, nullptr, history};
+    Problem problem{pinned_except(task, folds, fold), options, nullptr, history};
     const auto start = Clock::now();
     Fit fit = context.fit(method, std::move(problem));
     result.seconds += std::chrono::duration<double>(Clock::now() - start).count() /
                       static_cast<double>(folds.size());
     for (std::size_t at = 0; at < fold.size(); ++at) {
       context.poll(1);
-      result.predictions.push_back(judge(fit.posterior, fold[at], exam.gold[fold[at]]));
+      result.predictions.push_back(judge(fit.posterior, fold[at], task.gold[fold[at]]));
     }
     unconverged += fit.converged ? 0 : 1;
     // The folds' notes differ only in their figures.
@@ -152,16 +152,16 @@ HeldOut predict_held_out(const Exam& exam, std::string_view method, const Option
   return result;
 }
 
-std::vector<Prediction> predict_by_best_worker(const Exam& exam, Runtime& runtime) {
-  const std::vector<Fold> folds = deal(exam, exam.folds);
-  GoldRecords records(exam, runtime);
+std::vector<Prediction> predict_by_best_worker(const ScoringTask& task, Runtime& runtime) {
+  const std::vector<Fold> folds = deal(task, task.folds);
+  GoldRecords records(task, runtime);
   for (const Fold& fold : folds) records.add(fold, 1);
   std::vector<Prediction> predictions;
   for (const Fold& fold : folds) {
     records.add(fold, -1);
     for (const ItemId item : fold) {
       runtime.poll(1);
-      predictions.push_back(ask_best_worker(exam, records, item));
+      predictions.push_back(ask_best_worker(task, records, item));
     }
     records.add(fold, 1);
   }
@@ -233,13 +233,13 @@ double log_loss(std::span<const Prediction> predictions) {
   return loss / static_cast<double>(predictions.size());
 }
 
-Evaluation evaluate_method(const Exam& exam, std::string_view method, const Options& options,
+Evaluation evaluate_method(const ScoringTask& task, std::string_view method, const Options& options,
                            Context& context, std::span<const double> history) {
   Evaluation row;
   row.method = method;
   HeldOut held_out;
   try {
-    held_out = predict_held_out(exam, method, options, context, history);
+    held_out = predict_held_out(task, method, options, context, history);
   } catch (const Error& error) {
     if (error.code() == ErrorCode::interrupted) throw;
     row.notes.emplace_back(error.what());
@@ -257,10 +257,10 @@ Evaluation evaluate_method(const Exam& exam, std::string_view method, const Opti
   return row;
 }
 
-Evaluation evaluate_best_worker(const Exam& exam, Runtime& runtime) {
+Evaluation evaluate_best_worker(const ScoringTask& task, Runtime& runtime) {
   Evaluation row;
   row.method = "best_worker";
-  const std::vector<Prediction> predictions = predict_by_best_worker(exam, runtime);
+  const std::vector<Prediction> predictions = predict_by_best_worker(task, runtime);
   if (predictions.empty()) {
     row.notes.emplace_back(kNothingToScore);
     return row;

@@ -20,7 +20,7 @@ constexpr OptionSpec kFoldsOption =
     integer_option("folds", "5", 2, 1000, "Parts that the gold is dealt into, each hidden in turn");
 
 // The known answers, and how a fit may use those that it is not scored on.
-struct Exam {
+struct ScoringTask {
   Votes votes;  // Its pins are ignored.
   // Per item, or kNoClass. Entries past the last item are ignored.
   std::vector<ClassId> gold;
@@ -32,7 +32,7 @@ struct Exam {
 
   // With the options folds and seed. Throws if no gold was asked for. The votes of reference
   // workers are the answers, so they are left out, and so are the items that have no others.
-  static Exam of(const Dataset& data, const Options& options, Runtime& runtime);
+  static ScoringTask of(const Dataset& data, const Options& options, Runtime& runtime);
 };
 
 // What a fit said of an item whose answer it did not know.
@@ -54,12 +54,12 @@ struct HeldOut {
 };
 
 // `options` are the method's own. Throws what the method throws.
-HeldOut predict_held_out(const Exam& exam, std::string_view method, const Options& options,
+HeldOut predict_held_out(const ScoringTask& task, std::string_view method, const Options& options,
                          Context& context, std::span<const double> history = {});
 
 // Each answer is predicted by one worker: of those who voted on the item, the one whose record on
 // the other folds is best. It has labels but no probabilities. Folds are used whatever `pins_gold`.
-std::vector<Prediction> predict_by_best_worker(const Exam& exam, Runtime& runtime);
+std::vector<Prediction> predict_by_best_worker(const ScoringTask& task, Runtime& runtime);
 
 struct CalibrationBin {
   double confidence = 0;  // The mean.
@@ -99,9 +99,9 @@ struct Evaluation {
 };
 
 // Throws only when interrupted or out of memory.
-Evaluation evaluate_method(const Exam& exam, std::string_view method, const Options& options,
+Evaluation evaluate_method(const ScoringTask& task, std::string_view method, const Options& options,
                            Context& context, std::span<const double> history = {});
 
-Evaluation evaluate_best_worker(const Exam& exam, Runtime& runtime);
+Evaluation evaluate_best_worker(const ScoringTask& task, Runtime& runtime);
 
 }  // namespace crowd

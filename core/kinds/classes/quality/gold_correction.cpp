@@ -1,6 +1,6 @@
-// A worker's gap is its accuracy on the gold less that by the panel. The gaps are taken to be a
-// bias that all share, plus one of the worker's own, plus the luck of the sample. The variance of
-// the own biases is DerSimonian and Laird's moment estimate, and sets the weight of the gold.
+// A worker's gap is its accuracy on the gold less that by the other voters. The gaps are taken to
+// be a bias that all share, plus one of the worker's own, plus the luck of the sample. The variance
+// of the own biases is DerSimonian and Laird's moment estimate, and sets the weight of the gold.
 
 #include "core/kinds/classes/quality/gold_correction.h"
 
@@ -19,7 +19,7 @@ namespace {
 // A bias counts only as far as its square exceeds so many times its variance under luck alone.
 constexpr double kEvidenceForSharedBias = 3;
 constexpr double kEvidenceForOwnBias = 6;
-// The panel's flag does not outlast a larger change of the accuracy.
+// The leave-one-out flag does not outlast a larger change of the accuracy.
 constexpr double kSmallChange = 0.1;
 
 double variance_of_vote(double accuracy) { return std::max(accuracy * (1 - accuracy), 0.05); }
@@ -76,9 +76,9 @@ void blend(WorkerQuality& worker, const WorkerQuality& on_gold, const Gap& shift
   const double accuracy =
       std::clamp(std::lerp(*worker.accuracy + shift.value, *on_gold.accuracy, weight), 0.0, 1.0);
   const auto margin = [&](std::optional<double> WorkerQuality::* end) {
-    const double by_panel = std::pow(*(worker.*end) - *worker.accuracy, 2);
+    const double by_others = std::pow(*(worker.*end) - *worker.accuracy, 2);
     const double by_gold = std::pow(*(on_gold.*end) - *on_gold.accuracy, 2);
-    return std::sqrt(std::lerp(by_panel + (kZ95 * kZ95 * shift.luck), by_gold, weight));
+    return std::sqrt(std::lerp(by_others + (kZ95 * kZ95 * shift.luck), by_gold, weight));
   };
   const double below = margin(&WorkerQuality::accuracy_low);
   const double above = margin(&WorkerQuality::accuracy_high);
@@ -88,10 +88,10 @@ void blend(WorkerQuality& worker, const WorkerQuality& on_gold, const Gap& shift
 }
 
 std::vector<WorkerQuality> assess_on_gold(const Votes& pinned, Runtime& runtime) {
-  std::vector<WorkerId> voices(pinned.workers());
-  std::iota(voices.begin(), voices.end(), WorkerId{0});
+  std::vector<WorkerId> leaders(pinned.workers());
+  std::iota(leaders.begin(), leaders.end(), WorkerId{0});
   const Posterior answers = vote_shares(pinned, Posterior::compact(pinned), runtime);
-  return assess_workers(pinned, Panel(pinned, std::move(voices), answers, runtime), runtime);
+  return assess_workers(pinned, LeaveOneOut(pinned, std::move(leaders), answers, runtime), runtime);
 }
 
 }  // namespace
@@ -110,7 +110,7 @@ void correct_by_random_gold(const Votes& votes, std::span<WorkerQuality> workers
   for (WorkerId id = 0; id < workers.size(); ++id) {
     runtime.poll(1);
     if (!on_gold[id].accuracy) continue;
-    // The panel's estimate holds the gold too, so only the other votes can make a gap.
+    // The leave-one-out estimate holds the gold too, so only the other votes can make a gap.
     const double others = 1 - (static_cast<double>(on_gold[id].votes) / workers[id].votes);
     if (on_gold[id].votes >= kFewestToJudge) {
       best_on_gold = std::max(best_on_gold, *on_gold[id].accuracy);
@@ -133,7 +133,7 @@ void correct_by_random_gold(const Votes& votes, std::span<WorkerQuality> workers
     if (!on_gold[id].accuracy) {
       shift.luck += own_variance;
       blend(worker, WorkerQuality(worker), shift, 0);
-      // The panel has misjudged too many others for its flag to stand.
+      // The votes have misjudged too many others for their flag to stand.
       if (is_flagged(worker) && std::sqrt(own_variance) > 2 * kSmallChange) {
         worker.flag = WorkerFlag::too_new;
       }

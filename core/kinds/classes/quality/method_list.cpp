@@ -18,7 +18,7 @@ Options checked(const Estimator& estimator, const Options& options) {
 }
 
 // The options of every method, less those that are only the defaults of the method in force.
-Options set_for_all(const Entrant& in_force) {
+Options set_for_all(const Candidate& in_force) {
   const Options defaults = checked(find_estimator(in_force.method), {});
   Options shared = in_force.options.only(shared_method_options());
   for (const auto& [name, entry] : defaults.entries()) {
@@ -29,15 +29,15 @@ Options set_for_all(const Entrant& in_force) {
 
 }  // namespace
 
-Entrant method_in_force(const Options& options) {
+Candidate method_in_force(const Options& options) {
   const Estimator& estimator = find_estimator(options.text("method"));
   return {std::string(estimator.name), estimator.name, options.only(option_specs(estimator))};
 }
 
-std::vector<Entrant> lineup(const Options& options) {
-  const Entrant in_force = method_in_force(options);
+std::vector<Candidate> method_list(const Options& options) {
+  const Candidate in_force = method_in_force(options);
   const Options shared = set_for_all(in_force);
-  std::vector<Entrant> entrants;
+  std::vector<Candidate> candidates;
   const auto enter = [&](std::string_view text) {
     Options own = Options::parse(text);
     if (!own.has("method")) {
@@ -46,9 +46,9 @@ std::vector<Entrant> lineup(const Options& options) {
     }
     const Estimator& estimator = find_estimator(own.text("method"));
     const std::string title(own.erase("method").entries().empty() ? estimator.name : text);
-    if (std::ranges::find(entrants, title, &Entrant::title) != entrants.end()) return;
+    if (std::ranges::find(candidates, title, &Candidate::title) != candidates.end()) return;
     Options given = estimator.name == in_force.method ? in_force.options : shared;
-    entrants.push_back({title, estimator.name, checked(estimator, given.merge(own))});
+    candidates.push_back({title, estimator.name, checked(estimator, given.merge(own))});
   };
 
   if (in_force.method != "auto") enter(in_force.method);
@@ -61,7 +61,7 @@ std::vector<Entrant> lineup(const Options& options) {
     for (const Estimator* estimator : all_estimators()) enter(estimator->name);
   }
   enter("majority");
-  return entrants;
+  return candidates;
 }
 
 }  // namespace crowd

@@ -13,17 +13,17 @@ constexpr OptionSpec kMethodsOption =
     plain_option("methods", OptionType::list, "",
                  "The methods to compare: names, quoted options that name a method, or all");
 
-struct Entrant {
+struct Candidate {
   std::string title;  // As the user wrote it.
   std::string_view method;
   Options options;  // The method's own.
 };
 
 // The option `method`, with its share of the options in force.
-Entrant method_in_force(const Options& options);
+Candidate method_in_force(const Options& options);
 
 // The option `methods`, or else `method` and one of each family; then plain voting. It throws for
 // an unknown method or option, so that a slip is reported before anything is fitted.
-std::vector<Entrant> lineup(const Options& options);
+std::vector<Candidate> method_list(const Options& options);
 
 }  // namespace crowd

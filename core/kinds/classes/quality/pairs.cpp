@@ -30,19 +30,19 @@ std::optional<double> cohens_kappa(std::span<const SharedItem> shared, double ag
 
 // The signed root of the Poisson deviance of the shared errors, which stays close to normal when
 // few are expected.
-std::optional<double> excess_of_shared_errors(const Panel& panel, WorkerId first, WorkerId second,
-                                              std::span<const SharedItem> shared) {
-  const Posterior& posterior = panel.posterior();
-  const bool twins = panel.voice(first) == panel.voice(second);
-  // The posterior and the rates know a twin only by its voice's answer.
+std::optional<double> excess_of_shared_errors(const LeaveOneOut& model, WorkerId first,
+                                              WorkerId second, std::span<const SharedItem> shared) {
+  const Posterior& posterior = model.posterior();
+  const bool clones = model.leader(first) == model.leader(second);
+  // The posterior and the rates know a clone only by its group's answer.
   const auto heard = [&](WorkerId worker, ItemId item, ClassId label) {
-    return panel.has_twin(worker) && !twins ? panel.vote_of(worker, item).label : label;
+    return model.has_clone(worker) && !clones ? model.vote_of(worker, item).label : label;
   };
-  Panel::Chances class_items{};
+  LeaveOneOut::Chances class_items{};
   double observed = 0;
   std::size_t checked = 0;
   for (const auto [item, label, other_label] : shared) {
-    if (!panel.is_checked(item)) continue;
+    if (!model.is_checked(item)) continue;
     ++checked;
     const ClassId given = heard(first, item, label);
     if (given == heard(second, item, other_label)) {
@@ -55,7 +55,7 @@ std::optional<double> excess_of_shared_errors(const Panel& panel, WorkerId first
   if (posterior.is_sparse()) class_items[0] = static_cast<double>(checked);
   const double expected =
       std::inner_product(class_items.begin(), class_items.end(),
-                         panel.chances_of_shared_error(first, second).begin(), 0.0);
+                         model.chances_of_shared_error(first, second).begin(), 0.0);
   if (expected <= 0) return std::nullopt;
   const double deviance =
       2 * ((observed > 0 ? observed * std::log(observed / expected) : 0) - observed + expected);
@@ -70,25 +70,25 @@ std::string_view flag_name(PairFlag flag) {
   return kNames[static_cast<std::size_t>(flag)];
 }
 
-void for_each_pair(const Votes& votes, const Panel& panel, std::uint32_t fewest, Runtime& runtime,
-                   const std::function<void(const WorkerPair&)>& visit) {
+void for_each_pair(const Votes& votes, const LeaveOneOut& model, std::uint32_t fewest,
+                   Runtime& runtime, const std::function<void(const WorkerPair&)>& visit) {
   std::vector<std::uint32_t> counts(votes.classes());
   const auto compare = [&](WorkerId first, WorkerId second, std::span<const SharedItem> shared) {
     const double agreement = share_agreeing(shared);
     std::optional<double> z;
-    if (shared.size() >= kFewestToJudge) z = excess_of_shared_errors(panel, first, second, shared);
+    if (shared.size() >= kFewestToJudge) z = excess_of_shared_errors(model, first, second, shared);
     PairFlag flag = z >= kFlaggedZ ? PairFlag::correlated : PairFlag::ok;
-    if (z && panel.voice(first) == panel.voice(second)) {
+    if (z && model.leader(first) == model.leader(second)) {
       flag = agreement >= kCloneAgreement ? PairFlag::clone : PairFlag::correlated;
     }
     visit({first, second, static_cast<std::uint32_t>(shared.size()), flag, agreement,
            cohens_kappa(shared, agreement, counts), z});
   };
-  for_each_overlap(one_vote_per_voice(votes, {}, runtime), fewest, runtime, compare);
+  for_each_overlap(one_vote_per_group(votes, {}, runtime), fewest, runtime, compare);
 }
 
-std::vector<WorkerPair> compare_workers(const Votes& votes, const Panel& panel, Runtime& runtime,
-                                        std::uint32_t fewest) {
+std::vector<WorkerPair> compare_workers(const Votes& votes, const LeaveOneOut& model,
+                                        Runtime& runtime, std::uint32_t fewest) {
   const auto require_room = [&](double pairs) {
     runtime.require_memory(pairs * sizeof(WorkerPair),
                            "the list of pairs (min_shared= shortens it)");
@@ -96,19 +96,19 @@ std::vector<WorkerPair> compare_workers(const Votes& votes, const Panel& panel, 
   // The busiest item alone gives this many, so a hopeless request fails at once.
   double most_voters = 0;
   for (ItemId item = 0; item < votes.items(); ++item) {
-    most_voters = std::max(most_voters, static_cast<double>(panel.votes().on(item).size()));
+    most_voters = std::max(most_voters, static_cast<double>(model.votes().on(item).size()));
   }
   if (fewest == 1) require_room(most_voters * (most_voters - 1) / 2);
 
   // Counting first is cheap, and spares the copies of a growing vector.
   std::size_t count = 0;
-  for_each_overlap(one_vote_per_voice(votes, {}, runtime), fewest, runtime,
+  for_each_overlap(one_vote_per_group(votes, {}, runtime), fewest, runtime,
                    [&](WorkerId /*first*/, WorkerId /*second*/,
                        std::span<const SharedItem> /*shared*/) { ++count; });
   require_room(static_cast<double>(count));
   std::vector<WorkerPair> pairs;
   pairs.reserve(count);
-  for_each_pair(votes, panel, fewest, runtime,
+  for_each_pair(votes, model, fewest, runtime,
                 [&](const WorkerPair& pair) { pairs.push_back(pair); });
   return pairs;
 }

@@ -8,7 +8,7 @@
 
 #include "core/engine/runtime.h"
 #include "core/kinds/classes/model/votes.h"
-#include "core/kinds/classes/quality/panel.h"
+#include "core/kinds/classes/quality/leave_one_out.h"
 
 namespace crowd {
 
@@ -30,11 +30,11 @@ struct WorkerPair {
 
 // Visits, in order, each pair with at least `fewest` shared items. A worker's several votes on an
 // item count as its commonest.
-void for_each_pair(const Votes& votes, const Panel& panel, std::uint32_t fewest, Runtime& runtime,
-                   const std::function<void(const WorkerPair&)>& visit);
+void for_each_pair(const Votes& votes, const LeaveOneOut& model, std::uint32_t fewest,
+                   Runtime& runtime, const std::function<void(const WorkerPair&)>& visit);
 
 // The same as a list, unless it would exceed max_memory.
-std::vector<WorkerPair> compare_workers(const Votes& votes, const Panel& panel, Runtime& runtime,
-                                        std::uint32_t fewest = 1);
+std::vector<WorkerPair> compare_workers(const Votes& votes, const LeaveOneOut& model,
+                                        Runtime& runtime, std::uint32_t fewest = 1);
 
 }  // namespace crowd

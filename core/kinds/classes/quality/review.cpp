@@ -92,7 +92,7 @@ std::optional<WorkerId> anonymous_worker(const Dataset& data) {
 }
 
 ReviewQueue review_queue(const Votes& votes, std::string_view method, const Posterior& posterior,
-                         const Panel& panel, std::span<const WorkerQuality> workers,
+                         const LeaveOneOut& model, std::span<const WorkerQuality> workers,
                          std::optional<WorkerId> anonymous, Runtime& runtime) {
   const double chance = 1.0 / std::max(2U, votes.classes());
   const std::vector<WorkerId> reliable = reliable_workers(workers, chance, anonymous, runtime);
@@ -135,12 +135,12 @@ ReviewQueue review_queue(const Votes& votes, std::string_view method, const Post
     }
     // A copy of a voter would add nothing either.
     const auto fresh = std::ranges::find_if(reliable, [&](WorkerId worker) {
-      return !std::ranges::binary_search(panel.votes().on(item), panel.voice(worker), {},
+      return !std::ranges::binary_search(model.votes().on(item), model.leader(worker), {},
                                          &Vote::worker);
     });
     if (fresh != reliable.end()) entry.ask = *fresh;
 
-    const double second_opinion = panel.posterior().probability(item, verdict.label) +
+    const double second_opinion = model.posterior().probability(item, verdict.label) +
                                   (2 * share_of_skill(on_item, verdict.label, workers, chance));
     ranked.emplace_back(verdict.confidence + (say_of_second_opinion * second_opinion), entry);
   }

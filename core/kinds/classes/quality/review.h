@@ -9,7 +9,7 @@
 #include "core/engine/runtime.h"
 #include "core/kinds/classes/input/dataset.h"
 #include "core/kinds/classes/model/posterior.h"
-#include "core/kinds/classes/quality/panel.h"
+#include "core/kinds/classes/quality/leave_one_out.h"
 #include "core/kinds/classes/quality/workers.h"
 
 namespace crowd {
@@ -41,7 +41,7 @@ std::optional<WorkerId> anonymous_worker(const Dataset& data);
 
 // `method` made the posterior. The `anonymous` worker is never asked.
 ReviewQueue review_queue(const Votes& votes, std::string_view method, const Posterior& posterior,
-                         const Panel& panel, std::span<const WorkerQuality> workers,
+                         const LeaveOneOut& model, std::span<const WorkerQuality> workers,
                          std::optional<WorkerId> anonymous, Runtime& runtime);
 
 }  // namespace crowd

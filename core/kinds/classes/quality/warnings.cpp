@@ -1,6 +1,6 @@
 #include "core/kinds/classes/quality/warnings.h"
 
-#include "core/kinds/classes/methods/auto/procedure.h"
+#include "core/kinds/classes/methods/auto/auto.h"
 #include "core/kinds/classes/model/gold_sample.h"
 #include "core/kinds/classes/model/weak_evidence.h"
 

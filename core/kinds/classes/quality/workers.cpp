@@ -15,15 +15,15 @@
 #include <cmath>
 #include <tuple>
 
-#include "core/kinds/classes/quality/by_answer.h"
+#include "core/kinds/classes/quality/inverted_workers.h"
 #include "core/kinds/classes/quality/overlap.h"
-#include "core/kinds/classes/quality/peer_review.h"
-#include "core/kinds/classes/quality/swappers.h"
+#include "core/kinds/classes/quality/selective_workers.h"
+#include "core/kinds/classes/quality/vote_checks.h"
 
 namespace crowd {
 namespace {
 
-// Weighted sums over a worker's reviews.
+// Weighted sums over a worker's checked votes.
 struct alignas(64) Tally {
   double items = 0;
   double support = 0;
@@ -35,15 +35,15 @@ struct alignas(64) Tally {
   ClassId favourite = kNoClass;
   double lead = 0;
 
-  void add(const Review& review) {
-    items += review.weight;
-    support += review.weight * review.support;
-    doubt += review.weight * std::max(0.0, 1 - review.belief.purity);
-    gain += review.weight * review.gain;
-    distance += review.weight * review.belief.distance;
-    chance_variance += review.weight * review.belief.chance_variance;
-    lead += review.label == favourite ? review.weight : -review.weight;
-    if (lead < 0) std::tie(favourite, lead) = std::pair(review.label, -lead);
+  void add(const CheckedVote& check) {
+    items += check.weight;
+    support += check.weight * check.support;
+    doubt += check.weight * std::max(0.0, 1 - check.belief.purity);
+    gain += check.weight * check.gain;
+    distance += check.weight * check.belief.distance;
+    chance_variance += check.weight * check.belief.chance_variance;
+    lead += check.label == favourite ? check.weight : -check.weight;
+    if (lead < 0) std::tie(favourite, lead) = std::pair(check.label, -lead);
   }
 };
 
@@ -71,7 +71,7 @@ struct Estimate {
 void set_accuracy(WorkerQuality& worker, const Tally& tally, const Spread& spread,
                   const Estimate& estimate, double blind) {
   const double accuracy = std::clamp(estimate.accuracy, 0.0, 1.0);
-  // Pseudo-reviews, half of them right, which count for more as the real ones say less.
+  // Pseudo-votes, half of them right, which count for more as the real ones say less.
   const double added = kZ95 * kZ95;
   const double leverage = 1 + (tally.doubt / estimate.information);
   const double total = tally.items + added;
@@ -116,24 +116,25 @@ double good_skill(std::span<const Tally> tallies) {
                   : kHighestStandard;
 }
 
-WorkerFlag choose_flag(const Tally& tally, const Spread& spread, const Panel& panel, double good) {
+WorkerFlag choose_flag(const Tally& tally, const Spread& spread, const LeaveOneOut& model,
+                       double good) {
   if (tally.items < kFewestToJudge - 1e-6) return WorkerFlag::too_new;
   const double other_answers = tally.items - spread.favourite_items;
   if (other_answers <= 0.1 * tally.items &&
       spread.favourite_misses >= std::max(3.0, 5 * other_answers)) {
     return WorkerFlag::constant;
   }
-  if (!panel.is_informative(tally.distance, tally.items)) return WorkerFlag::too_new;
+  if (!model.is_informative(tally.distance, tally.items)) return WorkerFlag::too_new;
   const Skill skill(tally.gain, tally.distance, tally.chance_variance);
   if (skill.beats_chance(3.5, good)) return WorkerFlag::ok;
   if (skill.value < -std::max(2.5 * skill.luck, 0.05)) return WorkerFlag::inverted;
   // Where one class is common, guessing evenly shows far sooner than having no skill does.
-  const double classes = panel.votes().classes();
+  const double classes = model.votes().classes();
   const double chance_hits = tally.items / classes;
   const double sharpness = std::max(1e-6, tally.items - tally.doubt - chance_hits);
-  const Skill over_dice(tally.support - chance_hits, sharpness, sharpness / classes);
+  const Skill over_even_guess(tally.support - chance_hits, sharpness, sharpness / classes);
   // Random means not shown to beat chance, and shown to fall short of a good worker.
-  if (!over_dice.beats_chance(1.5, good) && over_dice.falls_short(2.5, good))
+  if (!over_even_guess.beats_chance(1.5, good) && over_even_guess.falls_short(2.5, good))
     return WorkerFlag::random;
   if (skill.beats_chance(1.5, good)) return WorkerFlag::ok;
   return skill.falls_short(3.2, good) ? WorkerFlag::random : WorkerFlag::too_new;
@@ -168,41 +169,41 @@ std::string_view flag_name(WorkerFlag flag) {
   return kNames[static_cast<std::size_t>(flag)];
 }
 
-std::vector<WorkerQuality> assess_workers(const Votes& votes, const Panel& panel,
+std::vector<WorkerQuality> assess_workers(const Votes& votes, const LeaveOneOut& model,
                                           Runtime& runtime) {
   std::vector<WorkerQuality> workers(votes.workers());
   runtime.poll();
   std::vector<Tally> tallies(workers.size());
   Tally crowd;
-  for_each_review(
-      votes, panel, runtime,
-      [&](const Review& review) {
-        tallies[review.worker].add(review);
-        crowd.add(review);
+  for_each_checked_vote(
+      votes, model, runtime,
+      [&](const CheckedVote& check) {
+        tallies[check.worker].add(check);
+        crowd.add(check);
       },
       tallies);
   const double usual = std::clamp((crowd.gain + 0.5) / (crowd.distance + 1), 0.0, 1.0);
 
   std::vector<Spread> spreads(workers.size());
-  for_each_review(
-      votes, panel, runtime,
-      [&](const Review& review) {
-        const Tally& tally = tallies[review.worker];
+  for_each_checked_vote(
+      votes, model, runtime,
+      [&](const CheckedVote& check) {
+        const Tally& tally = tallies[check.worker];
         const Estimate estimate(tally, usual);
         const double influence =
-            review.support + (estimate.skill * (1 - review.belief.purity)) - estimate.accuracy +
-            (tally.doubt * (review.gain - (estimate.skill * review.belief.distance)) /
+            check.support + (estimate.skill * (1 - check.belief.purity)) - estimate.accuracy +
+            (tally.doubt * (check.gain - (estimate.skill * check.belief.distance)) /
              estimate.information);
-        Spread& spread = spreads[review.worker];
-        spread.squares += review.weight * influence * influence;
-        if (review.label != tally.favourite) return;
-        spread.favourite_items += review.weight;
-        spread.favourite_misses += review.weight * (1 - review.support);
+        Spread& spread = spreads[check.worker];
+        spread.squares += check.weight * influence * influence;
+        if (check.label != tally.favourite) return;
+        spread.favourite_items += check.weight;
+        spread.favourite_misses += check.weight * (1 - check.support);
       },
       tallies, spreads);
 
-  const auto voices = std::ranges::count_if(panel.votes().count_by_worker(),
-                                            [](std::uint32_t count) { return count > 0; });
+  const auto leaders = std::ranges::count_if(model.votes().count_by_worker(),
+                                             [](std::uint32_t count) { return count > 0; });
   runtime.poll();
   const std::vector<std::uint32_t> counts = votes.count_by_worker();
   const double good = good_skill(tallies);
@@ -213,20 +214,20 @@ std::vector<WorkerQuality> assess_workers(const Votes& votes, const Panel& panel
     if (tally.items == 0) continue;
     const Estimate estimate(tally, usual);
     // When two disagree, either may be at fault every time.
-    double blind = voices == 2 && !votes.has_gold() ? estimate.skill : 0;
-    if (!panel.is_informative(tally.distance, tally.items)) blind = 1;
+    double blind = leaders == 2 && !votes.has_gold() ? estimate.skill : 0;
+    if (!model.is_informative(tally.distance, tally.items)) blind = 1;
     set_accuracy(workers[worker], tally, spreads[worker], estimate, blind);
-    workers[worker].flag = choose_flag(tally, spreads[worker], panel, good);
+    workers[worker].flag = choose_flag(tally, spreads[worker], model, good);
   }
   clear_accurate_workers(workers, 1.0 / votes.classes());
   std::vector<WorkerId> guessers;
   for (WorkerId worker = 0; worker < workers.size(); ++worker) {
     if (workers[worker].flag == WorkerFlag::random) guessers.push_back(worker);
   }
-  for (const WorkerId worker : find_swappers(votes, panel, guessers, runtime)) {
+  for (const WorkerId worker : find_inverted_workers(votes, model, guessers, runtime)) {
     workers[worker].flag = WorkerFlag::inverted;
   }
-  assess_by_answer(votes, panel, workers, runtime);
+  assess_selective_workers(votes, model, workers, runtime);
   return workers;
 }
 

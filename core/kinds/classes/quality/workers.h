@@ -8,7 +8,7 @@
 #include "core/engine/runtime.h"
 #include "core/kinds/classes/model/fit.h"
 #include "core/kinds/classes/model/votes.h"
-#include "core/kinds/classes/quality/panel.h"
+#include "core/kinds/classes/quality/leave_one_out.h"
 
 namespace crowd {
 
@@ -34,6 +34,7 @@ inline bool is_flagged(const WorkerQuality& worker) {
 
 // Judges each worker by the pins and by the other workers' votes, never by its own. What users
 // see comes from assessment.h, which also asks how the pins were chosen.
-std::vector<WorkerQuality> assess_workers(const Votes& votes, const Panel& panel, Runtime& runtime);
+std::vector<WorkerQuality> assess_workers(const Votes& votes, const LeaveOneOut& model,
+                                          Runtime& runtime);
 
 }  // namespace crowd

@@ -15,10 +15,10 @@ Findings::Findings(const ReportSubject& subject, Runtime& runtime)
       commonest_classes(subject.votes.classes()) {
   const Votes& votes = subject.votes;
   const Posterior& posterior = subject.fit.posterior;
-  const Panel panel = convene_panel(votes, posterior, runtime);
-  workers = assess_workers(votes, subject.fit, runtime, &panel);
+  const LeaveOneOut model = fit_leave_one_out(votes, posterior, runtime);
+  workers = assess_workers(votes, subject.fit, runtime, &model);
   queue =
-      review_queue(votes, subject.method, posterior, panel, workers, subject.anonymous, runtime);
+      review_queue(votes, subject.method, posterior, model, workers, subject.anonymous, runtime);
 
   const auto keep_if_among_worst = [&](const WorkerPair& pair) {
     if (pair.flag == PairFlag::ok) return;
@@ -28,7 +28,7 @@ Findings::Findings(const ReportSubject& subject, Runtime& runtime)
         std::ranges::upper_bound(worst_pairs, gravity(pair), std::greater(), gravity), pair);
     if (worst_pairs.size() > kMostPairs) worst_pairs.pop_back();
   };
-  if (pairs_compared) for_each_pair(votes, panel, kFewestToJudge, runtime, keep_if_among_worst);
+  if (pairs_compared) for_each_pair(votes, model, kFewestToJudge, runtime, keep_if_among_worst);
 
   for (ItemId item = 0; item < votes.items(); ++item) {
     runtime.poll(128);

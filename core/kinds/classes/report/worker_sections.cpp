@@ -23,7 +23,7 @@ std::vector<WorkerId> first_by(std::span<const WorkerQuality> workers, std::size
   std::vector<WorkerId> ids(workers.size());
   std::iota(ids.begin(), ids.end(), WorkerId{0});
   count = std::min(count, ids.size());
-  std::ranges::partial_sort(ids, ids.begin() + count, {},
+  std::ranges::partial_sort(ids, ids.begin() + static_cast<std::ptrdiff_t>(count), {},
                             [&](WorkerId id) { return std::pair(key(workers[id]), id); });
   ids.resize(count);
   return ids;

@@ -1,4 +1,4 @@
-// The default method, in four steps. docs/auto.md has the reasons and the measurements.
+// The default method, in four steps. docs/auto.md has the reasons.
 //
 // 1. Workers who copy one another become one, and those who always give one label are set aside.
 // 2. Without the gold, confusion matrices with three subtypes to a class and a weighted vote are
@@ -14,9 +14,268 @@
 // Aggregation in Crowdsourcing, 2019, and the pairing of matrices with weights from Tian and Zhu,
 // Max-Margin Majority Voting for Learning from Crowds, 2015. The procedure is this project's own.
 
-#include <array>
+#include "core/kinds/classes/methods/auto/auto.h"
 
-#include "core/kinds/classes/methods/auto/procedure.h"
+#include <memory>
+
+#include "core/base/text.h"
+#include "core/kinds/classes/methods/auto/distinct_votes.h"
+#include "core/kinds/classes/methods/auto/gold_regression.h"
+#include "core/kinds/classes/methods/auto/gold_risk.h"
+#include "core/kinds/classes/methods/auto/shared_errors.h"
+#include "core/kinds/classes/methods/auto/skill_model.h"
+#include "core/kinds/classes/methods/auto/subtype_model.h"
+#include "core/kinds/classes/model/confusion.h"
+#include "core/kinds/classes/model/fallbacks.h"
+#include "core/kinds/classes/model/gold_sample.h"
+#include "core/kinds/classes/model/item_sweep.h"
+
+namespace crowd {
+namespace {
+
+constexpr std::size_t kFewestToCalibrate = 10;
+
+std::unique_ptr<WorkerModel> read_model(const Votes& votes, const Parameters& parameters,
+                                        Runtime& runtime) {
+  if (!parameters.has(kSubtypeConfusionBlock)) {
+    return std::make_unique<SkillModel>(votes, parameters);
+  }
+  return std::make_unique<SubtypeModel>(votes, parameters, runtime);
+}
+
+// Classes that differ from the best only by rounding get exactly its probability.
+void write_row(ItemId item, std::span<const double> chances, Posterior& posterior) {
+  const auto row = posterior.row(item);
+  const double top = *std::ranges::max_element(chances);
+  for (std::size_t slot = 0; slot < row.size(); ++slot) {
+    row[slot] = chances[slot] > top - 1e-9 ? top : chances[slot];
+  }
+  posterior.set_unlisted(item, chances.size() > row.size() ? chances.back() : 0);
+  posterior.normalise_row(item);
+}
+
+// Every item's probabilities under the parameters, whatever its pin says.
+Posterior label_items(const Votes& votes, const Parameters& parameters, Runtime& runtime) {
+  const auto model = read_model(votes, parameters, runtime);
+  const Calibration calibration = Calibration::read(parameters);
+  const GoldRegression regression = GoldRegression::read(parameters, votes);
+  Posterior posterior = model->blank_posterior();
+  for_item_runs(votes, 32, runtime, [&](ItemId begin, ItemId end) {
+    ItemViews views(votes, posterior, model->weights_say(), calibration);
+    std::vector<double> logs;
+    std::vector<double> chances;
+    model->judge(begin, end, posterior, [&](ItemId item, const Opinion& opinion) {
+      if (regression.empty()) {
+        write_row(item, views.pool(item, opinion), posterior);
+        return;
+      }
+      views.write_logs(item, opinion, logs);
+      regression.predict(votes, posterior, item, logs, chances);
+      write_row(item, chances, posterior);
+    });
+  });
+  return posterior;
+}
+
+// A fit of the workers, without a posterior.
+struct WorkerFit {
+  Fit fit;
+  Reliability reliability;
+  std::vector<GoldRegression::Example> examples;
+};
+
+class Procedure {
+ public:
+  Procedure(const Problem& problem, const AutoTuning& tuning, Runtime& runtime)
+      : problem_(problem),
+        tuning_(tuning),
+        runtime_(runtime),
+        are_rules_(are_one_class_rules(problem.votes, runtime)),
+        redundancy_(Redundancy::find(problem.votes, are_rules_, runtime)),
+        votes_(redundancy_.distinct_votes(problem.votes, runtime)),
+        agreement_(are_rules_ ? ChanceAgreement() : measure_chance_agreement(votes_, runtime)) {}
+
+  Fit run() const {
+    WorkerFit unpinned = learn(votes_.with_gold({}));
+    unpinned.fit.posterior = label_items(votes_, unpinned.fit.parameters, runtime_);
+    if (const Reliability& reliability = unpinned.reliability;
+        reliability.overrules_a_dissenter && !reliability.warning && !votes_.has_gold()) {
+      unpinned.fit.notes.emplace_back(
+          "in so small a panel, the votes cannot show whether a worker who differs from the rest "
+          "is wrong or they share a mistake; check 50 random items, and pass their answers as "
+          "gold");
+    }
+    Fit fit = votes_.has_gold() ? use_gold(std::move(unpinned)) : std::move(unpinned.fit);
+    redundancy_.write(fit);
+    return fit;
+  }
+
+  std::optional<InputProblem> warning() const { return learn(votes_).reliability.warning; }
+
+ private:
+  // From the pins of `taught`, which are all or none.
+  WorkerFit learn(const Votes& taught) const {
+    // Stored parameters may hold what the gold taught, so a fit with gold starts afresh.
+    const Problem problem{taught, problem_.options,
+                          votes_.has_gold() ? nullptr : problem_.warm_start, problem_.history};
+    const Shape shape{static_cast<double>(votes_.items()), static_cast<double>(votes_.workers()),
+                      static_cast<double>(votes_.classes()),
+                      static_cast<double>(problem_.votes.size())};
+    const auto fit_crowd = suits_subtypes(shape) ? fit_subtypes : fit_skills;
+    WorkerFit learned;
+    Fit& fit = learned.fit;
+    HeldOutOpinions opinions;
+    if (are_rules_) {
+      fit_rules(problem, tuning_, fit, runtime_);
+    } else {
+      opinions = fit_crowd(problem, tuning_, fit, runtime_);
+    }
+
+    const auto model = read_model(votes_, fit.parameters, runtime_);
+    const Posterior slots = model->blank_posterior();
+    learned.reliability =
+        are_rules_ ? Reliability{.weakness = 1, .warning = one_class_rules_warning()}
+                   : allow_for_shared_errors(problem, *model, slots, agreement_, tuning_, runtime_);
+    learned.reliability.write(fit);
+
+    ItemViews views(votes_, slots, model->weights_say(), learned.reliability.calibration);
+    const auto add_example = [&](ItemId item, const Opinion& opinion) {
+      runtime_.poll(128 * votes_.on(item).size());
+      views.write_logs(item, opinion, learned.examples.emplace_back(item).logs);
+    };
+    for (const auto& [item, opinion] : opinions) add_example(item, opinion);
+    if (opinions.empty()) {  // The model has seen no answer, so its own opinions serve.
+      for (const ItemId item : calibration_items(votes_)) {
+        model->judge(item, item + 1, slots, add_example);
+      }
+    }
+    return learned;
+  }
+
+  Fit use_gold(WorkerFit unpinned) const {
+    const Posterior& before = unpinned.fit.posterior;
+    const GoldComparison gold = compare_gold(votes_, before, runtime_);
+    std::optional<Fit> taught;
+    if (!gold.is_biased) taught = learn_from_gold(unpinned, gold);
+    const std::string items = counted(count_pins(votes_), "gold item");
+    std::string note;
+    if (taught) {
+      note = gold.is_random ? ", taken for a random sample, weighed the workers and set the "
+                              "confidence"
+                            : " added to the workers' records";
+    } else if (gold.is_random && unpinned.examples.size() >= kFewestToCalibrate) {
+      GoldRegression::fit_power(votes_, before, unpinned.examples, runtime_)
+          .write(unpinned.fit.parameters);
+      unpinned.fit.posterior = label_items(votes_, unpinned.fit.parameters, runtime_);
+      note = ", taken for a random sample, set the confidence, but showed no better labels";
+    } else {
+      note = " changed no other item";
+    }
+    Fit fit = taught ? std::move(*taught) : std::move(unpinned.fit);
+    fit.notes.push_back(items + note);
+    fit.parameters.set_shared(kRandomGoldBlock, {gold.is_random ? 1.0 : 0.0});
+    return fit;
+  }
+
+  // The fit that has learned from the pins, unless its changes to the other labels are a risk.
+  std::optional<Fit> learn_from_gold(const WorkerFit& unpinned, const GoldComparison& gold) const {
+    const Posterior& before = unpinned.fit.posterior;
+    WorkerFit pinned = learn(votes_);
+    double trust = 0;  // The chance that the new probabilities are the right ones.
+    if (gold.is_random) {
+      std::vector<std::vector<double>> held_out;
+      GoldRegression::fit(votes_, before, pinned.examples, tuning_, held_out, runtime_)
+          .write(pinned.fit.parameters);
+      trust = trust_in_gold(votes_, before, pinned.examples, held_out, gold,
+                            unpinned.reliability.weakness);
+    }
+    pinned.fit.posterior = label_items(votes_, pinned.fit.parameters, runtime_);
+    const bool is_proven = gold.backs_a_dissenter && trust > 0.9;
+    if (!is_proven && !is_safe_change(votes_, before, pinned.fit.posterior, trust, runtime_)) {
+      return std::nullopt;
+    }
+    return std::move(pinned.fit);
+  }
+
+  const Problem& problem_;
+  const AutoTuning& tuning_;
+  Runtime& runtime_;
+  bool are_rules_;
+  Redundancy redundancy_;
+  Votes votes_;  // The distinct ones, with the pins.
+  ChanceAgreement agreement_;
+};
+
+// Scales the votes for by some factor and those against by its inverse, so that all keep their
+// signs and add up to `total`, if that can be done.
+void scale_to_sum(std::span<double> pulls, double total) {
+  double pro = 0;
+  double contra = 0;
+  for (const double pull : pulls) (pull > 0 ? pro : contra) += std::abs(pull);
+  const double root = std::sqrt((total * total) + (4 * pro * contra));
+  const double factor = total > 0 ? (total + root) / (2 * pro) : 2 * contra / (root - total);
+  if (!std::isnormal(factor)) return;
+  for (double& pull : pulls) pull *= pull > 0 ? factor : 1 / factor;
+}
+
+}  // namespace
+
+Fit fit_auto(const Problem& problem, const AutoTuning& tuning, Runtime& runtime) {
+  return Procedure(problem, tuning, runtime).run();
+}
+
+std::optional<InputProblem> warning_of_auto(const Votes& votes, Runtime& runtime) {
+  const Problem problem{votes.with_gold({}), Options().set("max_iter", "50").set("tol", "1e-3")};
+  return Procedure(problem, {}, runtime).warning();
+}
+
+Posterior predict_auto(const Votes& votes, const Parameters& parameters, Runtime& runtime) {
+  return label_items(Redundancy::read(parameters, votes).distinct_votes(votes, runtime), parameters,
+                     runtime);
+}
+
+void auto_evidence(const Votes& votes, const Fit& fit, const Contest& contest,
+                   std::span<double> out) {
+  const Parameters& parameters = fit.parameters;
+  const auto on_item = votes.on(contest.item);
+  const auto weights = parameters.per_worker(kWeightBlock, votes.workers(), 1);
+  const auto prior = parameters.shared(kClassPriorBlock, votes.classes());
+  const bool has_matrices = parameters.has(kConfusionBlock);
+  const double say = has_matrices ? parameters.shared(kWeightsSayBlock, 1).front() : 0;
+  const Calibration calibration = Calibration::read(parameters);
+  const double trust = (1 - calibration.retreat) / calibration.temperature(on_item.size());
+
+  if (has_matrices) fallback_evidence(votes, fit, contest, out);
+  for (std::size_t at = 0; at < on_item.size(); ++at) {
+    const auto [worker, label] = on_item[at];
+    const double side = (label == contest.chosen ? 1 : 0) - (label == contest.rival ? 1 : 0);
+    const double by_model = has_matrices ? ((1 - say) * out[at]) + (say * side * weights[worker])
+                                         : side * skill_evidence(weights[worker], prior[label]);
+    const double by_gold = GoldRegression::weight_of(parameters, votes, worker) /
+                           std::sqrt(static_cast<double>(on_item.size()));
+    out[at] = (trust * by_model) + ((calibration.retreat + by_gold) * side);
+  }
+  discount_redundant(votes, parameters, contest.item, out);
+
+  const double odds = fit.posterior.probability(contest.item, contest.chosen) /
+                      fit.posterior.probability(contest.item, contest.rival);
+  if (!std::isnormal(odds)) return;  // A pin, not the votes, decided.
+  if (on_item.size() == 1) {
+    out[0] = std::log(odds);
+    return;
+  }
+  const double prior_odds = std::max(prior[contest.chosen], kLeastProbability) /
+                            std::max(prior[contest.rival], kLeastProbability);
+  scale_to_sum(out, std::log(odds) - (trust * (1 - say) * std::log(prior_odds)));
+}
+
+double auto_bytes(const Shape& shape) {
+  const double merged_votes = 8 * (shape.votes + shape.items);
+  return merged_votes + (suits_subtypes(shape) ? subtype_bytes(shape)
+                                               : linear_memory(shape) + (64 * shape.workers));
+}
+
+}  // namespace crowd
 
 namespace crowd::auto_method {
 namespace {

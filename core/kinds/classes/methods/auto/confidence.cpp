@@ -26,7 +26,7 @@ void Calibration::write(Parameters& parameters) const {
 const std::vector<double>& ItemViews::pool(ItemId item, const Opinion& opinion) {
   const auto on_item = votes_.on(item);
   unlisted_ = static_cast<double>(slots_.classes() - slots_.row(item).size());
-  coolness_ = 1 / calibration_.temperature(on_item.size());
+  inverse_temperature_ = 1 / calibration_.temperature(on_item.size());
   auto& [pooled, records, weights, shares] = views_;
   mix(opinion, say_, pooled);
   shares.assign(pooled.size(), 0.0);
@@ -54,8 +54,8 @@ void ItemViews::write_logs(ItemId item, const Opinion& opinion, std::vector<doub
 void ItemViews::mix(const Opinion& opinion, double say, std::vector<double>& out) const {
   out.resize(opinion.by_records.size());
   for (std::size_t slot = 0; slot < out.size(); ++slot) {
-    out[slot] =
-        coolness_ * (((1 - say) * opinion.by_records[slot]) + (say * opinion.by_weights[slot]));
+    out[slot] = inverse_temperature_ *
+                (((1 - say) * opinion.by_records[slot]) + (say * opinion.by_weights[slot]));
   }
   softmax_slots(out, unlisted_);
 }

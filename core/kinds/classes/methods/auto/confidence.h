@@ -48,7 +48,7 @@ class ItemViews {
   double say_;
   Calibration calibration_;
   double unlisted_ = 0;
-  double coolness_ = 1;
+  double inverse_temperature_ = 1;
   std::array<std::vector<double>, kViews> views_;
 };
 

@@ -10,7 +10,7 @@
 namespace crowd {
 
 // The chance that the former is right, from how much better it predicts the examples when they are
-// `held_out`. `before` are the probabilities without gold, and `weakness` is their Caution's.
+// `held_out`. `before` are the probabilities without gold, and `weakness` is their Reliability's.
 double trust_in_gold(const Votes& votes, const Posterior& before,
                      std::span<const GoldRegression::Example> examples,
                      std::span<const std::vector<double>> held_out, const GoldComparison& gold,

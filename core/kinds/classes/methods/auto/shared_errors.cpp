@@ -64,37 +64,37 @@ struct Surprises {
 };
 
 // A worker under the fit.
-struct Standing {
+struct FittedWorker {
   double votes = 0;
   double accuracy = 0;
   bool is_distrusted = false;
 };
 
 // The distrusted are the least accurate workers, who together have 60% of the votes.
-std::vector<Standing> standings_of(const Votes& votes, const WorkerModel& model,
-                                   std::span<const double> shares, Runtime& runtime) {
+std::vector<FittedWorker> describe_workers(const Votes& votes, const WorkerModel& model,
+                                           std::span<const double> shares, Runtime& runtime) {
   constexpr std::size_t kSteps = 1024;  // Of accuracy, so that no sort is needed.
-  const auto step_of = [](const Standing& standing) {
-    return static_cast<std::size_t>(std::clamp(standing.accuracy, 0.0, 1.0) * kSteps);
+  const auto step_of = [](const FittedWorker& fitted) {
+    return static_cast<std::size_t>(std::clamp(fitted.accuracy, 0.0, 1.0) * kSteps);
   };
   const std::vector<std::uint32_t> counts = votes.count_by_worker();
-  std::vector<Standing> standings(votes.workers());
+  std::vector<FittedWorker> workers(votes.workers());
   std::vector<double> votes_at(kSteps + 1);
   for (WorkerId worker = 0; worker < votes.workers(); ++worker) {
     runtime.poll(1);
-    Standing& standing = standings[worker];
+    FittedWorker& fitted = workers[worker];
     for (ClassId k = 0; k < shares.size(); ++k) {
-      standing.accuracy += shares[k] * model.accuracy(worker, k);
+      fitted.accuracy += shares[k] * model.accuracy(worker, k);
     }
-    votes_at[step_of(standing)] += standing.votes = counts[worker];
+    votes_at[step_of(fitted)] += fitted.votes = counts[worker];
   }
   std::size_t end = 0;
   for (double room = 0.6 * static_cast<double>(votes.size());
        end <= kSteps && votes_at[end] / 2 <= room; ++end) {
     room -= votes_at[end];
   }
-  for (Standing& standing : standings) standing.is_distrusted = step_of(standing) < end;
-  return standings;
+  for (FittedWorker& fitted : workers) fitted.is_distrusted = step_of(fitted) < end;
+  return workers;
 }
 
 // How unevenly the distrusted workers' accuracy falls on the classes, on average. With two even
@@ -104,14 +104,14 @@ struct Bias {
   double own = 0;  // Without what they have in common, which unequal classes would explain too.
 };
 
-Bias bias_of(const WorkerModel& model, std::span<const Standing> standings,
+Bias bias_of(const WorkerModel& model, std::span<const FittedWorker> workers,
              std::span<const double> shares, Runtime& runtime) {
   const auto for_each_distrusted = [&](const auto& visit) {
-    for (WorkerId worker = 0; worker < standings.size(); ++worker) {
+    for (WorkerId worker = 0; worker < workers.size(); ++worker) {
       runtime.poll(1);
-      if (!standings[worker].is_distrusted) continue;
-      visit(standings[worker].votes,
-            [&](ClassId k) { return model.accuracy(worker, k) - standings[worker].accuracy; });
+      if (!workers[worker].is_distrusted) continue;
+      visit(workers[worker].votes,
+            [&](ClassId k) { return model.accuracy(worker, k) - workers[worker].accuracy; });
     }
   };
   std::vector<double> common(shares.size());
@@ -133,22 +133,22 @@ Bias bias_of(const WorkerModel& model, std::span<const Standing> standings,
   return bias;
 }
 
-bool seems_perfect(const Standing& standing) {
-  return standing.votes >= kFewestToMeasure &&
-         (1 - standing.accuracy) * standing.votes < 1 + (0.003 * standing.votes);
+bool seems_perfect(const FittedWorker& fitted) {
+  return fitted.votes >= kFewestToMeasure &&
+         (1 - fitted.accuracy) * fitted.votes < 1 + (0.003 * fitted.votes);
 }
 
-bool has_outlier(std::span<const Standing> standings, double classes) {
-  const double best = std::ranges::max(standings, {}, &Standing::accuracy).accuracy;
-  return std::ranges::any_of(standings, [&](const Standing& standing) {
-    return standing.votes >= kFewestToMeasure && standing.accuracy < (best + (1 / classes)) / 2;
+bool has_outlier(std::span<const FittedWorker> workers, double classes) {
+  const double best = std::ranges::max(workers, {}, &FittedWorker::accuracy).accuracy;
+  return std::ranges::any_of(workers, [&](const FittedWorker& fitted) {
+    return fitted.votes >= kFewestToMeasure && fitted.accuracy < (best + (1 / classes)) / 2;
   });
 }
 
 // Among all workers, and among the distrusted ones.
 std::pair<Correlation, Correlation> error_correlations(const Votes& votes, const WorkerModel& model,
                                                        const Posterior& slots,
-                                                       std::span<const Standing> standings,
+                                                       std::span<const FittedWorker> workers,
                                                        Runtime& runtime) {
   constexpr std::size_t kEnoughVotes = 500000;
   const auto every = static_cast<ItemId>(1 + (votes.size() / kEnoughVotes));
@@ -167,7 +167,7 @@ std::pair<Correlation, Correlation> error_correlations(const Votes& votes, const
         for (const auto [worker, label] : votes.on(item)) {
           const double accuracy = model.accuracy(worker, truth);
           all.add(label == truth, accuracy);
-          if (standings[worker].is_distrusted) some.add(label == truth, accuracy);
+          if (workers[worker].is_distrusted) some.add(label == truth, accuracy);
         }
         all.add_to(table, chance);
         some.add_to(table + kCells, chance);
@@ -217,21 +217,21 @@ double unproven_near_chance(const Correlation& distrusted, const ChanceAgreement
 
 }  // namespace
 
-void Caution::write(Fit& fit) const {
+void Reliability::write(Fit& fit) const {
   calibration.write(fit.parameters);
   if (!note.empty()) fit.notes.push_back(note);
 }
 
-Caution allow_for_shared_errors(const Problem& problem, const WorkerModel& model,
-                                const Posterior& slots, const ChanceAgreement& agreement,
-                                const AutoTuning& tuning, Runtime& runtime) {
+Reliability allow_for_shared_errors(const Problem& problem, const WorkerModel& model,
+                                    const Posterior& slots, const ChanceAgreement& agreement,
+                                    const AutoTuning& tuning, Runtime& runtime) {
   const Votes& votes = problem.votes;
   constexpr ClassId kEnoughClasses = 32;
   std::vector<double> shares = label_shares(votes);
   shares.resize(std::min(votes.classes(), kEnoughClasses));
   normalise(shares);
-  const std::vector<Standing> standings = standings_of(votes, model, shares, runtime);
-  const auto [all, distrusted] = error_correlations(votes, model, slots, standings, runtime);
+  const std::vector<FittedWorker> workers = describe_workers(votes, model, shares, runtime);
+  const auto [all, distrusted] = error_correlations(votes, model, slots, workers, runtime);
   // Three votes only where two differ make errors seem to go together.
   const double correlation = find_tie_breakers(votes, runtime).empty() ? all.value() : 0;
   const double heeded = std::min(all.value(), tuning.most_correlation);
@@ -240,7 +240,7 @@ Caution allow_for_shared_errors(const Problem& problem, const WorkerModel& model
   const double near_chance = std::max(agreement.nearness(), one_sided);
   // Workers who plainly favour a label, or whom a long history has judged, are distrusted with
   // reason.
-  const Bias bias = bias_of(model, standings, shares, runtime);
+  const Bias bias = bias_of(model, workers, shares, runtime);
   const double known = std::accumulate(problem.history.begin(), problem.history.end(), 0.0);
   const double unknown = ramp(known / static_cast<double>(votes.size()), 2, 0);
   const double dissent = unknown *
@@ -249,16 +249,16 @@ Caution allow_for_shared_errors(const Problem& problem, const WorkerModel& model
   const double unproven = unknown * ramp(bias.whole, tuning.plain_bias, tuning.plain_bias - 0.1) *
                           unproven_near_chance(distrusted, agreement, votes.classes(), tuning);
   const auto voters =
-      std::ranges::count_if(standings, [](const Standing& standing) { return standing.votes > 0; });
+      std::ranges::count_if(workers, [](const FittedWorker& fitted) { return fitted.votes > 0; });
   const bool is_pair = voters <= 2;  // Two workers have no bloc, and no vote to fall back on.
   // Two who always agree may be one, and it takes two further workers to tell.
-  const bool may_hide_copy = voters == 3 && std::ranges::count_if(standings, seems_perfect) == 2;
+  const bool may_hide_copy = voters == 3 && std::ranges::count_if(workers, seems_perfect) == 2;
   // A sure model overrules any vote share until nearly all of the answer is the vote's.
   const double to_vote = is_pair ? 0 : 1 - std::pow(1 - std::max(dissent, unproven), 3);
   const double disagreement = 1 - std::clamp(agreement.kappa, 0.0, 1.0);
 
-  Caution caution;
-  caution.calibration = {
+  Reliability reliability;
+  reliability.calibration = {
       .discount = (tuning.discount * heeded) +
                   (tuning.unseen_discount * votes.items() / static_cast<double>(votes.size())),
       .retreat =
@@ -267,27 +267,27 @@ Caution allow_for_shared_errors(const Problem& problem, const WorkerModel& model
           std::max(tuning.chance_doubt * std::max(near_chance * (is_pair ? 1 : to_vote), one_sided),
                    tuning.panel_doubt * small * heeded * disagreement)};
   const double related = small * ramp(correlation, 0, 0.1) * ramp(disagreement, 0.1, 0.3);
-  caution.weakness = std::max(one_sided, related);
+  reliability.weakness = std::max(one_sided, related);
   if (near_chance >= kWeaknessToWarn) {
-    caution.warning = near_chance_warning(agreement.kappa);
+    reliability.warning = near_chance_warning(agreement.kappa);
   } else if (related >= kWeaknessToWarn) {
-    caution.warning = related_workers_warning(all.value());
+    reliability.warning = related_workers_warning(all.value());
   }
 
-  caution.overrules_a_dissenter =
-      may_hide_copy || (small == 1 && has_outlier(standings, votes.classes()));
+  reliability.overrules_a_dissenter =
+      may_hide_copy || (small == 1 && has_outlier(workers, votes.classes()));
 
   const std::string last_word =
-      concat("the plain vote got ", format_fixed(100 * caution.calibration.retreat, 0),
+      concat("the plain vote got ", format_fixed(100 * reliability.calibration.retreat, 0),
              "% of the last word");
   if (to_vote > tuning.retreat * heeded && to_vote >= 0.05) {
-    caution.note = "the votes do not show reliably which workers are better, so " + last_word;
+    reliability.note = "the votes do not show reliably which workers are better, so " + last_word;
   } else if (all.value() >= 0.01) {
-    caution.note =
+    reliability.note =
         concat("workers err on the same items (correlation ", format_fixed(all.value(), 2),
                "), so confidence was lowered and ", last_word);
   }
-  return caution;
+  return reliability;
 }
 
 }  // namespace crowd

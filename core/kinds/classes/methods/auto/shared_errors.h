@@ -11,7 +11,7 @@
 namespace crowd {
 
 // How far a fit of the workers can be believed.
-struct Caution {
+struct Reliability {
   Calibration calibration = {};
   double weakness = 0;  // From 0 to 1: how likely a bias that all share is.
   std::optional<InputProblem> warning = std::nullopt;
@@ -22,8 +22,8 @@ struct Caution {
   void write(Fit& fit) const;
 };
 
-Caution allow_for_shared_errors(const Problem& problem, const WorkerModel& model,
-                                const Posterior& slots, const ChanceAgreement& agreement,
-                                const AutoTuning& tuning, Runtime& runtime);
+Reliability allow_for_shared_errors(const Problem& problem, const WorkerModel& model,
+                                    const Posterior& slots, const ChanceAgreement& agreement,
+                                    const AutoTuning& tuning, Runtime& runtime);
 
 }  // namespace crowd

@@ -8,8 +8,6 @@
 // its neighbours. So it is fixed at the shares that a plain vote gives, among the items that the
 // rounds see, and used only as far as the classes are plainly unequal.
 
-#include "core/kinds/classes/methods/auto/subtype_fit.h"
-
 #include "core/base/text.h"
 #include "core/kinds/classes/methods/auto/balance.h"
 #include "core/kinds/classes/methods/auto/subtype_model.h"
@@ -131,7 +129,7 @@ class Learner {
 
   void learn(const Totals& totals) {
     totals_ = &totals;
-    take_stock();
+    sum_counts();
     const double crowd = crowd_accuracy(records_);
     for_each_worker([&](std::size_t worker) {
       accuracies_[worker] = shrunk(records_[worker], crowd);
@@ -145,7 +143,7 @@ class Learner {
   }
 
   // Sums the counts into each worker's record, each subtype's ease and the spread of the errors.
-  void take_stock() {
+  void sum_counts() {
     constexpr double kLeastErrors = 2;  // Pseudo-votes for each kind of error.
     records_ = past_;
     std::array<TrackRecord, kSubtypes> by_subtype{};

@@ -24,6 +24,13 @@ SubtypeTable read_subtype_table(const Parameters& parameters, const Votes& votes
 void write_opinion(const SubtypeTable& table, std::span<const Vote> votes, const double* own,
                    Opinion& opinion);
 
+// Learns the parameters of a SubtypeModel into `fit`, with its notes and rounds but no posterior.
+HeldOutOpinions fit_subtypes(const Problem& problem, const AutoTuning& tuning, Fit& fit,
+                             Runtime& runtime);
+
+// Peak bytes of that, of the model and of its posterior.
+double subtype_bytes(const Shape& shape);
+
 // The stored result of fit_subtypes. `parameters` must outlive it.
 class SubtypeModel final : public WorkerModel {
  public:

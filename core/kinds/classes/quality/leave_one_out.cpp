@@ -1,4 +1,4 @@
-#include "core/kinds/classes/quality/panel.h"
+#include "core/kinds/classes/quality/leave_one_out.h"
 
 #include <algorithm>
 #include <cmath>
@@ -12,7 +12,7 @@
 namespace crowd {
 namespace {
 
-// The rest is the vote share: rounds are slow to leave a start that takes a voice for perfect.
+// The rest is the vote share: rounds are slow to leave a start that takes a worker for perfect.
 constexpr double kTrustInStart = 0.8;
 constexpr int kMostRounds = 12;
 constexpr double kSettledChange = 0.002;  // Mean change in an item's probabilities.
@@ -22,7 +22,7 @@ constexpr double kAccuracyPull = 5;
 constexpr double kRowPull = 8;
 // Items that pull a row of the crowd's matrix to evenly spread errors.
 constexpr double kCrowdPull = 2;
-// A constant voice sees this share of the checked items, and its class gets at most this share of
+// A constant worker sees this share of the checked items, and its class gets at most this share of
 // the varied votes. Above that the class may simply be the truth.
 constexpr double kNearlyAll = 0.85;
 constexpr std::size_t kVotesPerTask = 16384;
@@ -31,14 +31,14 @@ double odds(double probability) { return probability / (1 - probability); }
 
 }  // namespace
 
-Panel::Panel(const Votes& votes, std::vector<WorkerId> voices, const Posterior& start,
-             Runtime& runtime)
-    : votes_(one_vote_per_voice(votes, voices, runtime)),
-      voices_(std::move(voices)),
-      has_twin_(votes.workers()),
+LeaveOneOut::LeaveOneOut(const Votes& votes, std::vector<WorkerId> leaders, const Posterior& start,
+                         Runtime& runtime)
+    : votes_(one_vote_per_group(votes, leaders, runtime)),
+      leaders_(std::move(leaders)),
+      has_clone_(votes.workers()),
       records_(votes.workers()) {
-  for (WorkerId worker = 0; worker < voices_.size(); ++worker) {
-    if (voices_[worker] != worker) has_twin_[worker] = has_twin_[voices_[worker]] = true;
+  for (WorkerId worker = 0; worker < leaders_.size(); ++worker) {
+    if (leaders_[worker] != worker) has_clone_[worker] = has_clone_[leaders_[worker]] = true;
   }
   find_habits(runtime);
   begin(start, runtime);
@@ -57,7 +57,7 @@ Panel::Panel(const Votes& votes, std::vector<WorkerId> voices, const Posterior& 
   }
 }
 
-std::vector<double> Panel::label_shares(Runtime& runtime) const {
+std::vector<double> LeaveOneOut::label_shares(Runtime& runtime) const {
   std::vector<double> shares(std::max(1U, votes_.classes()));
   for (ItemId item = 0; item < votes_.items(); ++item) {
     runtime.poll(1);
@@ -67,7 +67,7 @@ std::vector<double> Panel::label_shares(Runtime& runtime) const {
   return shares;
 }
 
-void Panel::find_habits(Runtime& runtime) {
+void LeaveOneOut::find_habits(Runtime& runtime) {
   constexpr ClassId kSeveral = kNoClass - 1;
   std::vector<ClassId> answers(votes_.workers(), kNoClass);
   double checked = 0;
@@ -105,42 +105,42 @@ void Panel::find_habits(Runtime& runtime) {
   has_few_varied_ = lead_of_rules >= 0;
 }
 
-bool Panel::is_among_rules(ItemId item) const {
+bool LeaveOneOut::is_among_rules(ItemId item) const {
   const auto is_rule = [&](const Vote& vote) { return habit_of(vote.worker) == Habit::rule; };
   return has_few_varied_ && votes_.gold(item) == kNoClass &&
          std::ranges::all_of(votes_.on(item), is_rule);
 }
 
-bool Panel::keeps_start(ItemId item) const {
+bool LeaveOneOut::keeps_start(ItemId item) const {
   if (!has_few_varied_) return false;
   const auto is_varied = [&](const Vote& vote) { return habits_[vote.worker] == Habit::varied; };
   return 2 * std::ranges::count_if(votes_.on(item), is_varied) <= std::ssize(votes_.on(item));
 }
 
-std::optional<WorkerId> Panel::only_witness(ItemId item) const {
+std::optional<WorkerId> LeaveOneOut::only_varying_voter(ItemId item) const {
   if (habits_.empty() || votes_.gold(item) != kNoClass) return std::nullopt;
-  std::optional<WorkerId> witness;
+  std::optional<WorkerId> voter;
   for (const Vote& vote : votes_.on(item)) {
     if (habits_[vote.worker] == Habit::constant) continue;
-    if (witness) return std::nullopt;
-    witness = vote.worker;
+    if (voter) return std::nullopt;
+    voter = vote.worker;
   }
-  return witness;
+  return voter;
 }
 
-void Panel::start_without_constants(ItemId item) {
+void LeaveOneOut::start_without_constants(ItemId item) {
   const auto on_item = votes_.on(item);
-  const auto is_heard = [&](const Vote& vote) { return habits_[vote.worker] != Habit::constant; };
-  const auto heard = std::ranges::count_if(on_item, is_heard);
+  const auto varies = [&](const Vote& vote) { return habits_[vote.worker] != Habit::constant; };
+  const auto heard = std::ranges::count_if(on_item, varies);
   if (heard == 0 || 2 * heard > std::ssize(on_item)) return;
   const auto row = posterior_.row(item);
   std::ranges::fill(row, 0.0);
   for (const Vote& vote : on_item) {
-    if (is_heard(vote)) row[posterior_.slot_of(item, vote.label)] += 1 / static_cast<double>(heard);
+    if (varies(vote)) row[posterior_.slot_of(item, vote.label)] += 1 / static_cast<double>(heard);
   }
 }
 
-void Panel::begin(const Posterior& start, Runtime& runtime) {
+void LeaveOneOut::begin(const Posterior& start, Runtime& runtime) {
   const std::size_t classes = votes_.classes();
   const bool few_classes = classes <= kMostCandidates;
   posterior_ = vote_shares(
@@ -168,7 +168,7 @@ void Panel::begin(const Posterior& start, Runtime& runtime) {
   matrices_.resize(matrices * classes * (classes + 1));
 }
 
-void Panel::count(Runtime& runtime) {
+void LeaveOneOut::count(Runtime& runtime) {
   const std::size_t classes = votes_.classes();
   for (Record& record : records_) record.right = 0;
   std::ranges::fill(matrices_, 0.0);
@@ -227,23 +227,23 @@ void Panel::count(Runtime& runtime) {
   }
 }
 
-double Panel::update(Runtime& runtime) {
+double LeaveOneOut::update(Runtime& runtime) {
   const std::vector<ItemId> cuts = votes_.split_evenly((votes_.size() / kVotesPerTask) + 1);
   std::vector<double> changes(cuts.size() - 1);
   runtime.parallel_for(changes.size(), [&](std::size_t task) {
-    Hearing hearing(*this);
+    Item item_model(*this);
     double change = 0;
     for (ItemId item = cuts[task]; item < cuts[task + 1]; ++item) {
       if (!is_checked(item) || votes_.gold(item) != kNoClass || keeps_start(item)) continue;
-      hearing.open(item);
+      item_model.open(item);
       const auto row = posterior_.row(item);
-      const std::size_t listed = hearing.slots_.size();
+      const std::size_t listed = item_model.slots_.size();
       for (std::size_t place = 0; place < listed; ++place) {
-        change += std::abs(row[hearing.slots_[place]] - hearing.joint_[place]);
+        change += std::abs(row[item_model.slots_[place]] - item_model.joint_[place]);
       }
       std::ranges::fill(row, 0.0);
       for (std::size_t place = 0; place < listed; ++place) {
-        row[hearing.slots_[place]] = hearing.joint_[place];
+        row[item_model.slots_[place]] = item_model.joint_[place];
       }
     }
     changes[task] = change;
@@ -251,19 +251,19 @@ double Panel::update(Runtime& runtime) {
   return std::accumulate(changes.begin(), changes.end(), 0.0);
 }
 
-const Vote& Panel::vote_of(WorkerId worker, ItemId item) const {
-  return *std::ranges::lower_bound(votes_.on(item), voice(worker), {}, &Vote::worker);
+const Vote& LeaveOneOut::vote_of(WorkerId worker, ItemId item) const {
+  return *std::ranges::lower_bound(votes_.on(item), leader(worker), {}, &Vote::worker);
 }
 
-double Panel::tilt(double right, double votes) const {
+double LeaveOneOut::tilt(double right, double votes) const {
   // Rounding must not take a count past its bounds.
   right = std::clamp(right, 0.0, votes);
   const double wrong = votes - right + (kAccuracyPull * (1 - crowd_accuracy_));
   return (right + (kAccuracyPull * crowd_accuracy_)) / (wrong * odds(crowd_accuracy_));
 }
 
-void Panel::rates(const Record& record, double tilt, ClassId given, const double* own,
-                  Chances& out) const {
+void LeaveOneOut::rates(const Record& record, double tilt, ClassId given, const double* own,
+                        Chances& out) const {
   const std::size_t classes = votes_.classes();
   const double* const crowd = &crowd_[given * classes];
   const double* const diagonal = &crowd_[classes * classes];
@@ -286,9 +286,9 @@ void Panel::rates(const Record& record, double tilt, ClassId given, const double
   });
 }
 
-Panel::Chances Panel::chances_of_shared_error(WorkerId first, WorkerId second) const {
-  const Record& a = records_[voice(first)];
-  const Record& b = records_[voice(second)];
+LeaveOneOut::Chances LeaveOneOut::chances_of_shared_error(WorkerId first, WorkerId second) const {
+  const Record& a = records_[leader(first)];
+  const Record& b = records_[leader(second)];
   const double tilt_a = tilt(a.right, a.votes);
   const double tilt_b = tilt(b.right, b.votes);
   if (posterior_.is_sparse()) {
@@ -308,8 +308,8 @@ Panel::Chances Panel::chances_of_shared_error(WorkerId first, WorkerId second) c
   return chances;
 }
 
-void Panel::Hearing::choose_candidates() {
-  const auto row = panel_.posterior_.row(item_);
+void LeaveOneOut::Item::choose_candidates() {
+  const auto row = model_.posterior_.row(item_);
   slots_.resize(row.size());
   std::iota(slots_.begin(), slots_.end(), 0U);
   if (slots_.size() > kMostCandidates) {
@@ -319,25 +319,25 @@ void Panel::Hearing::choose_candidates() {
   }
   double rest = 1;
   for (std::size_t place = 0; place < slots_.size(); ++place) {
-    candidates_[place] = panel_.posterior_.class_at(item_, slots_[place]);
-    rest -= prior_[place] = panel_.prior_[candidates_[place]];
+    candidates_[place] = model_.posterior_.class_at(item_, slots_[place]);
+    rest -= prior_[place] = model_.prior_[candidates_[place]];
   }
-  prior_[slots_.size()] = panel_.posterior_.is_sparse() ? rest : 0;
+  prior_[slots_.size()] = model_.posterior_.is_sparse() ? rest : 0;
 }
 
-std::size_t Panel::Hearing::place_of(ClassId label) const {
-  if (!panel_.posterior_.is_sparse()) return label;
+std::size_t LeaveOneOut::Item::place_of(ClassId label) const {
+  if (!model_.posterior_.is_sparse()) return label;
   const auto listed = std::span(candidates_).first(slots_.size());
   return std::ranges::find(listed, label) - listed.begin();
 }
 
 // Up to a factor.
-Panel::Chances Panel::Hearing::likelihood(const Vote& vote) const {
-  const Record& record = panel_.records_[vote.worker];
-  const double tilt = panel_.tilt(record.right - panel_.posterior_.probability(item_, vote.label),
+LeaveOneOut::Chances LeaveOneOut::Item::likelihood(const Vote& vote) const {
+  const Record& record = model_.records_[vote.worker];
+  const double tilt = model_.tilt(record.right - model_.posterior_.probability(item_, vote.label),
                                   record.votes - 1.0);
   Chances chances;
-  const Habit habit = panel_.habit_of(vote.worker);
+  const Habit habit = model_.habit_of(vote.worker);
   if (habit == Habit::constant) {
     chances.fill(1);
     return chances;
@@ -345,22 +345,22 @@ Panel::Chances Panel::Hearing::likelihood(const Vote& vote) const {
   // A rule's matrix is the same for every true class. Its evidence is in how often it is right,
   // which would also let a lucky constant worker vouch for itself, so it is used only where needed.
   const bool is_telling_rule =
-      habit == Habit::rule && panel_.has_few_varied_ && panel_.prior_[vote.label] < 0.75;
-  if (!panel_.posterior_.is_sparse() && !is_telling_rule) {
-    panel_.rates(record, tilt, vote.label, panel_.posterior_.row(item_).data(), chances);
+      habit == Habit::rule && model_.has_few_varied_ && model_.prior_[vote.label] < 0.75;
+  if (!model_.posterior_.is_sparse() && !is_telling_rule) {
+    model_.rates(record, tilt, vote.label, model_.posterior_.row(item_).data(), chances);
     chances[slots_.size()] = 1;
     return chances;
   }
   chances.fill(1);
   if (const std::size_t place = place_of(vote.label); place < slots_.size()) {
-    chances[place] = tilt * odds(panel_.crowd_accuracy_) / odds(prior_[place]);
+    chances[place] = tilt * odds(model_.crowd_accuracy_) / odds(prior_[place]);
   }
   return chances;
 }
 
-void Panel::Hearing::open(ItemId item, ClassId gold) {
+void LeaveOneOut::Item::open(ItemId item, ClassId gold) {
   item_ = item;
-  prefetch_workers(panel_.votes_, item, panel_.records_);
+  prefetch_workers(model_.votes_, item, model_.records_);
   choose_candidates();
   const auto joint = std::span(joint_).first(slots_.size() + 1);
   joint_ = prior_;
@@ -369,10 +369,10 @@ void Panel::Hearing::open(ItemId item, ClassId gold) {
     joint_[place_of(gold)] = 1;
     return;
   }
-  if (!panel_.is_checked(item)) return;
+  if (!model_.is_checked(item)) return;
   // Products are fast, and logarithms take over before they could underflow.
   constexpr std::size_t kSafeProduct = 8;
-  const auto on_item = panel_.votes_.on(item);
+  const auto on_item = model_.votes_.on(item);
   Chances logs{};
   for (std::size_t at = 0; at < on_item.size(); ++at) {
     if (at > 0 && at % kSafeProduct == 0) {
@@ -390,11 +390,11 @@ void Panel::Hearing::open(ItemId item, ClassId gold) {
   softmax(joint);
 }
 
-Panel::Belief Panel::Hearing::without(WorkerId worker) const {
+LeaveOneOut::Belief LeaveOneOut::Item::without(WorkerId worker) const {
   const std::size_t listed = slots_.size();
   Belief belief{.chances = joint_};
-  if (panel_.is_checked(item_)) {
-    const Chances own = likelihood(panel_.vote_of(worker, item_));
+  if (model_.is_checked(item_)) {
+    const Chances own = likelihood(model_.vote_of(worker, item_));
     for (std::size_t k = 0; k < listed; ++k) belief.chances[k] /= own[k];
     normalise(std::span(belief.chances).first(listed + 1));
   }
@@ -407,8 +407,8 @@ Panel::Belief Panel::Hearing::without(WorkerId worker) const {
     belief.chance_variance += (ratio - 1) * (ratio - 1) * prior_cubes;
     drift += (ratio - 1) * prior_squares;
   };
-  double other_squares = panel_.prior_squares_;
-  double other_cubes = panel_.prior_cubes_;
+  double other_squares = model_.prior_squares_;
+  double other_cubes = model_.prior_cubes_;
   for (std::size_t k = 0; k < listed; ++k) {
     const double square = prior_[k] * prior_[k];
     add(belief.chances[k] / prior_[k], square, square * prior_[k]);
@@ -424,18 +424,18 @@ Panel::Belief Panel::Hearing::without(WorkerId worker) const {
   return belief;
 }
 
-ClassId Panel::Hearing::likeliest(const Belief& belief) const {
+ClassId LeaveOneOut::Item::likeliest(const Belief& belief) const {
   const auto listed = std::span(belief.chances).first(slots_.size());
   return candidates_[std::ranges::max_element(listed) - listed.begin()];
 }
 
-double Panel::Hearing::probability(const Belief& belief, ClassId label) const {
+double LeaveOneOut::Item::probability(const Belief& belief, ClassId label) const {
   const std::size_t place = place_of(label);
-  return belief.chances[place] * (place < slots_.size() ? 1 : panel_.prior_[label] / prior_[place]);
+  return belief.chances[place] * (place < slots_.size() ? 1 : model_.prior_[label] / prior_[place]);
 }
 
-Panel convene_panel(const Votes& votes, const Posterior& posterior, Runtime& runtime) {
-  return {one_vote_per_voice(votes, {}, runtime), find_clones(votes, runtime), posterior, runtime};
+LeaveOneOut fit_leave_one_out(const Votes& votes, const Posterior& posterior, Runtime& runtime) {
+  return {one_vote_per_group(votes, {}, runtime), find_clones(votes, runtime), posterior, runtime};
 }
 
 }  // namespace crowd

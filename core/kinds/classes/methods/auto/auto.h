@@ -6,7 +6,7 @@
 #include "core/kinds/classes/methods/auto/tuning.h"
 #include "core/kinds/classes/model/estimator.h"
 
-// The steps of method `auto`, in order; core/kinds/classes/methods/auto/auto.cpp describes them.
+// Method `auto`, for the callers that vary its constants or want its warning.
 namespace crowd {
 
 // The options max_iter and tol must be set.

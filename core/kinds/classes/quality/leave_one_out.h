@@ -27,7 +27,7 @@ void prefetch_workers(const Votes& votes, ItemId item, const std::vector<Entry>&
 // A worker's rates on an item are counted without that item (the zero-order collapsed update of
 // Asuncion et al. 2009) and shrunk towards the crowd's. Memory follows the votes: with many classes
 // a worker has one rate of right answers, and only workers with enough votes have a matrix.
-class Panel {
+class LeaveOneOut {
  public:
   static constexpr std::size_t kMostCandidates = 16;
   using Chances = std::array<double, kMostCandidates + 1>;
@@ -43,27 +43,27 @@ class Panel {
   };
 
   // One item under the model. Each thread needs its own.
-  class Hearing {
+  class Item {
    public:
-    explicit Hearing(const Panel& panel) : panel_(panel) {}
+    explicit Item(const LeaveOneOut& model) : model_(model) {}
 
-    void open(ItemId item) { open(item, panel_.votes_.gold(item)); }
+    void open(ItemId item) { open(item, model_.votes_.gold(item)); }
     // As if this were its pin.
     void open(ItemId item, ClassId gold);
-    // Given every vote but that of `worker`, who must have voted, and its twins.
+    // Given every vote but that of `worker`, who must have voted, and its clones.
     Belief without(WorkerId worker) const;
     double probability(const Belief& belief, ClassId label) const;
     // Among the item's candidates.
     ClassId likeliest(const Belief& belief) const;
 
    private:
-    friend class Panel;
+    friend class LeaveOneOut;
 
     void choose_candidates();
     std::size_t place_of(ClassId label) const;
     Chances likelihood(const Vote& vote) const;
 
-    const Panel& panel_;
+    const LeaveOneOut& model_;
     ItemId item_ = 0;
     std::vector<std::uint32_t> slots_;  // The candidates' places in the posterior's row.
     std::array<ClassId, kMostCandidates> candidates_{};
@@ -71,14 +71,15 @@ class Panel {
     Chances joint_{};
   };
 
-  // Worker w speaks as voices[w], so that copies count once. convene_panel() finds the voices.
-  Panel(const Votes& votes, std::vector<WorkerId> voices, const Posterior& start, Runtime& runtime);
+  // Worker w counts as leaders[w], so that a group of clones counts once.
+  LeaveOneOut(const Votes& votes, std::vector<WorkerId> leaders, const Posterior& start,
+              Runtime& runtime);
 
-  // One per item and voice.
+  // One per item and group of clones.
   const Votes& votes() const { return votes_; }
-  WorkerId voice(WorkerId worker) const { return has_twin_[worker] ? voices_[worker] : worker; }
-  bool has_twin(WorkerId worker) const { return has_twin_[worker]; }
-  // The vote of the voice of `worker`, who must have voted.
+  WorkerId leader(WorkerId worker) const { return has_clone_[worker] ? leaders_[worker] : worker; }
+  bool has_clone(WorkerId worker) const { return has_clone_[worker]; }
+  // The vote of the group of `worker`, who must have voted.
   const Vote& vote_of(WorkerId worker, ItemId item) const;
   const Posterior& posterior() const { return posterior_; }
   std::span<const double> prior() const { return prior_; }
@@ -89,11 +90,11 @@ class Panel {
     return votes_.on(item).size() > 1 || votes_.gold(item) != kNoClass;
   }
   // Whether the worker has enough checked votes, and they are all for one class.
-  bool gives_one_answer(WorkerId worker) const { return habit_of(voice(worker)) != Habit::varied; }
+  bool gives_one_answer(WorkerId worker) const { return habit_of(leader(worker)) != Habit::varied; }
   // Whether the item is unpinned, and only rules that give one class or abstain voted on it.
   bool is_among_rules(ItemId item) const;
   // The one voter of an unpinned item whose fellow voters are all constant, and so check nothing.
-  std::optional<WorkerId> only_witness(ItemId item) const;
+  std::optional<WorkerId> only_varying_voter(ItemId item) const;
   // Whether beliefs about so many items, with this total distance, are more than fitted noise.
   bool is_informative(double distance, double items) const {
     return distance > std::max(1e-6, 0.1 * items * (1 - prior_squares_));
@@ -110,13 +111,15 @@ class Panel {
     std::uint32_t matrix = kNoMatrix;
   };
 
-  // A rule gives one class on items of its choice. A constant voice gives it on nearly all items,
+  // A rule gives one class on items of its choice. A constant worker gives it on nearly all items,
   // while the others vary.
   enum class Habit : std::uint8_t { varied, rule, constant };
 
-  Habit habit_of(WorkerId voice) const { return habits_.empty() ? Habit::varied : habits_[voice]; }
+  Habit habit_of(WorkerId leader) const {
+    return habits_.empty() ? Habit::varied : habits_[leader];
+  }
   void find_habits(Runtime& runtime);
-  // Whether at least half of the votes, here and overall, are from voices with one answer. A
+  // Whether at least half of the votes, here and overall, are from workers with one answer. A
   // confusion model learns nothing from them, so the item keeps its start.
   bool keeps_start(ItemId item) const;
   // Sets the item's row to the shares of the voters who are not constant, if they are outnumbered.
@@ -131,8 +134,8 @@ class Panel {
              Chances& out) const;
 
   Votes votes_;
-  std::vector<WorkerId> voices_;
-  std::vector<bool> has_twin_;
+  std::vector<WorkerId> leaders_;
+  std::vector<bool> has_clone_;
   std::vector<Habit> habits_;    // Empty if all are varied.
   bool has_few_varied_ = false;  // Varied voices cast at most half of the checked votes.
   bool is_screened_ = false;     // One answer of one voice decides which items are checked.
@@ -146,7 +149,7 @@ class Panel {
   double prior_cubes_ = 0;
 };
 
-// The panel for a fit's posterior, in which each group of clones counts once.
-Panel convene_panel(const Votes& votes, const Posterior& posterior, Runtime& runtime);
+// The model for a fit's posterior, in which each group of clones counts once.
+LeaveOneOut fit_leave_one_out(const Votes& votes, const Posterior& posterior, Runtime& runtime);
 
 }  // namespace crowd

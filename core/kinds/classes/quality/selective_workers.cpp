@@ -1,4 +1,4 @@
-#include "core/kinds/classes/quality/by_answer.h"
+#include "core/kinds/classes/quality/selective_workers.h"
 
 #include <algorithm>
 #include <cmath>
@@ -40,25 +40,25 @@ Answer total_of(const Answers& answers) {
 }
 
 // Empty for the workers who can be neither a rule nor a screener.
-std::vector<Answers> count_answers(const Votes& votes, const Panel& panel, Runtime& runtime) {
+std::vector<Answers> count_answers(const Votes& votes, const LeaveOneOut& model, Runtime& runtime) {
   std::vector<std::uint32_t> unchecked(votes.workers());
   for (ItemId item = 0; item < votes.items(); ++item) {
     runtime.poll(1);
-    if (panel.is_checked(item)) continue;
+    if (model.is_checked(item)) continue;
     for (const Vote& vote : votes.on(item)) ++unchecked[vote.worker];
   }
   std::vector<bool> is_candidate(votes.workers());
   bool has_candidates = false;
   for (WorkerId worker = 0; worker < votes.workers(); ++worker) {
     runtime.poll(1);
-    is_candidate[worker] = unchecked[worker] >= kFewestToJudge || panel.gives_one_answer(worker);
+    is_candidate[worker] = unchecked[worker] >= kFewestToJudge || model.gives_one_answer(worker);
     has_candidates = has_candidates || is_candidate[worker];
   }
   std::vector<Answers> answers(has_candidates ? votes.workers() : 0);
   std::vector<std::uint32_t> on_item(votes.classes());
   for (ItemId item = 0; has_candidates && item < votes.items(); ++item) {
-    const ClassId likeliest = panel.posterior().verdict(item).label;
-    const bool is_among_rules = panel.is_among_rules(item);
+    const ClassId likeliest = model.posterior().verdict(item).label;
+    const bool is_among_rules = model.is_among_rules(item);
     const double others = std::max(1.0, static_cast<double>(votes.on(item).size()) - 1);
     for (const Vote& vote : votes.on(item)) ++on_item[vote.label];
     for (const auto [worker, label] : votes.on(item)) {
@@ -66,8 +66,8 @@ std::vector<Answers> count_answers(const Votes& votes, const Panel& panel, Runti
       if (!is_candidate[worker]) continue;
       Answer& answer = answers[worker][label];
       answer.votes += 1;
-      if (!panel.is_checked(item)) continue;
-      const double chance = panel.posterior().probability(item, label);
+      if (!model.is_checked(item)) continue;
+      const double chance = model.posterior().probability(item, label);
       answer.checked += 1;
       answer.right += chance;
       answer.doubt += chance * (1 - chance);
@@ -125,7 +125,7 @@ void set_accuracy(WorkerQuality& worker, const Answers& answers, const Answer& t
     if (answer.checked == 0) continue;
     const double trials = answer.checked + (kZ95 * kZ95);
     const double centre = (answer.right + (kZ95 * kZ95 / 2)) / trials;
-    // The panel's doubt about these items does not average out: it may lean one way on all.
+    // The leave-one-out doubt about these items does not average out: it may lean one way on all.
     const double lean = 2 * answer.doubt / answer.checked;
     low += covered * (centre - lean);
     high += covered * (centre + lean);
@@ -145,9 +145,9 @@ WorkerFlag flag_of_rule(const Answer& answer, double usual, double usual_vote) {
   const double room = (1 - usual) * answer.checked;
   const bool is_among_rules = 2 * answer.among_rules > answer.checked;
   // There its own vote sways the labels, so the other rules must also side with it beyond luck.
-  const bool is_seconded = answer.agreeing - (usual_vote * answer.checked) >
-                           2 * std::sqrt(answer.checked * usual_vote * (1 - usual_vote));
-  if (surplus > std::max(3 * luck, 0.2 * room) && (is_seconded || !is_among_rules))
+  const bool is_supported = answer.agreeing - (usual_vote * answer.checked) >
+                            2 * std::sqrt(answer.checked * usual_vote * (1 - usual_vote));
+  if (surplus > std::max(3 * luck, 0.2 * room) && (is_supported || !is_among_rules))
     return WorkerFlag::ok;
   // Where rules conflict, the votes seldom show which is right.
   if (is_among_rules && answer.right > 0.2 * answer.checked) {
@@ -159,11 +159,11 @@ WorkerFlag flag_of_rule(const Answer& answer, double usual, double usual_vote) {
 
 }  // namespace
 
-void assess_by_answer(const Votes& votes, const Panel& panel, std::span<WorkerQuality> workers,
-                      Runtime& runtime) {
-  const std::vector<Answers> all = count_answers(votes, panel, runtime);
+void assess_selective_workers(const Votes& votes, const LeaveOneOut& model,
+                              std::span<WorkerQuality> workers, Runtime& runtime) {
+  const std::vector<Answers> all = count_answers(votes, model, runtime);
   if (all.empty()) return;
-  const std::vector<double> label_shares = panel.label_shares(runtime);
+  const std::vector<double> label_shares = model.label_shares(runtime);
   const std::vector<std::uint32_t> by_class = votes.count_by_class();
   for (WorkerId id = 0; id < all.size(); ++id) {
     runtime.poll(1);
@@ -171,7 +171,7 @@ void assess_by_answer(const Votes& votes, const Panel& panel, std::span<WorkerQu
     const Answer total = total_of(answers);
     WorkerQuality& worker = workers[id];
     if (total.checked < kFewestToJudge || !worker.accuracy) continue;
-    if (answers.size() == 1 && panel.gives_one_answer(id)) {
+    if (answers.size() == 1 && model.gives_one_answer(id)) {
       set_accuracy(worker, answers, total);
       const ClassId label = answers.begin()->first;
       const double others = static_cast<double>(votes.size()) - total.votes;
@@ -180,7 +180,7 @@ void assess_by_answer(const Votes& votes, const Panel& panel, std::span<WorkerQu
     } else if (is_screener(answers, total)) {
       set_accuracy(worker, answers, total);
       const bool beats_guessing = *worker.accuracy_low > 1.0 / votes.classes();
-      if (panel.gives_one_answer(id) || worker.flag == WorkerFlag::constant) {
+      if (model.gives_one_answer(id) || worker.flag == WorkerFlag::constant) {
         worker.flag = beats_guessing ? WorkerFlag::ok : WorkerFlag::too_new;
       }
     }

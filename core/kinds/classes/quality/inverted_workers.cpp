@@ -1,4 +1,4 @@
-#include "core/kinds/classes/quality/swappers.h"
+#include "core/kinds/classes/quality/inverted_workers.h"
 
 #include <algorithm>
 #include <cmath>
@@ -6,7 +6,7 @@
 #include <numeric>
 #include <utility>
 
-#include "core/kinds/classes/quality/peer_review.h"
+#include "core/kinds/classes/quality/vote_checks.h"
 
 namespace crowd {
 namespace {
@@ -17,18 +17,18 @@ class CrossTable {
   explicit CrossTable(std::size_t classes)
       : classes_(classes), cells_(classes * classes), squares_(classes) {}
 
-  void add(const Review& review) {
+  void add(const CheckedVote& check) {
     for (std::size_t k = 0; k < classes_; ++k) {
-      const double chance = review.belief.chances[k];
-      cells_[(review.label * classes_) + k] += review.weight * chance;
-      squares_[k] += review.weight * chance * chance;
+      const double chance = check.belief.chances[k];
+      cells_[(check.label * classes_) + k] += check.weight * chance;
+      squares_[k] += check.weight * chance * chance;
     }
   }
 
   // Pearson's test, scaled for soft counts: is the dependence both certain and strong?
   bool is_dependent() const {
-    Panel::Chances given{};
-    Panel::Chances truth{};
+    LeaveOneOut::Chances given{};
+    LeaveOneOut::Chances truth{};
     for (std::size_t at = 0; at < cells_.size(); ++at) {
       given[at / classes_] += cells_[at];
       truth[at % classes_] += cells_[at];
@@ -64,11 +64,11 @@ class CrossTable {
 // one answer far more often than any two items do.
 class Coincidences {
  public:
-  void add(const Review& review) {
-    if (review.weight < 1 || seen_.size() == kEnoughItems) return;
-    const ClassId truth = review.hearing.likeliest(review.belief);
-    if (review.hearing.probability(review.belief, truth) > 0.5) {
-      seen_.emplace_back(truth, review.label);
+  void add(const CheckedVote& check) {
+    if (check.weight < 1 || seen_.size() == kEnoughItems) return;
+    const ClassId truth = check.item_model.likeliest(check.belief);
+    if (check.item_model.probability(check.belief, truth) > 0.5) {
+      seen_.emplace_back(truth, check.label);
     }
   }
 
@@ -102,12 +102,13 @@ class Coincidences {
 
 template <class Test>
 std::vector<WorkerId> dependent_among(std::span<const WorkerId> suspects, const Test& blank,
-                                      const Votes& votes, const Panel& panel, Runtime& runtime) {
+                                      const Votes& votes, const LeaveOneOut& model,
+                                      Runtime& runtime) {
   std::vector<Test> tests(suspects.size(), blank);
   std::vector<Test*> test_of(votes.workers());
   for (std::size_t at = 0; at < suspects.size(); ++at) test_of[suspects[at]] = &tests[at];
-  for_each_review(votes, panel, runtime, [&](const Review& review) {
-    if (Test* const test = test_of[review.worker]) test->add(review);
+  for_each_checked_vote(votes, model, runtime, [&](const CheckedVote& check) {
+    if (Test* const test = test_of[check.worker]) test->add(check);
   });
   std::vector<WorkerId> found;
   for (std::size_t at = 0; at < suspects.size(); ++at) {
@@ -119,13 +120,13 @@ std::vector<WorkerId> dependent_among(std::span<const WorkerId> suspects, const 
 
 }  // namespace
 
-std::vector<WorkerId> find_swappers(const Votes& votes, const Panel& panel,
-                                    std::span<const WorkerId> suspects, Runtime& runtime) {
+std::vector<WorkerId> find_inverted_workers(const Votes& votes, const LeaveOneOut& model,
+                                            std::span<const WorkerId> suspects, Runtime& runtime) {
   // With two classes, a swap is worse than chance.
   if (suspects.empty() || votes.classes() < 3) return {};
-  return panel.posterior().is_sparse()
-             ? dependent_among(suspects, Coincidences(), votes, panel, runtime)
-             : dependent_among(suspects, CrossTable(votes.classes()), votes, panel, runtime);
+  return model.posterior().is_sparse()
+             ? dependent_among(suspects, Coincidences(), votes, model, runtime)
+             : dependent_among(suspects, CrossTable(votes.classes()), votes, model, runtime);
 }
 
 }  // namespace crowd
