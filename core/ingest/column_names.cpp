@@ -6,24 +6,6 @@
 #include "core/base/text.h"
 
 namespace crowd {
-namespace {
-
-constexpr std::array<std::pair<std::string_view, Role>, 19> kUsualNames = {{
-    {"item", Role::item},        {"task", Role::item},      {"example", Role::item},
-    {"record", Role::item},      {"question", Role::item},  {"worker", Role::worker},
-    {"annotator", Role::worker}, {"rater", Role::worker},   {"judge", Role::worker},
-    {"coder", Role::worker},     {"labeler", Role::worker}, {"performer", Role::worker},
-    {"user", Role::worker},      {"label", Role::label},    {"answer", Role::label},
-    {"response", Role::label},   {"rating", Role::label},   {"class", Role::label},
-    {"category", Role::label},
-}};
-
-}  // namespace
-
-std::string_view role_name(Role role) {
-  constexpr std::array<std::string_view, 3> kNames = {"item", "worker", "label"};
-  return kNames[static_cast<std::size_t>(role)];
-}
 
 std::string plain_name(std::string_view column) {
   std::string name = ascii_lower(trim(column));
@@ -36,11 +18,15 @@ std::string plain_name(std::string_view column) {
   return name;
 }
 
-std::optional<Role> usual_role(std::string_view column) {
-  std::string name = plain_name(column);
-  if (name.ends_with("id")) name.resize(name.size() - 2);
-  for (const auto& [usual, role] : kUsualNames) {
-    if (usual == name) return role;
+bool is_usual_name(const SourceColumn& column, std::string_view name) {
+  std::string plain = plain_name(name);
+  if (plain.ends_with("id")) plain.resize(plain.size() - 2);
+  return plain == column.name || std::ranges::count(column.synonyms, plain) > 0;
+}
+
+std::optional<std::size_t> usual_role(std::string_view name) {
+  for (std::size_t role = 0; role < kVoteColumns.size(); ++role) {
+    if (is_usual_name(kVoteColumns[role], name)) return role;
   }
   return std::nullopt;
 }
@@ -54,7 +40,8 @@ HeaderRows::HeaderRows(const std::array<std::string, 3>& columns) {
 }
 
 bool HeaderRows::check(const std::array<std::string_view, 3>& cells) {
-  std::array<Role, 3> roles{};
+  constexpr std::array<std::size_t, 3> kRoles = {0, 1, 2};
+  std::array<std::size_t, 3> roles{};
   for (std::size_t at = 0; at < cells.size(); ++at) {
     const std::string name = plain_name(cells[at]);
     const auto* const own = std::ranges::find(names_, name);

@@ -9,19 +9,29 @@
 #include <vector>
 
 #include "core/base/value.h"
+#include "core/engine/kind.h"
 #include "core/ingest/input_problem.h"
 
 namespace crowd {
 
-enum class Role : std::uint8_t { item, worker, label };
-constexpr std::array<Role, 3> kRoles = {Role::item, Role::worker, Role::label};
+inline constexpr auto kItemSynonyms =
+    std::to_array<std::string_view>({"task", "example", "record", "question"});
+inline constexpr auto kWorkerSynonyms = std::to_array<std::string_view>(
+    {"annotator", "rater", "judge", "coder", "labeler", "performer", "user"});
+inline constexpr auto kLabelSynonyms =
+    std::to_array<std::string_view>({"answer", "response", "rating", "class", "category"});
 
-// Also the name of the role's option.
-std::string_view role_name(Role role);
+inline constexpr SourceColumn kItemColumn{"item", kItemSynonyms};
+inline constexpr SourceColumn kWorkerColumn{"worker", kWorkerSynonyms};
+inline constexpr SourceColumn kLabelColumn{"label", kLabelSynonyms};
+inline constexpr std::array kVoteColumns = {kItemColumn, kWorkerColumn, kLabelColumn};
+
 // Without case, spaces, underscores and a byte order mark.
 std::string plain_name(std::string_view column);
-// The role that a column of this name usually has, such as worker for "Annotator ID".
-std::optional<Role> usual_role(std::string_view column);
+// Whether `name` is a usual one for that column, as "Annotator ID" is for the worker.
+bool is_usual_name(const SourceColumn& column, std::string_view name);
+// The place in kVoteColumns of the column for which `name` is usual.
+std::optional<std::size_t> usual_role(std::string_view name);
 
 // Finds the header rows that joining files, or importing twice, leaves among the votes.
 class HeaderRows {
@@ -49,7 +59,7 @@ class HeaderRows {
   std::uint64_t count() const { return count_; }
   void report(InputProblems& problems) const;
 
-  // Nearly every vote fails this.
+  // A quick test that nearly every vote fails: whether the value could be a column's name.
   bool may_be_name(const Value& value) const {
     if (!value.is_text() || value.bytes().empty() || value.bytes().size() > longest_) return false;
     return names_end_in_digits_ || value.bytes().back() > '9' || value.bytes().back() < '0';

@@ -1,14 +1,87 @@
 #include "extension/source/columns.h"
 
 #include <algorithm>
+#include <array>
 #include <initializer_list>
 
 #include "core/base/text.h"
 #include "core/ingest/column_names.h"
-#include "extension/source/import_accidents.h"
+#include "core/ingest/key.h"
+#include "core/kinds/classes/tables/kind.h"
 
 namespace crowd {
 namespace {
+
+struct Separator {
+  char mark;
+  std::string_view name;
+  std::string_view commands;
+};
+
+constexpr std::array<Separator, 4> kSeparators = {{
+    // Newer shells drop a bare semicolon from the end of a command.
+    {';', "semicolons", ".mode csv, .separator ';' and then .import FILE TABLE"},
+    {'\t', "tabs", ".mode tabs and then .import FILE TABLE"},
+    {',', "commas", ".import --csv FILE TABLE"},
+    {'|', "bars", ".mode csv, .separator | and then .import FILE TABLE"},
+}};
+
+bool starts_a_header(std::string_view cell) {
+  const std::string_view first = cell.substr(0, cell.find_first_of(";\t,|"));
+  return usual_role(first).has_value() || plain_name(first) == "id";
+}
+
+// How many rows down the real header lies, or 0.
+int rows_to_header(sqlite3* db, const FromClause& from, std::size_t columns) {
+  Statement rows = from.select(db, "*", "LIMIT 10");
+  for (int row = 1; rows.step(); ++row) {
+    std::size_t headings = 0;
+    for (std::size_t column = 0; column < columns; ++column) {
+      const Value cell = rows.column(static_cast<int>(column));
+      headings += cell.is_text() && starts_a_header(cell.bytes()) ? 1 : 0;
+    }
+    if (headings >= std::min<std::size_t>(columns, 2)) return row;
+  }
+  return 0;
+}
+
+// For a source whose columns were not found: what seems to have gone wrong and its cure, in whole
+// sentences, or nothing.
+std::string diagnose_import(sqlite3* db, const FromClause& from,
+                            const std::vector<std::string>& columns, bool read_as_wide) {
+  const std::string& first = columns.front();
+  if (first.starts_with("\xFF\xFE") || first.starts_with("\xFE\xFF")) {
+    return "The file seems to be UTF-16: save it as UTF-8, drop the table and import it again.";
+  }
+  if (std::ranges::any_of(columns, [](const std::string& name) {
+        return trim(name).find('\r') != std::string_view::npos;
+      })) {
+    return "The file's lines seem to end in a bare CR, as on old Macs: drop the table and import "
+           R"(again with .import --csv "|tr '\\r' '\\n' <FILE" TABLE.)";
+  }
+  if (const int skip = rows_to_header(db, from, columns.size())) {
+    return concat("A title row seems to have been taken as the header: drop the table and import ",
+                  "again with .import --csv --skip ", skip, " FILE TABLE.");
+  }
+  for (const Separator& separator : kSeparators) {
+    if (columns.size() > 1 || first.find(separator.mark) == std::string::npos) continue;
+    return concat("The file seems to have been imported with the wrong separator, as it uses ",
+                  separator.name, ": drop the table and import again with ", separator.commands,
+                  ".");
+  }
+  const auto has = [&](const SourceColumn& column) {
+    return std::ranges::any_of(columns,
+                               [&](const auto& name) { return is_usual_name(column, name); });
+  };
+  if (!has(kItemColumn) && !number_of(first).is_null()) {
+    return "The file seems to have no header row: drop the table, create it with the columns item, "
+           "worker and label, and import again.";
+  }
+  if (!read_as_wide && columns.size() >= 3 && !has(kWorkerColumn) && !has(kLabelColumn)) {
+    return "If it is a wide sheet, with one column per worker, pass layout=wide.";
+  }
+  return {};
+}
 
 using Names = std::vector<std::string>;
 
@@ -57,24 +130,25 @@ class FreeColumns {
 
   // The one free column that `matches`; empty if there is none.
   template <class Matches>
-  std::string take_only(Role role, const Matches& matches) {
+  std::string take_only(const SourceColumn& role, const Matches& matches) {
     Names candidates;
     std::ranges::copy_if(free_, std::back_inserter(candidates), matches);
     if (candidates.size() < 2) return candidates.empty() ? "" : take(candidates.front());
     refuse("ambiguous_column", listed(candidates),
-           concat("several columns of ", title_, " could be the ", role_name(role), ": ",
-                  listed(candidates), "; choose one, as in ", role_name(role), "=",
+           concat("several columns of ", title_, " could be the ", role.name, ": ",
+                  listed(candidates), "; choose one, as in ", role.name, "=",
                   quote_name(candidates.front()), " (", overview(), ")"));
   }
 
-  std::string take_usual(Role role) {
-    std::string column = take_only(
-        role, [&](const std::string& name) { return plain_name(name) == role_name(role); });
+  std::string take_usual(const SourceColumn& role) {
+    std::string column =
+        take_only(role, [&](const std::string& name) { return plain_name(name) == role.name; });
     if (!column.empty()) return column;
-    return take_only(role, [&](const std::string& name) { return usual_role(name) == role; });
+    return take_only(role, [&](const std::string& name) { return is_usual_name(role, name); });
   }
 
-  std::string take_called(Role role, std::initializer_list<std::string_view> plain_names) {
+  std::string take_called(const SourceColumn& role,
+                          std::initializer_list<std::string_view> plain_names) {
     return take_only(role, [&](const std::string& name) {
       return std::ranges::find(plain_names, plain_name(name)) != plain_names.end();
     });
@@ -97,8 +171,8 @@ void find_wide_columns(FreeColumns& free, const Options& options, VoteColumns& c
     }
     columns.workers.push_back(column);
   }
-  if (columns.item.empty()) columns.item = free.take_usual(Role::item);
-  if (columns.item.empty()) columns.item = free.take_called(Role::item, {"id"});
+  if (columns.item.empty()) columns.item = free.take_usual(kItemColumn);
+  if (columns.item.empty()) columns.item = free.take_called(kItemColumn, {"id"});
   if (!options.has("workers")) columns.workers = free.names();
 }
 
@@ -122,20 +196,20 @@ VoteColumns find_vote_columns(sqlite3* db, const Source& source, const FromClaus
   columns.by = named("by");
   columns.time = named("time");
   columns.gold = named("gold_column");
-  const std::array slots = {&columns.item, &columns.worker, &columns.label};
-  const auto slot = [&](Role role) -> std::string& { return *slots[static_cast<int>(role)]; };
-  for (const Role role : kRoles) slot(role) = named(role_name(role));
+  const std::span<const SourceColumn> roles = kClassesKind.columns;
+  const std::array found = {&columns.item, &columns.worker, &columns.label};
+  for (std::size_t at = 0; at < roles.size(); ++at) *found[at] = named(roles[at].name);
 
   const bool wide = options.text("layout") == "wide";
   if (wide) find_wide_columns(free, options, columns);
-  for (const Role role : kRoles) {
-    if (!wide && slot(role).empty()) slot(role) = free.take_usual(role);
+  for (std::size_t at = 0; at < roles.size() && !wide; ++at) {
+    if (found[at]->empty()) *found[at] = free.take_usual(roles[at]);
   }
   Names lacking;
-  for (const Role role : kRoles) {
-    if (!slot(role).empty() || (wide && role != Role::item)) continue;
-    if (!wide && source.query && names.size() == 3) slot(role) = free.take_first();
-    if (slot(role).empty()) lacking.emplace_back(role_name(role));
+  for (std::size_t at = 0; at < (wide ? 1 : roles.size()); ++at) {
+    if (!found[at]->empty()) continue;
+    if (!wide && source.query && names.size() == roles.size()) *found[at] = free.take_first();
+    if (found[at]->empty()) lacking.emplace_back(roles[at].name);
   }
   if (!lacking.empty()) {
     const std::string accident = diagnose_import(db, from, names, wide);
@@ -162,12 +236,12 @@ GoldColumns find_gold_columns(const Source& gold, const Names& names, const Vote
   columns.by = free.take(free.lookup(votes.by));
   const bool only_two = free.names().size() == 2;
   columns.item = free.take(free.lookup(votes.item));
-  if (columns.item.empty()) columns.item = free.take_usual(Role::item);
+  if (columns.item.empty()) columns.item = free.take_usual(kItemColumn);
   columns.label = free.take(free.lookup(votes.label));
-  if (columns.label.empty()) columns.label = free.take_usual(Role::label);
-  if (columns.item.empty()) columns.item = free.take_called(Role::item, {"id"});
+  if (columns.label.empty()) columns.label = free.take_usual(kLabelColumn);
+  if (columns.item.empty()) columns.item = free.take_called(kItemColumn, {"id"});
   if (columns.label.empty()) {
-    columns.label = free.take_called(Role::label, {"truth", "gold", "truelabel", "goldlabel"});
+    columns.label = free.take_called(kLabelColumn, {"truth", "gold", "truelabel", "goldlabel"});
   }
   if (only_two && columns.item.empty()) columns.item = free.take_first();
   if (only_two && columns.label.empty()) columns.label = free.take_first();

@@ -3,7 +3,8 @@
 #include <cstdint>
 #include <memory>
 
-#include "extension/source/fit_cache.h"
+#include "core/base/error.h"
+#include "core/kinds/classes/fitting.h"
 #include "extension/sqlite/row_scanner.h"
 
 namespace crowd {
@@ -26,7 +27,16 @@ using SharedConnection = std::shared_ptr<Connection>;
 // Counts one level of nesting while it lives. A view over itself would overflow the stack.
 class NestingGuard {
  public:
-  explicit NestingGuard(Connection& connection);
+  explicit NestingGuard(Connection& connection) : connection_(connection) {
+    constexpr int kDeepest = 8;
+    if (connection.open_sources == kDeepest) {
+      throw Error(
+          "sources are nested over the limit of 8 deep; does a view refer to itself? If not, "
+          "store an inner result in a table",
+          ErrorCode::over_limit);
+    }
+    ++connection.open_sources;
+  }
   NestingGuard(const NestingGuard&) = delete;
   NestingGuard& operator=(const NestingGuard&) = delete;
   ~NestingGuard() { --connection_.open_sources; }

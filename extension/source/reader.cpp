@@ -10,7 +10,7 @@
 #include "core/kinds/classes/input/reference.h"
 #include "core/kinds/classes/registry.h"
 #include "extension/source/columns.h"
-#include "extension/source/job.h"
+#include "extension/source/query_context.h"
 #include "extension/source/wide_sheet.h"
 
 namespace crowd {
@@ -35,32 +35,33 @@ class Reader {
       : connection_(connection),
         source_(source),
         request_(request),
-        job_(connection.db, request.options),
+        context_(connection.db, request.options),
         from_(open_source(connection.db, source)),
         columns_(find_vote_columns(connection.db, source, from_, request.options)),
         headers_({columns_.item, columns_.worker, columns_.label}) {}
 
-  Study read() && {
-    study_.options = request_.options;
-    study_.options.merge(columns_.as_options());
+  GroupedData read() && {
+    inputs_.request = request_;
+    inputs_.options = request_.options;
+    inputs_.options.merge(columns_.as_options());
     if (columns_.by.empty()) collector_for({});
     if (columns_.workers.empty()) {
       read_long();
     } else {
       read_wide();
     }
-    headers_.report(study_.problems);
+    headers_.report(inputs_.problems);
     if (request_.options.has("gold")) read_gold();
     finish_groups();
     report_gold();
     report_reference();
     if (columns_.by.empty()) {
-      Dataset& data = study_.groups.front().data;
+      Dataset& data = inputs_.groups.front().data;
       data.skipped += headers_.count();
-      data.problems.insert(data.problems.begin(), study_.problems.begin(), study_.problems.end());
-      study_.problems.clear();
+      data.problems.insert(data.problems.begin(), inputs_.problems.begin(), inputs_.problems.end());
+      inputs_.problems.clear();
     }
-    return std::move(study_);
+    return std::move(inputs_);
   }
 
  private:
@@ -74,7 +75,7 @@ class Reader {
     if (spelling == spellings_.size()) spellings_.push_back({group_keys_.intern(key_of(key))});
     ++spellings_[spelling].rows;
     const std::uint32_t group = spellings_[spelling].group;
-    if (group == collectors_.size()) collectors_.emplace_back(request_.rules, job_.context());
+    if (group == collectors_.size()) collectors_.emplace_back(request_.rules, context_.get());
     return collectors_[group];
   }
 
@@ -125,7 +126,7 @@ class Reader {
             if (guessed) odd_columns.see(at, label);
           }
         });
-    odd_columns.report(study_.problems);
+    odd_columns.report(inputs_.problems);
   }
 
   // Gold that has the by= column goes to its group; other gold serves them all.
@@ -154,27 +155,27 @@ class Reader {
                               is_plainer_spelling(keys[at], keys[chosen]));
       if (is_better) chosen = at;
     }
-    study_.groups.reserve(collectors_.size());
-    for (const std::uint32_t group : key_order(group_keys_.values(), job_.context())) {
-      job_.context().poll();
+    inputs_.groups.reserve(collectors_.size());
+    for (const std::uint32_t group : key_order(group_keys_.values(), context_.get())) {
+      context_.get().poll();
       const bool named = !group_keys_.values()[group].is_null();
       Gold* const gold = gold_.empty() ? nullptr : &gold_[gold_.size() == 1 ? 0 : group];
       Dataset data = Collector(std::move(collectors_[group])).finish(gold);
       // A blank line is no group.
       if (!named && !columns_.by.empty() && data.items.empty()) {
-        study_.problems.insert(study_.problems.end(), data.problems.begin(), data.problems.end());
+        inputs_.problems.insert(inputs_.problems.end(), data.problems.begin(), data.problems.end());
         continue;
       }
-      study_.groups.push_back(
-          {OwnedValue(named ? keys[best[group]] : Value()), std::move(data), request_.estimator});
+      inputs_.groups.emplace_back(named ? keys[best[group]] : Value(), std::move(data),
+                                  request_.estimator);
     }
   }
 
   void report_gold() {
     const Options& options = request_.options;
     const auto first = std::ranges::find_if(
-        study_.groups, [](const Group& group) { return !group.data.items.empty(); });
-    if (first == study_.groups.end() || (!options.has("gold") && columns_.gold.empty())) return;
+        inputs_.groups, [](const Group& group) { return !group.data.items.empty(); });
+    if (first == inputs_.groups.end() || (!options.has("gold") && columns_.gold.empty())) return;
     std::uint64_t matched = 0;
     std::uint64_t unmatched = 0;
     std::string example;
@@ -186,18 +187,18 @@ class Reader {
       }
     }
     if (unmatched > 0 && matched == 0) {
-      study_.problems.push_back(
+      inputs_.problems.push_back(
           {"gold_unmatched", Severity::error, unmatched, example,
            concat("no row of the gold ", quote(options.text("gold")), " matches an item: it has ",
                   "items such as ", example, ", and the source such as ",
                   describe(first->data.items[0]), "; give both the same ids")});
     } else if (unmatched > 0) {
-      study_.problems.push_back({"gold_unmatched", Severity::warning, unmatched, example,
-                                 "gold for items that the source lacks is not used"});
-    } else if (std::ranges::all_of(study_.groups,
+      inputs_.problems.push_back({"gold_unmatched", Severity::warning, unmatched, example,
+                                  "gold for items that the source lacks is not used"});
+    } else if (std::ranges::all_of(inputs_.groups,
                                    [](const Group& group) { return group.data.gold.empty(); })) {
-      study_.problems.push_back({"gold_empty", Severity::warning, 1, "",
-                                 "the gold holds no usable answer, so the fit goes without"});
+      inputs_.problems.push_back({"gold_empty", Severity::warning, 1, "",
+                                  "the gold holds no usable answer, so the fit goes without"});
     }
   }
 
@@ -205,13 +206,13 @@ class Reader {
     const ReadingRules& rules = request_.rules;
     if (rules.reference.empty() || !rules.reference_must_vote) return;
     std::vector<const Dataset*> groups;
-    groups.reserve(study_.groups.size());
-    for (const Group& group : study_.groups) groups.push_back(&group.data);
-    if (auto problem = unknown_reference(groups, rules, job_.context())) {
-      study_.problems.push_back(std::move(*problem));
+    groups.reserve(inputs_.groups.size());
+    for (const Group& group : inputs_.groups) groups.push_back(&group.data);
+    if (auto problem = unknown_reference(groups, rules, context_.get())) {
+      inputs_.problems.push_back(std::move(*problem));
       return;
     }
-    for (Group& group : study_.groups) {
+    for (Group& group : inputs_.groups) {
       const std::vector<bool>& workers = group.data.votes.reference()->workers;
       if (workers.empty() || std::ranges::count(workers, true) > 0) continue;
       group.data.problems.push_back(
@@ -223,7 +224,7 @@ class Reader {
   Connection& connection_;
   const Source& source_;
   const Request& request_;
-  Job job_;
+  QueryContext context_;
   FromClause from_;
   VoteColumns columns_;
   HeaderRows headers_;
@@ -232,30 +233,30 @@ class Reader {
   Interner group_keys_;
   std::deque<Collector> collectors_;
   std::vector<Gold> gold_;  // One for all groups, or one for each and one for unknown groups.
-  Study study_;
+  GroupedData inputs_;
 };
 
 }  // namespace
 
-Study read_source(Connection& connection, const Source& source, const Request& request) {
+GroupedData read_source(Connection& connection, const Source& source, const Request& request) {
   const NestingGuard nesting(connection);
-  Study study = Reader(connection, source, request).read();
-  throw_first_error(study.problems);
-  for (const Group& group : study.groups) {
-    naming_group(study, group, [&] { throw_first_error(group.data.problems); });
+  GroupedData inputs = Reader(connection, source, request).read();
+  throw_first_error(inputs.problems);
+  for (const Group& group : inputs.groups) {
+    naming_group(inputs.options, group, [&] { throw_first_error(group.data.problems); });
   }
-  return study;
+  return inputs;
 }
 
-Study check_source(Connection& connection, const Source& source, const Request& request) {
+GroupedData check_source(Connection& connection, const Source& source, const Request& request) {
   const NestingGuard nesting(connection);
-  Study study;
+  GroupedData inputs;
   try {
-    study = Reader(connection, source, request).read();
+    inputs = Reader(connection, source, request).read();
   } catch (const ProblemError& error) {
-    study = {request.options, {}, {error.problem()}};
+    inputs = {request, request.options, {}, {error.problem()}};
   }
-  for (Group& group : study.groups) {
+  for (Group& group : inputs.groups) {
     try {
       check_feasible(*request.estimator, group.data.votes, request.options.bytes("max_memory"));
     } catch (const Error& error) {
@@ -263,10 +264,35 @@ Study check_source(Connection& connection, const Source& source, const Request& 
                                      std::string(request.estimator->name), error.what()});
     }
   }
-  if (!study.problems.empty()) {
-    study.groups.emplace(study.groups.begin())->data.problems = std::move(study.problems);
+  if (!inputs.problems.empty()) {
+    inputs.groups.emplace(inputs.groups.begin())->data.problems = std::move(inputs.problems);
   }
-  return study;
+  return inputs;
+}
+
+void read_history_table(Connection& connection, const Source& table, std::string_view by,
+                        History& history) {
+  const FromClause from = open_source(connection.db, table);
+  const std::vector<std::string> names = from.column_names(connection.db);
+  std::vector<std::string> columns;
+  const auto take = [&](std::string_view wanted) {
+    const auto found = std::ranges::find(names, plain_name(wanted), plain_name);
+    if (found != names.end()) columns.push_back(*found);
+    return found != names.end();
+  };
+  for (const std::string_view wanted : {"worker", "true_label", "given_label", "count"}) {
+    if (take(wanted)) continue;
+    throw ProblemError({"missing_column", Severity::error, 1, std::string(wanted),
+                        concat("the history ", table.title(), " has no column ", wanted,
+                               "; it must be a model, or have worker_confusion's columns worker, ",
+                               "true_label, given_label and count")});
+  }
+  const bool grouped = !by.empty() && (take(by) || take("group_key"));
+  const NestingGuard nesting(connection);
+  connection.scanner.scan(connection.db, from, columns, [&](Arguments row) {
+    history.add(grouped ? read_value(row[4]) : Value(), read_value(row[0]), read_value(row[1]),
+                read_value(row[2]), read_value(row[3]));
+  });
 }
 
 }  // namespace crowd

@@ -108,4 +108,15 @@ FromClause open_source(sqlite3* db, const Source& source) {
                      "make a view over it, or use crowd_sql('SELECT * FROM ...')"));
 }
 
+std::optional<Table> find_model(sqlite3* db, const Source& source) {
+  if (source.query) return std::nullopt;
+  const Table table = locate_table(db, source.name, source.home_schema);
+  if (table.kind != TableKind::virtual_table) return std::nullopt;
+  // Judged by its declaration, since opening another module's table would run that module.
+  Statement declared(db, concat("SELECT 1 FROM ", quote_name(table.schema), ".sqlite_master WHERE ",
+                                "name = ?1 AND ", "lower(sql) GLOB '*using*crowd_model*(*'"));
+  if (!declared.bind(1, table.name).step()) return std::nullopt;
+  return table;
+}
+
 }  // namespace crowd

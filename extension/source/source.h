@@ -42,4 +42,7 @@ Table locate_table(sqlite3* db, std::string_view name, std::string_view home_sch
 // not reach, and SQLite checks that only inside a view.
 FromClause open_source(sqlite3* db, const Source& source);
 
+// The crowd_model table that the source names, if it names one.
+std::optional<Table> find_model(sqlite3* db, const Source& source);
+
 }  // namespace crowd

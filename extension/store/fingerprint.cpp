@@ -48,7 +48,7 @@ Fingerprint Fingerprint::of(const Group& group, Runtime& runtime) {
   for (std::uint64_t& hash : classes) hash = mix_bits(hash + 1);  // Unlike a worker of that name.
   const auto class_hash = [&](ClassId label) { return label == kNoClass ? 0 : classes[label]; };
 
-  Fingerprint print{std::vector<std::int64_t>(data.items.size())};
+  Fingerprint fingerprint{std::vector<std::int64_t>(data.items.size())};
   for (ItemId item = 0; item < data.items.size(); ++item) {
     runtime.poll(1);
     std::uint64_t hash = chain(hash_of(data.items[item]), class_hash(data.pin_of(item)));
@@ -59,7 +59,7 @@ Fingerprint Fingerprint::of(const Group& group, Runtime& runtime) {
     }
     const Reference* const reference = data.votes.reference();
     if (reference != nullptr && item < data.votes.items() && reference->decides[item]) ++hash;
-    print.items[item] = static_cast<std::int64_t>(hash);
+    fingerprint.items[item] = static_cast<std::int64_t>(hash);
     whole += chain(hash, class_hash(data.gold_of(item)));
   }
   for (const InputProblem& problem : data.problems) {
@@ -68,13 +68,13 @@ Fingerprint Fingerprint::of(const Group& group, Runtime& runtime) {
     }
   }
   whole = chain(whole, hash_of(group.history, runtime));
-  if (group.borrowed) {
-    for (const auto& [name, block] : group.borrowed->parameters.blocks()) {
+  if (group.pretrained) {
+    for (const auto& [name, block] : group.pretrained->parameters.blocks()) {
       whole = chain(chain(whole, hash_bytes(name)), hash_of(block.values, runtime));
     }
   }
-  print.whole = static_cast<std::int64_t>(whole);
-  return print;
+  fingerprint.whole = static_cast<std::int64_t>(whole);
+  return fingerprint;
 }
 
 }  // namespace crowd

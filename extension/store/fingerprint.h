@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "extension/source/study.h"
+#include "core/kinds/classes/result.h"
 
 namespace crowd {
 
@@ -11,7 +11,7 @@ namespace crowd {
 // store them, so the recipe is part of the format.
 struct Fingerprint {
   std::vector<std::int64_t> items;  // Per item: of its key, its votes and its pin.
-  std::int64_t whole = 0;           // Also of the gold, the history and borrowed parameters.
+  std::int64_t whole = 0;           // Also of the gold, the history and pretrained parameters.
 
   static Fingerprint of(const Group& group, Runtime& runtime);
 };

@@ -3,7 +3,7 @@
 namespace crowd {
 namespace {
 
-using enum Holds;
+using enum FieldType;
 
 constexpr auto kInfo = std::to_array<Field>({
     {"format", integer},
@@ -111,19 +111,19 @@ constexpr std::string_view kByPosition = ", PRIMARY KEY (fit, position)) WITHOUT
 
 }  // namespace
 
-std::string_view declared_type(Holds holds) {
-  switch (holds) {
-    case Holds::anything:
-    case Holds::key:
+std::string_view declared_type(FieldType type) {
+  switch (type) {
+    case FieldType::anything:
+    case FieldType::key:
       return "";
-    case Holds::row_id:
+    case FieldType::row_id:
       return "INTEGER PRIMARY KEY";
-    case Holds::real:
-    case Holds::real_or_null:
-    case Holds::share_or_null:
+    case FieldType::real:
+    case FieldType::real_or_null:
+    case FieldType::share_or_null:
       return "REAL";
-    case Holds::text:
-    case Holds::text_or_null:
+    case FieldType::text:
+    case FieldType::text_or_null:
       return "TEXT";
     default:
       return "INTEGER";

@@ -9,11 +9,11 @@
 namespace crowd {
 
 constexpr std::int64_t kModelFormat = 1;
-// Of a fit or a generation, so that counting on cannot overflow.
+// The limit on a fit's id and on the generation, so that adding 1 cannot overflow.
 constexpr std::int64_t kLargestId = std::int64_t{1} << 62;
 
 // What a column may hold. Whatever is read is checked against it.
-enum class Holds : std::uint8_t {
+enum class FieldType : std::uint8_t {
   anything,
   key,  // Anything but NULL.
   row_id,
@@ -27,11 +27,11 @@ enum class Holds : std::uint8_t {
   text_or_null,
 };
 
-std::string_view declared_type(Holds holds);
+std::string_view declared_type(FieldType type);
 
 struct Field {
   std::string_view name;
-  Holds holds;
+  FieldType type;
 };
 
 struct Layout {
@@ -47,7 +47,7 @@ inline constexpr std::array kShadowTables = {&kInfoTable,      &kFitsTable,    &
                                              &kWorkersTable,   &kClassesTable, &kConfusionTable,
                                              &kParametersTable};
 
-// The items table starts with crowd_truth's columns and group_key, which are the model's own.
+// The first so many columns of the items table, up to group_key, are those that the model shows.
 constexpr std::size_t kModelColumns = 11;
 
 }  // namespace crowd

@@ -11,42 +11,37 @@
 namespace crowd {
 namespace {
 
-constexpr std::array<ColumnSpec, kModelColumns> kColumns = {{
-    {"item", ColumnKind::item},
-    {"label", ColumnKind::label},
-    {"confidence"},
-    {"tied"},
-    {"votes"},
-    {"agreeing"},
-    {"runner_up", ColumnKind::label},
-    {"entropy"},
-    {"is_gold"},
-    {"label_number"},
-    {"group_key", ColumnKind::group},
-}};
-
 // In a plan's number: the last value is the list of an IN on item.
 constexpr int kHasList = 1;
 constexpr double kScanCost = 1e6;
 constexpr double kListRows = 25;
 
 bool finds_item(const Plan::Condition& condition) {
-  return condition.column == 0 && condition.test != Test::differs;
+  return condition.column == 0 && condition.test != Match::differs;
 }
 
 std::vector<std::string_view> column_names() {
-  std::vector<std::string_view> names(kColumns.size());
-  std::ranges::transform(kColumns, names.begin(), &ColumnSpec::name);
+  std::vector<std::string_view> names;
+  for (const ColumnSpec& column : model_columns()) names.push_back(column.name);
   names.emplace_back("id");
   return names;
 }
 
 }  // namespace
 
-std::span<const ColumnSpec> model_columns() { return kColumns; }
+std::array<ColumnSpec, kModelColumns> model_columns() {
+  const auto shown = relation_stored_in(kItemsTable).columns;
+  std::array<ColumnSpec, kModelColumns> columns;
+  for (std::size_t at = 0; at < kModelColumns; ++at) {
+    const std::string_view name = kItemsTable.fields[at].name;
+    const auto found = std::ranges::find(shown, name, &ColumnSpec::name);
+    columns[at] = {name, found != shown.end() ? found->kind : ColumnKind::group};
+  }
+  return columns;
+}
 
 void choose_model_plan(sqlite3_index_info& info) {
-  Plan::choose(info, kColumns, 0);
+  Plan::choose(info, model_columns(), 0);
   const Plan plan = Plan::decode(info.idxNum, info.idxStr);
   if (std::ranges::any_of(plan.conditions, finds_item)) return;
   for (int index = 0; index < info.nConstraint; ++index) {
@@ -80,7 +75,7 @@ void ModelReader::check_generation() {
 }
 
 Value ModelReader::literal_key(const Value& value, std::size_t column) {
-  if (kColumns[column].kind != ColumnKind::label || !value.is_text()) return key_of(value);
+  if (columns_[column].kind != ColumnKind::label || !value.is_text()) return key_of(value);
   if (!label_case_) {
     ShadowRows fits(shadow_, kFitsTable, {"options"});
     label_case_ = case_rule_named(fits.step() ? Options::parse(fits[0].bytes()).text("case") : "");
@@ -109,7 +104,7 @@ void ModelReader::start(int plan_number, const char* plan_text, Arguments values
   literals_.clear();
   for (std::size_t at = 0; at < plan_.conditions.size(); ++at) {
     const Plan::Condition& condition = plan_.conditions[at];
-    if (condition.test == Test::lookup) continue;  // SQLite checks those itself.
+    if (condition.test == Match::lookup) continue;  // SQLite checks those itself.
     literals_.push_back(
         {condition, OwnedValue(literal_key(read_value(values[at]), condition.column))});
   }
@@ -145,7 +140,7 @@ bool ModelReader::passes() {
     const auto [test, column] = literal.condition;
     const Value value = cell(column);
     return !value.is_null() &&
-           (literal_key(value, column) == literal.key.view()) == (test == Test::equals);
+           (literal_key(value, column) == literal.key.view()) == (test == Match::equals);
   });
 }
 

@@ -4,13 +4,13 @@
 #include <optional>
 #include <vector>
 
+#include "extension/sqlite/plan.h"
 #include "extension/store/stored_model.h"
-#include "extension/table/plan.h"
 
 namespace crowd {
 
-// The model's own columns: those of crowd_truth, and group_key.
-std::span<const ColumnSpec> model_columns();
+// The columns of SELECT * FROM model.
+std::array<ColumnSpec, kModelColumns> model_columns();
 
 // Plan::choose with the costs of a model, which has an index on item alone. That also serves IN.
 void choose_model_plan(sqlite3_index_info& info);
@@ -42,6 +42,7 @@ class ModelReader {
   bool passes();
 
   const Shadow& shadow_;
+  std::array<ColumnSpec, kModelColumns> columns_ = model_columns();
   ModelInfo info_;
   std::optional<ShadowRows> all_;
   std::optional<ShadowRows> by_key_;

@@ -1,11 +1,10 @@
-#include "extension/store/resumption.h"
-
 #include <algorithm>
 #include <bit>
 
 #include "core/base/random.h"
 #include "core/kinds/classes/input/reference.h"
 #include "core/kinds/classes/registry.h"
+#include "extension/store/revision.h"
 #include "extension/store/stored_parameters.h"
 
 namespace crowd {
@@ -88,7 +87,7 @@ struct Difference {
 };
 
 // Also adds each worker's changed votes to `changes`.
-Difference compare(const Votes& votes, std::span<const EarlierItem> earlier, const StoredFit& fit,
+Difference compare(const Votes& votes, std::span<const StoredItem> earlier, const StoredFit& fit,
                    double pins, Changes& changes, Runtime& runtime) {
   // The larger of the two sides, less what they share, counts deletions too.
   Difference difference{std::max<double>(fit.votes, static_cast<double>(votes.size())),
@@ -117,12 +116,12 @@ bool is_any_worker_due(const Votes& votes, std::span<const double> changed) {
 }
 
 bool may_resume(const Group& group, const Estimator& estimator) {
-  return estimator.incremental != nullptr && !group.borrowed &&
+  return estimator.incremental != nullptr && !group.pretrained &&
          group.data.votes.size() > kMostVotesFittedAfresh && group.data.votes.classes() > 1;
 }
 
 WarmStart warm_start(Parameters parameters, const Votes& votes,
-                     std::span<const EarlierItem> earlier) {
+                     std::span<const StoredItem> earlier) {
   WarmStart start{std::move(parameters), std::vector<ClassId>(votes.items())};
   for (ItemId item = 0; item < votes.items(); ++item) {
     start.settled[item] = earlier[item].same_votes ? earlier[item].label : kNoClass;
@@ -144,7 +143,7 @@ Parameters no_changes(const Group& group, const Estimator& estimator, Runtime& r
 }
 
 Resumption resume(const StoredModel& model, const Request& request,
-                  std::span<const EarlierItem> earlier, Group& group, Runtime& runtime) {
+                  std::span<const StoredItem> earlier, Group& group, Runtime& runtime) {
   const Estimator& estimator = *request.estimator;
   if (!may_resume(group, estimator)) return {};
   const Votes& votes = group.data.votes;
@@ -175,7 +174,10 @@ Resumption resume(const StoredModel& model, const Request& request,
   const bool may_keep = can_skip_fit && !(streams && difference.has_new_items);
   if (may_keep && difference.pins == 0 && changes.since_last_fit < kShareToResume * size &&
       !is_any_worker_due(votes, changes.by_worker)) {
-    group.borrowed = kept_fit(model.summary(fit, option_specs(estimator)), std::move(parameters));
+    const std::vector<OptionSpec> specs = option_specs(estimator);
+    Fit kept = model.summary(fit, specs);
+    kept.chosen = kept.chosen.resolve(specs, concat("the model ", quote(model.shadow().name)));
+    group.pretrained = kept_fit(std::move(kept), std::move(parameters));
     return {changes.blocks()};
   }
   group.warm_start = warm_start(std::move(parameters), votes, earlier);

@@ -2,13 +2,11 @@
 
 #include <algorithm>
 
-#include "extension/store/resumption.h"
-
 namespace crowd {
 
-Revision Revision::afresh(const Inputs& inputs, Runtime& runtime) {
+Revision Revision::afresh(const GroupedData& inputs, Runtime& runtime) {
   Revision revision{.groups = {}, .replaces_all = true};
-  for (const Group& group : inputs.study.groups) {
+  for (const Group& group : inputs.groups) {
     runtime.poll();
     revision.groups.push_back({static_cast<std::int64_t>(revision.groups.size() + 1),
                                Fingerprint::of(group, runtime),
@@ -17,8 +15,8 @@ Revision Revision::afresh(const Inputs& inputs, Runtime& runtime) {
   return revision;
 }
 
-Revision Revision::from(const StoredModel& model, Inputs& inputs, Runtime& runtime) {
-  std::vector<Group>& groups = inputs.study.groups;
+Revision Revision::from(const StoredModel& model, GroupedData& inputs, Runtime& runtime) {
+  std::vector<Group>& groups = inputs.groups;
   std::int64_t last_id = 0;
   for (const StoredFit& fit : model.fits()) {
     if (!has_current_parameters(fit, *inputs.request.estimator)) {
@@ -29,32 +27,32 @@ Revision Revision::from(const StoredModel& model, Inputs& inputs, Runtime& runti
 
   Revision revision;
   std::vector<Group> changed;
-  // The fates point into both.
+  // The actions point into both.
   changed.reserve(groups.size());
   revision.groups.reserve(groups.size());
-  std::vector<ItemsFate> fates(model.fits().size());
+  std::vector<ItemsAction> actions(model.fits().size());
   for (Group& today : groups) {
     runtime.poll();
-    Fingerprint print = Fingerprint::of(today, runtime);
+    Fingerprint fingerprint = Fingerprint::of(today, runtime);
     const StoredFit* fit = model.fit_for(today.key.view());
     if (fit != nullptr && fit->key != today.key) fit = nullptr;
-    if (fit != nullptr && fit->source_hash == print.whole) {
-      fates[model.place_of(fit->id, kFitsTable)].kept = true;
+    if (fit != nullptr && fit->source_hash == fingerprint.whole) {
+      actions[model.place_of(fit->id, kFitsTable)].kept = true;
       continue;
     }
     const Group& group = changed.emplace_back(std::move(today));
     const bool continues = fit != nullptr && model.classes(*fit) == group.data.classes;
-    revision.groups.push_back({continues ? fit->id : ++last_id, std::move(print)});
+    revision.groups.push_back({continues ? fit->id : ++last_id, std::move(fingerprint)});
     if (!continues) continue;
     GroupRevision& revised = revision.groups.back();
     revised.was_sparse = fit->sparse_posterior;
-    fates[model.place_of(fit->id, kFitsTable)].continued = {&group.data, &revised.print,
-                                                            &revised.earlier};
+    actions[model.place_of(fit->id, kFitsTable)].continued = {&group.data, &revised.fingerprint,
+                                                              &revised.earlier};
   }
-  for (std::size_t at = 0; at < fates.size(); ++at) {
-    if (!fates[at].kept) revision.outdated_fits.push_back(model.fits()[at].id);
+  for (std::size_t at = 0; at < actions.size(); ++at) {
+    if (!actions[at].kept) revision.outdated_fits.push_back(model.fits()[at].id);
   }
-  if (!revision.outdated_fits.empty()) revision.gone_items = compare_items(model, fates, runtime);
+  if (!revision.outdated_fits.empty()) revision.gone_items = compare_items(model, actions, runtime);
   for (std::size_t at = 0; at < changed.size(); ++at) {
     GroupRevision& revised = revision.groups[at];
     Group& group = changed[at];

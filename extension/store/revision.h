@@ -2,7 +2,6 @@
 
 #include <vector>
 
-#include "extension/store/inputs.h"
 #include "extension/store/stored_parameters.h"
 #include "extension/store/stored_workers.h"
 
@@ -10,26 +9,41 @@ namespace crowd {
 
 struct GroupRevision {
   std::int64_t id = 0;
-  Fingerprint print;
-  Parameters changes = {};                // As resumption.h counts them.
-  std::vector<EarlierItem> earlier = {};  // Empty for a group that is written afresh.
-  std::vector<EarlierWorker> workers = {};
+  Fingerprint fingerprint;
+  Parameters changes = {};               // The counts that resume() keeps.
+  std::vector<StoredItem> earlier = {};  // Empty for a group that is written afresh.
+  std::vector<StoredWorker> workers = {};
   bool was_sparse = false;
 };
 
 // What a command has to fit, to delete and to write.
 struct Revision {
-  std::vector<GroupRevision> groups;  // One for each group of the study.
+  std::vector<GroupRevision> groups;  // One for each group of the inputs.
   bool replaces_all = false;          // If not, these two list what to delete.
   std::vector<std::int64_t> outdated_fits = {};
   std::vector<std::int64_t> gone_items = {};
 
-  static Revision afresh(const Inputs& inputs, Runtime& runtime);
-  // Takes the groups that have not changed out of the study, and lets the others resume if they
+  static Revision afresh(const GroupedData& inputs, Runtime& runtime);
+  // Takes the groups that have not changed out of `inputs`, and lets the others resume if they
   // have a stored fit with the same classes.
-  static Revision from(const StoredModel& model, Inputs& inputs, Runtime& runtime);
+  static Revision from(const StoredModel& model, GroupedData& inputs, Runtime& runtime);
 
   bool changes_nothing() const { return !replaces_all && groups.empty() && outdated_fits.empty(); }
 };
+
+// A fit that is resumed for ever stays in the optimum that its first votes chose, so a model counts
+// what has changed since its last fresh fit. These are the counts to store with a fresh fit: zeros,
+// or none if the group can never resume.
+Parameters no_changes(const Group& group, const Estimator& estimator, Runtime& runtime);
+
+struct Resumption {
+  Parameters changes;
+  bool restarts = false;  // The group could have resumed, but is fitted afresh.
+};
+
+// Decides how 'update' treats the group: it gives it a warm start, or the stored parameters as
+// pretrained ones, or leaves it to a fresh fit.
+Resumption resume(const StoredModel& model, const Request& request,
+                  std::span<const StoredItem> earlier, Group& group, Runtime& runtime);
 
 }  // namespace crowd

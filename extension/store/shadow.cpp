@@ -15,30 +15,30 @@ namespace {
 // Sums of probabilities may pass 1 by their rounding.
 constexpr double kRoundingSlack = 1e-6;
 
-bool is_valid(const Value& value, Holds holds) {
+bool is_valid(const Value& value, FieldType type) {
   const bool is_integer = value.type() == ValueType::integer;
   const auto is_between = [&](double low, double high) {
     return value.is_number() && value.real() >= low && value.real() <= high;
   };
-  switch (holds) {
-    case Holds::anything:
+  switch (type) {
+    case FieldType::anything:
       return true;
-    case Holds::key:
+    case FieldType::key:
       return !value.is_null();
-    case Holds::row_id:
-    case Holds::integer:
+    case FieldType::row_id:
+    case FieldType::integer:
       return is_integer;
-    case Holds::count:
+    case FieldType::count:
       return is_integer && is_between(0, std::numeric_limits<std::uint32_t>::max());
-    case Holds::flag:
+    case FieldType::flag:
       return is_integer && is_between(0, 1);
-    case Holds::real:
+    case FieldType::real:
       return value.is_number() && std::isfinite(value.real());
-    case Holds::real_or_null:
+    case FieldType::real_or_null:
       return value.is_null() || value.is_number();
-    case Holds::share_or_null:
+    case FieldType::share_or_null:
       return value.is_null() || is_between(-kRoundingSlack, 1 + kRoundingSlack);
-    case Holds::text:
+    case FieldType::text:
       return value.is_text();
     default:
       return value.is_null() || value.is_text();
@@ -63,7 +63,7 @@ std::string column_list(std::span<const Field> fields, std::string_view prefix) 
 }
 
 Value checked(const Shadow& shadow, const Layout& layout, const Field& field, const Value& value) {
-  if (is_valid(value, field.holds)) return value;
+  if (is_valid(value, field.type)) return value;
   throw shadow.damage(layout, concat("holds ", describe(value), " in the column ", field.name));
 }
 
@@ -91,7 +91,7 @@ void Shadow::create_tables() const {
   for (const Layout* layout : kShadowTables) {
     std::vector<std::string> columns;
     for (const Field& field : layout->fields) {
-      columns.push_back(std::string(trim(concat(field.name, ' ', declared_type(field.holds)))));
+      columns.push_back(std::string(trim(concat(field.name, ' ', declared_type(field.type)))));
     }
     try {
       Statement(db(), concat("CREATE TABLE ", table(*layout), '(', join(columns), layout->ending))

@@ -7,12 +7,16 @@
 
 #include "core/base/error.h"
 #include "extension/source/connection.h"
+#include "extension/source/source.h"
 #include "extension/store/layout.h"
 
 namespace crowd {
 
 // The shadow tables of one model.
 struct Shadow {
+  Shadow(Connection* owner, const Table& model)
+      : connection(owner), schema(model.schema), name(model.name) {}
+
   Connection* connection;
   std::string schema;
   std::string name;

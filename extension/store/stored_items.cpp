@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "core/kinds/classes/input/alignment.h"
-#include "extension/store/beliefs.h"
+#include "extension/store/posterior_codec.h"
 
 namespace crowd {
 namespace {
@@ -24,7 +24,7 @@ class Comparison {
   bool match(const Shadow& shadow, std::span<const Value> row) {
     const auto item = finder_.find(row[2]);
     if (!item) return false;
-    EarlierItem& earlier = (*group_.items)[*item];
+    StoredItem& earlier = (*group_.items)[*item];
     const Value label = row[3];
     const Value confidence = row[4];
     const bool is_first = earlier.id == 0;
@@ -32,7 +32,7 @@ class Comparison {
                .confidence = confidence.is_null() ? 0 : confidence.real(),
                .label = label.is_null() ? kNoClass : classes_.find(label),
                .tied = row[5].integer() == 1,
-               .same_votes = row[6].integer() == group_.print->items[*item]};
+               .same_votes = row[6].integer() == group_.fingerprint->items[*item]};
     if (!is_first || earlier.id < 1 || (earlier.label == kNoClass) != label.is_null()) {
       throw shadow.damage(kItemsTable, concat("holds an unsound row for ", describe(row[2])));
     }
@@ -45,7 +45,7 @@ class Comparison {
   Interner classes_;
 };
 
-bool is_current(const EarlierItem& earlier, const Group& group, ItemId item) {
+bool is_current(const StoredItem& earlier, const Group& group, ItemId item) {
   if (!earlier.same_votes) return false;
   if (item >= group.data.votes.items()) return true;
   const Verdict verdict = group.fit->posterior.verdict(item);
@@ -60,13 +60,13 @@ Value lookup_key(const Value& item) {
   return key_of(number.is_null() ? item : Value(number.real()));
 }
 
-std::vector<std::int64_t> compare_items(const StoredModel& model, std::span<const ItemsFate> fates,
-                                        Runtime& runtime) {
-  std::vector<std::optional<Comparison>> comparisons(fates.size());
-  for (std::size_t at = 0; at < fates.size(); ++at) {
-    if (fates[at].continued) comparisons[at].emplace(*fates[at].continued);
+std::vector<std::int64_t> compare_items(const StoredModel& model,
+                                        std::span<const ItemsAction> actions, Runtime& runtime) {
+  std::vector<std::optional<Comparison>> comparisons(actions.size());
+  for (std::size_t at = 0; at < actions.size(); ++at) {
+    if (actions[at].continued) comparisons[at].emplace(*actions[at].continued);
   }
-  std::vector<std::size_t> found(fates.size());
+  std::vector<std::size_t> found(actions.size());
   std::vector<std::int64_t> gone;
   const Shadow& shadow = model.shadow();
   shadow.scan(kItemsTable, {"fit", "id", "item", "label", "confidence", "tied", "votes_hash"},
@@ -74,7 +74,7 @@ std::vector<std::int64_t> compare_items(const StoredModel& model, std::span<cons
                 runtime.poll(1);
                 const std::size_t fit = model.place_of(row[0].integer(), kItemsTable);
                 ++found[fit];
-                if (fates[fit].kept || (comparisons[fit] && comparisons[fit]->match(shadow, row)))
+                if (actions[fit].kept || (comparisons[fit] && comparisons[fit]->match(shadow, row)))
                   return;
                 gone.push_back(row[1].integer());
               });
@@ -87,22 +87,22 @@ std::vector<std::int64_t> compare_items(const StoredModel& model, std::span<cons
 ItemWriter::ItemWriter(const Shadow& shadow)
     : inserter_(shadow, kItemsTable), updater_(shadow, kItemsTable, "id", "lookup") {}
 
-void ItemWriter::write(std::int64_t fit, const Query& query, const Fingerprint& print,
-                       std::span<const EarlierItem> earlier) {
-  const Group& group = query.group;
+void ItemWriter::write(std::int64_t fit, const Query& query, const Fingerprint& fingerprint,
+                       std::span<const StoredItem> earlier) {
+  const Group& group = group_of(query);
   const Posterior& posterior = group.fit->posterior;
-  RelationRows truth("crowd_truth", kItemsTable, query);
-  BeliefWriter beliefs(group);
+  RelationRows truth(kItemsTable, query);
+  PosteriorEncoder encoder(group);
   for (ItemId item = 0; item < group.data.items.size(); ++item) {
-    query.context.poll(128);
+    query.runtime.poll(128);
     const bool is_stored = !earlier.empty() && earlier[item].id != 0;
     if (is_stored && is_current(earlier[item], group, item)) continue;
     const bool lists_some = posterior.is_sparse() && item < posterior.items();
     ShadowWriter& writer = is_stored ? updater_ : inserter_;
     truth.put(item, writer);
     writer << group.key.view() << (is_stored ? earlier[item].id : Value()) << fit
-           << lookup_key(group.data.items[item]) << print.items[item]
-           << (lists_some ? posterior.unlisted(item) : Value()) << beliefs.json(item);
+           << lookup_key(group.data.items[item]) << fingerprint.items[item]
+           << (lists_some ? posterior.unlisted(item) : Value()) << encoder.json(item);
   }
 }
 

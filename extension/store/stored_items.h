@@ -4,16 +4,16 @@
 #include <vector>
 
 #include "extension/store/fingerprint.h"
-#include "extension/store/relation_rows.h"
+#include "extension/store/stored_rows.h"
 
 namespace crowd {
 
-// What the index holds for an item. Values share it if they are equal as keys, or under any
-// affinity that SQLite may apply, so a lookup finds a few too many at most.
+// The value under which the items table indexes an item. It is the same for all values that are
+// equal as keys or under any of SQLite's affinities, so a lookup may find too many, never too few.
 Value lookup_key(const Value& item);
 
 // What the items table holds for one of today's items.
-struct EarlierItem {
+struct StoredItem {
   std::int64_t id = 0;  // 0 for an item that is new.
   double confidence = 0;
   ClassId label = kNoClass;
@@ -24,28 +24,28 @@ struct EarlierItem {
 // A group whose stored rows are brought up to date rather than replaced.
 struct ContinuedItems {
   const Dataset* data;
-  const Fingerprint* print;
-  std::vector<EarlierItem>* items;  // Filled in.
+  const Fingerprint* fingerprint;
+  std::vector<StoredItem>* items;  // Filled in.
 };
 
-// What becomes of a stored fit's items. With neither, they are deleted.
-struct ItemsFate {
+// Whether a stored fit's items are kept as they are, brought up to date, or else deleted.
+struct ItemsAction {
   bool kept = false;
   std::optional<ContinuedItems> continued = std::nullopt;
 };
 
-// Reads the items table once, with a fate for each of the model's fits. Returns the ids of the
+// Reads the items table once, with an action for each of the model's fits. Returns the ids of the
 // rows to delete.
-std::vector<std::int64_t> compare_items(const StoredModel& model, std::span<const ItemsFate> fates,
-                                        Runtime& runtime);
+std::vector<std::int64_t> compare_items(const StoredModel& model,
+                                        std::span<const ItemsAction> actions, Runtime& runtime);
 
 class ItemWriter {
  public:
   explicit ItemWriter(const Shadow& shadow);
 
   // Writes the items that are new, and those that differ enough from `earlier`, which may be empty.
-  void write(std::int64_t fit, const Query& query, const Fingerprint& print,
-             std::span<const EarlierItem> earlier);
+  void write(std::int64_t fit, const Query& query, const Fingerprint& fingerprint,
+             std::span<const StoredItem> earlier);
 
  private:
   ShadowWriter inserter_;

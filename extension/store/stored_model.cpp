@@ -136,8 +136,7 @@ ValueList StoredModel::classes(const StoredFit& fit) const {
 
 Fit StoredModel::summary(const StoredFit& fit, std::span<const OptionSpec> method_options) const {
   Fit summary;
-  summary.chosen = fit.options->only(method_options)
-                       .resolve(method_options, concat("the model ", quote(shadow_.name)));
+  summary.chosen = fit.options->only(method_options);
   ShadowRows rows(shadow_, kFitsTable, {"iterations", "converged", "method_notes"},
                   "WHERE s.fit = ?1");
   if (!rows.seek(fit.id).step()) return summary;
@@ -155,22 +154,22 @@ void StoredModel::expect_rows(const Layout& layout, std::size_t found, std::size
   throw shadow_.damage(layout, concat("has ", counted(found, "row"), " in place of ", written));
 }
 
-std::optional<Shadow> find_model(Connection& connection, const Source& source) {
-  if (source.query) return std::nullopt;
-  const Table table = locate_table(connection.db, source.name, source.home_schema);
-  if (table.kind != TableKind::virtual_table) return std::nullopt;
-  // Judged by its declaration, since opening another module's table would run that module.
-  Statement declared(connection.db,
-                     concat("SELECT 1 FROM ", quote_name(table.schema), ".sqlite_master WHERE ",
-                            "name = ?1 AND ", "lower(sql) GLOB '*using*crowd_model*(*'"));
-  if (!declared.bind(1, table.name).step()) return std::nullopt;
-  return Shadow{&connection, table.schema, table.name};
-}
-
 Shadow require_model(Connection& connection, const Source& source, std::string_view role) {
-  if (auto shadow = find_model(connection, source)) return *shadow;
+  if (const auto table = find_model(connection.db, source)) return {&connection, *table};
   throw Error(concat(role, " must name a stored model, and ", source.title(), " is none; make one ",
                      "with CREATE VIRTUAL TABLE name USING crowd_model(source=TABLE)"));
+}
+
+void StoredModel::read_history(bool grouped, History& history) const {
+  ShadowRows rows(shadow(), kConfusionTable, {"worker", "true_label", "given_label", "count"},
+                  "WHERE s.fit = ?1");
+  for (const StoredFit& fit : fits()) {
+    std::size_t found = 0;
+    for (rows.seek(fit.id); rows.step(); ++found) {
+      history.add(grouped ? fit.key.view() : Value(), rows[0], rows[1], rows[2], rows[3]);
+    }
+    expect_rows(kConfusionTable, found, fit.confusion_rows);
+  }
 }
 
 }  // namespace crowd

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/base/options.h"
+#include "core/kinds/classes/input/history.h"
 #include "core/kinds/classes/model/fit.h"
 #include "extension/source/source.h"
 #include "extension/store/shadow.h"
@@ -76,6 +77,8 @@ class StoredModel {
   ValueList classes(const StoredFit& fit) const;
   // The fit's rounds, notes and the method's options, without its posterior and parameters.
   Fit summary(const StoredFit& fit, std::span<const OptionSpec> method_options) const;
+  // Adds the workers' counts. Unless `grouped`, those of every fit serve every group.
+  void read_history(bool grouped, History& history) const;
   // Throws unless a fit's rows in that table are as many as were written.
   void expect_rows(const Layout& layout, std::size_t found, std::size_t written) const;
 
@@ -90,9 +93,7 @@ class StoredModel {
   std::map<std::int64_t, std::size_t> places_;
 };
 
-// The shadow tables of the model that `source` names, if it names one.
-std::optional<Shadow> find_model(Connection& connection, const Source& source);
-// The same where nothing else will do. `role` is what the name was given as, for the message.
+// The shadow tables of the model that `source` must name. `role` says in the error what it was for.
 Shadow require_model(Connection& connection, const Source& source, std::string_view role);
 
 }  // namespace crowd

@@ -1,17 +1,17 @@
 #pragma once
 
 #include "core/kinds/classes/input/alignment.h"
-#include "extension/source/study.h"
+#include "core/kinds/classes/result.h"
 #include "extension/store/stored_model.h"
 
 namespace crowd {
 
-// Writes the fit's blocks, and then `changes`, the store's own. Returns the hash that goes into the
-// fits table.
+// Writes the fit's blocks, and then the counts of changes that 'update' keeps. Returns their hash,
+// for the fits table.
 std::int64_t write_parameters(ShadowWriter& writer, std::int64_t fit, const Group& group,
                               const Parameters& changes, Runtime& runtime);
 
-// Whether this release's method still means the same by that fit's parameters.
+// Whether the fit was stored by the same version of the same method.
 bool has_current_parameters(const StoredFit& fit, const Estimator& estimator);
 
 class StoredParameters {
@@ -34,7 +34,7 @@ class StoredParameters {
   Parameters parameters_;
   Parameters changes_;
   NameIndex workers_;
-  // Per name. Under another rule than the model's, several of its workers may be one.
+  // The stored row of each name in `workers_`. Folding case can give several rows one name.
   std::vector<WorkerId> first_rows_;
 };
 

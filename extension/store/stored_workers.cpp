@@ -21,12 +21,12 @@ constexpr std::array<std::string_view, 4> kAssessment = {"accuracy", "accuracy_l
                                                          "accuracy_high", "flag"};
 
 // All items of the workers who are due, all with gold, and a random share of the others.
-std::vector<ItemId> items_to_assess(const Dataset& data, std::span<const EarlierWorker> earlier,
+std::vector<ItemId> items_to_assess(const Dataset& data, std::span<const StoredWorker> earlier,
                                     Runtime& runtime) {
   const Votes& votes = data.votes;
   std::vector<std::uint8_t> is_due(earlier.size());
   std::ranges::transform(earlier, is_due.begin(),
-                         [](const EarlierWorker& worker) { return worker.assessment.empty(); });
+                         [](const StoredWorker& worker) { return worker.assessment.empty(); });
   const double share = std::ranges::count(is_due, 1) > 0
                            ? kVotesPerJudge * votes.workers() / static_cast<double>(votes.size())
                            : 0;
@@ -43,23 +43,24 @@ std::vector<ItemId> items_to_assess(const Dataset& data, std::span<const Earlier
   return items;
 }
 
-std::unique_ptr<const Group> sample_of(const Query& query, std::span<const EarlierWorker> earlier) {
+std::unique_ptr<const Group> sample_of(const Query& query, std::span<const StoredWorker> earlier) {
   if (earlier.empty()) return nullptr;
-  const Dataset& data = query.group.data;
-  const std::vector<ItemId> items = items_to_assess(data, earlier, query.context);
+  const Dataset& data = group_of(query).data;
+  const std::vector<ItemId> items = items_to_assess(data, earlier, query.runtime);
   if (2 * items.size() > data.votes.items()) return nullptr;
 
-  auto sample = std::make_unique<Group>(Group{.estimator = query.group.estimator});
+  auto sample = std::make_unique<Group>(Value(), Dataset(), group_of(query).estimator);
   Dataset& part = sample->data;
   part.votes = data.votes.subset(items);
   part.workers = data.workers;
   part.classes = data.classes;
   part.pins_gold = data.pins_gold;
   auto fit = std::make_shared<Fit>();
-  fit->parameters = query.group.fit->parameters;
-  fit->posterior = posterior_of_items(query.group.fit->posterior, items, part.votes, query.context);
+  fit->parameters = group_of(query).fit->parameters;
+  fit->posterior =
+      posterior_of_items(group_of(query).fit->posterior, items, part.votes, query.runtime);
   for (ItemId at = 0; at < items.size(); ++at) {
-    query.context.poll(1);
+    query.runtime.poll(1);
     part.items.push_back(data.items[items[at]]);
     if (!data.gold.empty()) part.gold.push_back(data.gold[items[at]]);
   }
@@ -89,10 +90,10 @@ bool gold_has_changed(const StoredModel& model, const StoredFit& fit, const Data
 
 }  // namespace
 
-std::vector<EarlierWorker> compare_stored_workers(const StoredModel& model, const StoredFit& fit,
-                                                  const Dataset& data,
-                                                  std::span<const EarlierItem> items,
-                                                  Runtime& runtime) {
+std::vector<StoredWorker> compare_stored_workers(const StoredModel& model, const StoredFit& fit,
+                                                 const Dataset& data,
+                                                 std::span<const StoredItem> items,
+                                                 Runtime& runtime) {
   const Votes& votes = data.votes;
   if (votes.size() <= kMostVotesAssessedInFull || votes.reference() != nullptr) return {};
   if (gold_has_changed(model, fit, data, runtime)) return {};
@@ -106,7 +107,7 @@ std::vector<EarlierWorker> compare_stored_workers(const StoredModel& model, cons
   NameIndex today(CaseRule::keep, "", "");
   for (WorkerId worker = 0; worker < votes.workers(); ++worker) today.add(data.workers[worker]);
 
-  std::vector<EarlierWorker> earlier(votes.workers());
+  std::vector<StoredWorker> earlier(votes.workers());
   ShadowRows rows(model.shadow(), kWorkersTable, {}, "WHERE s.fit = ?1");
   for (rows.seek(fit.id); rows.step(); runtime.poll()) {
     const WorkerId worker = today.find(rows.get("worker"));
@@ -123,12 +124,11 @@ std::vector<EarlierWorker> compare_stored_workers(const StoredModel& model, cons
   return earlier;
 }
 
-WorkerRows::WorkerRows(const Query& query, std::span<const EarlierWorker> earlier)
+WorkerRows::WorkerRows(const Query& query, std::span<const StoredWorker> earlier)
     : earlier_(earlier),
-      votes_(query.group.data.votes.count_by_worker()),
+      votes_(group_of(query).data.votes.count_by_worker()),
       sample_(sample_of(query, earlier)),
-      rows_("crowd_workers", kWorkersTable,
-            {sample_ ? *sample_ : query.group, query.options, query.context}) {}
+      rows_(kWorkersTable, {sample_ ? *sample_ : group_of(query), query.options, query.runtime}) {}
 
 void WorkerRows::write_all(std::int64_t fit, ShadowWriter& writer, Runtime& runtime) {
   const auto columns = kWorkersTable.fields.subspan(2, rows_.width());

@@ -11,18 +11,23 @@ LAYERS = [
     ["core/base"],
     ["core/port"],
     ["core/engine"],
-    ["extension/sqlite"],
     ["core/math", "core/ingest"],
+    ["extension/sqlite/"],
     ["core/kinds/classes/model"],
     ["core/kinds/classes/input"],
     ["core/kinds/classes/methods"],
     ["core/kinds/classes/registry", "core/kinds/classes/reference_fit"],
+    ["core/kinds/classes/request"],
+    ["core/kinds/classes/result"],
+    ["core/kinds/classes/fitting"],
     ["core/kinds/classes/quality"],
     ["core/kinds/classes/report"],
+    ["core/kinds/classes/tables"],
+    ["core/kinds/kinds"],
     ["extension/source"],
-    ["extension/table", "extension/store"],
-    ["extension/relations", "extension/functions"],
-    ["extension"],
+    ["extension/store"],
+    ["extension/query"],
+    ["extension/sql/", "extension/sqlite_crowd.h"],
 ]
 
 
@@ -42,9 +47,17 @@ def test_includes_point_one_way():
         path = source.relative_to(ROOT).as_posix()
         for included in re.findall(r'#include [<"](.+)[>"]', source.read_text()):
             assert not (path.startswith("core") and re.match("sqlite|extension", included)), path
-            assert not included.startswith("extension/relations/"), path
             if included.startswith(("core/", "extension/")) and not included.endswith(".def"):
                 assert layer_of(included) <= layer_of(path), f"{path} includes {included}"
+
+
+def test_the_store_names_no_relation():
+    listed = (ROOT / "core/kinds/classes/tables/relations.def").read_text()
+    names = re.findall(r"CROWD_RELATION\((\w+)\)", listed)
+    sources = list((ROOT / "extension/store").iterdir())
+    assert names and sources
+    for source in sources:
+        assert not [name for name in names if name in source.read_text()], source.name
 
 
 @pytest.mark.parametrize(

@@ -35,7 +35,7 @@ class NameIndex {
   std::vector<std::uint32_t> first_of_folded_;
 };
 
-// For Parameters::for_workers and the like: each of `names` as an index into `known`, or kAbsent.
+// The index in `known` of each of `names`, or Interner::kAbsent.
 std::vector<std::uint32_t> find_all(const NameIndex& known, const ValueList& names,
                                     Runtime& runtime);
 

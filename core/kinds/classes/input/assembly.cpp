@@ -1,5 +1,3 @@
-#include "core/kinds/classes/input/assembly.h"
-
 #include <algorithm>
 #include <numeric>
 #include <utility>
@@ -9,6 +7,7 @@
 #include "core/ingest/key_order.h"
 #include "core/ingest/spellings.h"
 #include "core/kinds/classes/input/classes.h"
+#include "core/kinds/classes/input/collector.h"
 #include "core/kinds/classes/input/reference.h"
 #include "core/kinds/classes/input/repeats.h"
 
@@ -229,7 +228,7 @@ class Assembly {
 
   void group_votes() {
     scatter_votes();
-    report_repeats(settle_repeats(grouped_, rules_.repeats, anonymous_, runtime_));
+    report_repeats(resolve_repeats(grouped_, rules_.repeats, anonymous_, runtime_));
     Votes votes(std::move(grouped_.starts), std::move(grouped_.votes),
                 static_cast<std::uint32_t>(data_.workers.size()),
                 static_cast<std::uint32_t>(data_.classes.size()));

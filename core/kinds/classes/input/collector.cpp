@@ -5,7 +5,6 @@
 
 #include "core/base/text.h"
 #include "core/ingest/timestamp.h"
-#include "core/kinds/classes/input/assembly.h"
 #include "core/kinds/classes/input/classes.h"
 
 namespace crowd {

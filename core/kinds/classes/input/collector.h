@@ -30,7 +30,10 @@ struct CollectedRows {
   std::string unreadable_time;  // An example, described.
 };
 
-// The one way in for rows, from a table or from an aggregate.
+// Turns collected rows into a Dataset, and frees them as it goes.
+Dataset assemble(CollectedRows& rows, Gold& gold, const ReadingRules& rules, Runtime& runtime);
+
+// Collects rows, from a table or from an aggregate, and turns them into a Dataset.
 class Collector {
  public:
   // Both must outlive the collector.

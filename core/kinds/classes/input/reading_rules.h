@@ -19,7 +19,7 @@ struct ReadingRules {
   ValueList classes = {};  // Declared, in order; empty for those seen.
   ValueList missing = {};
   ValueList reference = {};
-  bool reference_must_vote = true;  // Not if the names come from the option model.
+  bool reference_must_vote = true;  // False if the names come from a pretrained model.
   CaseRule label_case = CaseRule::refuse;
   CaseRule worker_case = CaseRule::refuse;
   Repeats repeats = Repeats::most_frequent;

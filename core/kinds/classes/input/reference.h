@@ -47,7 +47,7 @@ struct VotePart {
 VotePart select_votes(const Votes& votes, const std::function<bool(ItemId, WorkerId)>& keeps,
                       Runtime& runtime);
 
-// All that a fit may see of votes that have a reference.
+// The votes of the other workers, which are all that a method may see.
 VotePart without_reference(const Votes& votes, Runtime& runtime);
 
 }  // namespace crowd

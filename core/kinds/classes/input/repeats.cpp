@@ -60,8 +60,8 @@ Vote* keep_best(std::span<const Vote> rows, const double* times, Vote* const out
 
 }  // namespace
 
-RepeatReport settle_repeats(GroupedVotes& grouped, Repeats rule, std::optional<WorkerId> anonymous,
-                            Runtime& runtime) {
+RepeatReport resolve_repeats(GroupedVotes& grouped, Repeats rule, std::optional<WorkerId> anonymous,
+                             Runtime& runtime) {
   RepeatReport report;
   const bool timed = !grouped.times.empty();
   Vote* const base = grouped.votes.data();

@@ -24,7 +24,7 @@ struct RepeatReport {
 };
 
 // Sorts each item's votes and applies the rule to every worker but `anonymous`.
-RepeatReport settle_repeats(GroupedVotes& grouped, Repeats rule, std::optional<WorkerId> anonymous,
-                            Runtime& runtime);
+RepeatReport resolve_repeats(GroupedVotes& grouped, Repeats rule, std::optional<WorkerId> anonymous,
+                             Runtime& runtime);
 
 }  // namespace crowd

@@ -33,7 +33,7 @@ ClassId Simulation::truth(ItemId item) const {
   return stream(design_, Draw::truth, item).below(design_.classes);
 }
 
-WorkerId Simulation::mind_of(WorkerId worker) const {
+WorkerId Simulation::original_of(WorkerId worker) const {
   const WorkerId first_spammer = design_.workers - design_.spammers;
   return worker < first_spammer ? std::min(worker, first_spammer - design_.clones) : worker;
 }
@@ -41,7 +41,7 @@ WorkerId Simulation::mind_of(WorkerId worker) const {
 double Simulation::accuracy(WorkerId worker) const {
   const double chance = 1.0 / design_.classes;
   if (worker >= design_.workers - design_.spammers) return chance;
-  const double skill = 0.3 + (0.6 * stream(design_, Draw::skill, mind_of(worker)).uniform());
+  const double skill = 0.3 + (0.6 * stream(design_, Draw::skill, original_of(worker)).uniform());
   return skill + ((1 - skill) * chance);
 }
 
@@ -56,7 +56,7 @@ std::vector<Vote> Simulation::votes_on(ItemId item) const {
   std::vector<Vote> votes;
   votes.reserve(panel.size());
   for (const WorkerId worker : panel) {
-    Random draws = stream(design_, Draw::answer, (std::uint64_t{item} << 32) | mind_of(worker));
+    Random draws = stream(design_, Draw::answer, (std::uint64_t{item} << 32) | original_of(worker));
     const bool errs = draws.uniform() >= accuracy(worker);
     const ClassId shift = errs ? 1 + draws.below(design_.classes - 1) : 0;
     votes.push_back({worker, (right + shift) % design_.classes});

@@ -31,8 +31,8 @@ class Simulation {
   Votes all_votes() const;
 
  private:
-  // Clones share one mind, and so one accuracy and one answer.
-  WorkerId mind_of(WorkerId worker) const;
+  // The worker whose accuracy and answers a clone copies; any other worker is their own.
+  WorkerId original_of(WorkerId worker) const;
 
   CrowdDesign design_;
 };

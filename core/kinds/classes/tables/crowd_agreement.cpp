@@ -1,0 +1,38 @@
+// crowd_agreement: one row per measure of how far the workers agree.
+
+#include <array>
+
+#include "core/kinds/classes/quality/agreement_options.h"
+#include "core/kinds/classes/result.h"
+
+namespace crowd::crowd_agreement_table {
+namespace {
+
+constexpr std::array<ColumnSpec, 6> kColumns = {
+    {{"metric"}, {"value"}, {"low"}, {"high"}, {"items"}, {"notes"}}};
+constexpr std::array kOptions = {kMetricOption, kScaleOption};
+
+std::unique_ptr<Rows> open(const Query& query) {
+  const Dataset& data = group_of(query).data;
+  const auto results =
+      measure_agreement(data.votes, agreement_request(data, query.options), query.runtime);
+  auto rows = std::make_unique<ListedRows>();
+  for (std::size_t at = 0; at < results.size(); ++at) {
+    if (query.options.has("metric") && query.options.text("metric") != kMetricNames[at]) continue;
+    const Agreement& result = results[at];
+    rows->add({kMetricNames[at], result.value, result.low, result.high, result.items, result.note});
+  }
+  return rows;
+}
+
+}  // namespace
+
+extern constinit const Relation relation{
+    .name = "crowd_agreement",
+    .columns = kColumns,
+    .options = kOptions,
+    .input = Input::votes,
+    .open = open,
+};
+
+}  // namespace crowd::crowd_agreement_table

@@ -1,0 +1,66 @@
+// crowd_evaluate: one row per method, scored on gold that its fits never saw. Plain voting and the
+// best single worker are always there.
+
+#include <array>
+
+#include "core/base/text.h"
+#include "core/kinds/classes/quality/evaluation.h"
+#include "core/kinds/classes/quality/method_list.h"
+#include "core/kinds/classes/registry.h"
+#include "core/kinds/classes/result.h"
+
+namespace crowd::crowd_evaluate_table {
+namespace {
+
+constexpr std::array<ColumnSpec, 10> kColumns = {{
+    {"method"},
+    {"gold_items"},
+    {"accuracy"},
+    {"accuracy_low"},
+    {"accuracy_high"},
+    {"macro_f1"},
+    {"log_loss"},
+    {"ece"},
+    {"seconds"},
+    {"notes"},
+}};
+
+constexpr std::array kOptions = {kMethodsOption, kFoldsOption};
+
+void add_row(ListedRows& rows, std::string_view title, const Evaluation& evaluation) {
+  const auto& scores = evaluation.scores;
+  const auto score = [&](double LabelScores::* field) {
+    return scores ? Value((*scores).*field) : Value();
+  };
+  rows.add({title, scores ? scores->gold_items : 0, score(&LabelScores::accuracy),
+            score(&LabelScores::accuracy_low), score(&LabelScores::accuracy_high),
+            score(&LabelScores::macro_f1), evaluation.log_loss, evaluation.ece, evaluation.seconds,
+            Value::text_or_null(join(evaluation.notes, "; "))});
+}
+
+std::unique_ptr<Rows> open(const Query& query) {
+  Context context = make_context(query.runtime.host());
+  const ScoringTask task = ScoringTask::of(group_of(query).data, query.options, context);
+  auto rows = std::make_unique<ListedRows>();
+  for (const Candidate& candidate : method_list(query.options)) {
+    const bool informed = find_estimator(candidate.method).capabilities.takes_history;
+    add_row(*rows, candidate.title,
+            evaluate_method(task, candidate.method, candidate.options, context,
+                            informed ? group_of(query).history : std::span<const double>()));
+  }
+  const Evaluation best_worker = evaluate_best_worker(task, context);
+  add_row(*rows, best_worker.method, best_worker);
+  return rows;
+}
+
+}  // namespace
+
+extern constinit const Relation relation{
+    .name = "crowd_evaluate",
+    .columns = kColumns,
+    .options = kOptions,
+    .input = Input::votes,
+    .open = open,
+};
+
+}  // namespace crowd::crowd_evaluate_table

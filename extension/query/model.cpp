@@ -1,0 +1,155 @@
+#include "extension/query/model.h"
+
+#include <algorithm>
+#include <array>
+
+#include "core/kinds/classes/registry.h"
+#include "extension/query/execute.h"
+#include "extension/source/query_context.h"
+#include "extension/store/fingerprint.h"
+#include "extension/store/posterior_codec.h"
+#include "extension/store/pretrained_model.h"
+
+namespace crowd {
+namespace {
+
+// These leave the fit as it is, so a query on a model may set them.
+constexpr std::array<std::string_view, 4> kRunOptions = {"sparse", "threads", "max_memory",
+                                                         "progress"};
+// A relation that does not use the fit may measure the votes against other answers.
+constexpr std::array<std::string_view, 5> kGoldOptions = {"gold", "gold_column", "gold_use",
+                                                          "gold_sample", "reference"};
+
+bool names_gold(const Options& options) {
+  return std::ranges::any_of(kGoldOptions, [&](auto name) { return options.has(name); });
+}
+
+bool matches(const StoredModel& model, const GroupedData& inputs) {
+  QueryContext context(model.shadow().db(), {});
+  return inputs.groups.size() == model.fits().size() &&
+         std::ranges::all_of(inputs.groups, [&](const Group& group) {
+           const StoredFit* const fit = model.fit_for(group.key.view());
+           return fit != nullptr && fit->key == group.key &&
+                  fit->source_hash == Fingerprint::of(group, context.get()).whole;
+         });
+}
+
+// Nothing, if the source has changed.
+std::optional<GroupedData> read_unchanged(const StoredModel& model, const Options& options,
+                                          std::span<const OptionSpec> extra) {
+  try {
+    GroupedData inputs =
+        read_inputs(*model.shadow().connection, model.definition().source, options, extra);
+    if (matches(model, inputs)) return inputs;
+    return std::nullopt;
+  } catch (const ProblemError&) {
+    return std::nullopt;  // It had no such problem when it was fitted.
+  }
+}
+
+std::string stale_advice(const StoredModel& model) {
+  return concat("the model ", quote(model.shadow().name), " is stale: its source ",
+                model.definition().source.title(), " or another of its inputs has changed; run ",
+                "INSERT INTO ", quote_name(model.shadow().name), "(command) VALUES ('update')");
+}
+
+void restore_fits(const StoredModel& model, GroupedData& inputs) {
+  const Request& request = inputs.request;
+  QueryContext context(model.shadow().db(), request.options);
+  const auto posteriors = StoredPosterior::read_all(model, context.get());
+  for (Group& group : inputs.groups) {
+    const StoredFit& stored = *model.fit_for(group.key.view());
+    auto fit = std::make_shared<Fit>(model.summary(stored, option_specs(*request.estimator)));
+    const StoredPosterior& posterior = posteriors[model.place_of(stored.id, kFitsTable)];
+    fit->posterior = posterior.for_data(model, stored, group.data, context.get());
+    fit->parameters =
+        StoredParameters(model, stored, *request.estimator, CaseRule::keep, context.get())
+            .for_workers(group.data.workers, context.get());
+    group.fit = std::move(fit);
+  }
+}
+
+}  // namespace
+
+Options options_for_model(const StoredModel& model, const Options& given,
+                          std::span<const OptionSpec> extra, Input input) {
+  Options fixed = given;
+  for (const std::string_view name : kRunOptions) fixed.erase(name);
+  for (const OptionSpec& spec : extra) fixed.erase(spec.name);
+  if (input == Input::votes) {
+    for (const std::string_view name : kGoldOptions) fixed.erase(name);
+  }
+  Options overrides = given;
+  for (const auto& entry : fixed.entries()) overrides.erase(entry.first);
+
+  if (given.has("method")) {
+    const Options method = Options().set("method", find_estimator(given.text("method")).name);
+    refuse_other_values(model, method, method);
+  }
+  if (!fixed.entries().empty()) {
+    const std::string_view method =
+        model.options().has("method") ? model.options().text("method") : "auto";
+    std::vector<OptionSpec> specs = option_specs(find_estimator(method));
+    specs.insert(specs.end(), general_options().begin(), general_options().end());
+    specs.insert(specs.end(), extra.begin(), extra.end());
+    fixed.erase("method");
+    refuse_other_values(model, fixed, fixed.resolve(specs, concat("method ", method)));
+  }
+  Options options = model.definition().options;
+  if (overrides.has("gold") || overrides.has("gold_column"))
+    options.erase("gold").erase("gold_column");
+  return options.merge(overrides);
+}
+
+GroupedData reread_model(const StoredModel& model, const Options& given,
+                         std::span<const OptionSpec> extra, Input input) {
+  Connection& connection = *model.shadow().connection;
+  const Definition& definition = model.definition();
+  const Options options = options_for_model(model, given, extra, input);
+  if (input == Input::problems) {
+    GroupedData inputs = read_inputs(connection, definition.source, options, extra, input);
+    if (is_stale(model)) {
+      if (inputs.groups.empty() || !inputs.groups[0].key.view().is_null()) {
+        inputs.groups.emplace(inputs.groups.begin());
+      }
+      inputs.groups[0].data.problems.push_back(
+          {"stale_model", Severity::warning, 1, model.shadow().name, stale_advice(model)});
+    }
+    return inputs;
+  }
+  if (input == Input::votes && names_gold(given)) {
+    if (is_stale(model)) throw Error(stale_advice(model));
+    return read_inputs(connection, definition.source, options, extra);
+  }
+  std::optional<GroupedData> inputs = read_unchanged(model, options, extra);
+  if (!inputs) throw Error(stale_advice(model));
+  if (needs_fit(input)) restore_fits(model, *inputs);
+  return std::move(*inputs);
+}
+
+bool is_stale(const StoredModel& model) {
+  return !read_unchanged(model, model.definition().options, {});
+}
+
+void run_command(const Shadow& shadow, Command command) {
+  Connection& connection = *shadow.connection;
+  const NestingGuard nesting(connection);  // A trigger on a shadow table could run it again.
+  ModelInfo info(shadow);
+  const Definition definition = info.open().definition();
+  const bool continues = command == Command::update && info.get("complete").integer() == 1;
+  const std::int64_t generation = (info.get("generation").integer() & (kLargestId - 1)) + 1;
+  info.close();
+
+  GroupedData inputs = read_inputs(connection, definition.source, definition.options);
+  const KeyTypes types = KeyTypes::of_source(shadow.db(), definition.source, inputs.options);
+  ModelTotals totals{command, generation, types, inputs.groups.size()};
+  for (const Group& group : inputs.groups) totals.items += group.data.items.size();
+  QueryContext context(shadow.db(), inputs.options, inputs.votes());
+  Revision revision = continues ? Revision::from(StoredModel(shadow), inputs, context.get())
+                                : Revision::afresh(inputs, context.get());
+  if (revision.changes_nothing()) return;
+  connection.fits.fit(inputs, context.get());
+  write_model(shadow, inputs, revision, totals, context.get());
+}
+
+}  // namespace crowd

@@ -1,0 +1,246 @@
+// crowd_model: a virtual table that keeps a fit in shadow tables, and takes commands by INSERT.
+
+#include <algorithm>
+#include <utility>
+
+#include "core/base/text.h"
+#include "core/ingest/key.h"
+#include "extension/query/model.h"
+#include "extension/sql/registration.h"
+#include "extension/sqlite/barrier.h"
+#include "extension/store/model_reader.h"
+
+namespace crowd {
+namespace model_module {
+namespace {
+
+constexpr const char* kName = "crowd_model";
+
+// It holds nothing of the fit, which a rollback could outdate.
+struct Model : sqlite3_vtab {
+  Model(const SharedConnection& shared, const char* schema, const char* name)
+      : sqlite3_vtab(),
+        connection(shared),
+        shadow(shared.get(), {schema, name, TableKind::virtual_table}) {}
+
+  template <class Body>
+  int guarded(const Body& body) {
+    return guard(kName, &zErrMsg, body);
+  }
+
+  SharedConnection connection;
+  Shadow shadow;
+  std::unique_ptr<ModelReader> spare_reader;
+};
+
+struct Cursor : sqlite3_vtab_cursor {
+  std::unique_ptr<ModelReader> reader;
+};
+
+Model& model_of(sqlite3_vtab* table) { return *static_cast<Model*>(table); }
+std::unique_ptr<ModelReader>& reader_of(sqlite3_vtab_cursor* cursor) {
+  return static_cast<Cursor*>(cursor)->reader;
+}
+
+KeyTypes stored_types(const Shadow& shadow) {
+  try {
+    ModelInfo info(shadow);
+    return KeyTypes::stored(info.open());
+  } catch (const Error&) {
+    return {};  // Reading it will say what is wrong, and it can still be dropped.
+  }
+}
+
+void declare(const Shadow& shadow) {
+  const KeyTypes types = stored_types(shadow);
+  std::vector<std::string> declared;
+  for (std::size_t at = 0; at < kModelColumns; ++at) {
+    const ColumnSpec column = model_columns()[at];
+    std::string_view type = declared_type(kItemsTable.fields[at].type);
+    if (column.kind == ColumnKind::item) type = types.item;
+    if (column.kind == ColumnKind::label) type = types.label;
+    if (column.kind == ColumnKind::group) type = types.group;
+    declared.push_back(concat(column.name, ' ', type));
+  }
+  sqlite3* const db = shadow.db();
+  check(db, sqlite3_declare_vtab(
+                db, concat("CREATE TABLE x(", join(declared), ", command HIDDEN)").c_str()));
+  check(db, sqlite3_vtab_config(db, SQLITE_VTAB_INNOCUOUS));
+}
+
+// Restores last_insert_rowid(), which the inserts into shadow tables must not change.
+class KeptRowId {
+ public:
+  explicit KeptRowId(sqlite3* db) : db_(db), value_(sqlite3_last_insert_rowid(db)) {}
+  KeptRowId(const KeptRowId&) = delete;
+  KeptRowId& operator=(const KeptRowId&) = delete;
+  ~KeptRowId() { sqlite3_set_last_insert_rowid(db_, value_); }
+
+ private:
+  sqlite3* db_;
+  sqlite3_int64 value_;
+};
+
+// Connecting never touches the source, so that a model outlives it.
+template <bool Creates>
+int connect(sqlite3* db, void* data, int count, const char* const* arguments, sqlite3_vtab** out,
+            char** message) {
+  return guard(kName, message, [&] {
+    auto model =
+        std::make_unique<Model>(*static_cast<SharedConnection*>(data), arguments[1], arguments[2]);
+    if (Creates) {
+      const KeptRowId kept(db);
+      create_empty_model(model->shadow,
+                         parse_definition(model->shadow, std::span(arguments, count).subspan(3)));
+      run_command(model->shadow, Command::create);
+    }
+    declare(model->shadow);
+    *out = model.release();
+  });
+}
+
+int disconnect(sqlite3_vtab* table) {
+  sqlite3_free(table->zErrMsg);
+  delete &model_of(table);
+  return SQLITE_OK;
+}
+
+int destroy(sqlite3_vtab* table) {
+  Model& model = model_of(table);
+  const int code = model.guarded([&] { model.shadow.drop_tables(); });
+  return code == SQLITE_OK ? disconnect(table) : code;
+}
+
+int rename(sqlite3_vtab* table, const char* new_name) {
+  Model& model = model_of(table);
+  return model.guarded([&] {
+    model.spare_reader.reset();
+    ModelInfo(model.shadow).close();  // A later format may have tables that we would leave behind.
+    model.shadow.rename_tables(new_name);
+  });
+}
+
+int is_shadow_name(const char* suffix) {
+  const auto matches = [&](const Layout* layout) {
+    return std::ranges::equal(std::string_view(suffix), layout->suffix, [](char given, char own) {
+      return given == own || given == own - 'a' + 'A';
+    });
+  };
+  return std::ranges::any_of(kShadowTables, matches) ? 1 : 0;
+}
+
+int best_index(sqlite3_vtab* table, sqlite3_index_info* info) {
+  return model_of(table).guarded([&] { choose_model_plan(*info); });
+}
+
+int open(sqlite3_vtab* table, sqlite3_vtab_cursor** out) {
+  return model_of(table).guarded([&] { *out = new Cursor(); });
+}
+
+int close(sqlite3_vtab_cursor* base) {
+  const std::unique_ptr<Cursor> cursor(static_cast<Cursor*>(base));
+  if (!cursor->reader) return SQLITE_OK;
+  cursor->reader->close();
+  model_of(base->pVtab).spare_reader = std::move(cursor->reader);
+  return SQLITE_OK;
+}
+
+int filter(sqlite3_vtab_cursor* cursor, int number, const char* text, int count,
+           sqlite3_value** values) {
+  Model& model = model_of(cursor->pVtab);
+  return model.guarded([&] {
+    std::unique_ptr<ModelReader>& reader = reader_of(cursor);
+    if (!reader) reader = std::move(model.spare_reader);
+    if (!reader) reader = std::make_unique<ModelReader>(model.shadow);
+    reader->start(number, text, Arguments(values, count));
+  });
+}
+
+int next(sqlite3_vtab_cursor* cursor) {
+  return model_of(cursor->pVtab).guarded([&] { reader_of(cursor)->advance(); });
+}
+
+int eof(sqlite3_vtab_cursor* cursor) {
+  return !reader_of(cursor) || reader_of(cursor)->done() ? 1 : 0;
+}
+
+int column(sqlite3_vtab_cursor* cursor, sqlite3_context* call, int index) {
+  if (eof(cursor) != 0 || std::cmp_greater_equal(index, kModelColumns)) return SQLITE_OK;
+  return model_of(cursor->pVtab).guarded([&] { set_result(call, reader_of(cursor)->cell(index)); });
+}
+
+int rowid(sqlite3_vtab_cursor* cursor, sqlite3_int64* out) {
+  return model_of(cursor->pVtab).guarded([&] {
+    *out = eof(cursor) != 0 ? 0 : reader_of(cursor)->row_id();
+  });
+}
+
+Command command_of(const Shadow& shadow, Arguments values) {
+  const auto is_null = [](sqlite3_value* value) { return read_value(value).is_null(); };
+  const std::string usage =
+      concat("INSERT INTO ", quote_name(shadow.name), "(command) VALUES ('refresh') or ('update')");
+  if (values.size() == 1 || !std::ranges::all_of(values.first(values.size() - 1), is_null)) {
+    throw Error(concat("the rows of a model cannot be changed; change its source or its gold, ",
+                       "and then run ", usage));
+  }
+  const Value given = read_value(values.back());
+  const std::string word = given.is_text() ? ascii_lower(trim(given.bytes())) : "";
+  if (word == "refresh") return Command::refresh;
+  if (word == "update") return Command::update;
+  throw Error(concat("unknown command ", describe(given), "; run ", usage));
+}
+
+int update(sqlite3_vtab* table, int count, sqlite3_value** values, sqlite3_int64* row_id) {
+  Model& model = model_of(table);
+  return model.guarded([&] {
+    const KeptRowId kept(model.shadow.db());
+    *row_id = sqlite3_last_insert_rowid(model.shadow.db());
+    run_command(model.shadow, command_of(model.shadow, Arguments(values, count)));
+  });
+}
+
+// Without xBegin and xSavepoint, SQLite would not tell of a rollback.
+int begin(sqlite3_vtab* /*table*/) { return SQLITE_OK; }
+int savepoint(sqlite3_vtab* /*table*/, int /*level*/) { return SQLITE_OK; }
+int roll_back(sqlite3_vtab* table) {
+  ++model_of(table).connection->model_changes;
+  return SQLITE_OK;
+}
+int roll_back_to(sqlite3_vtab* table, int /*level*/) { return roll_back(table); }
+
+constexpr sqlite3_module kModule = [] {
+  sqlite3_module module{};
+  module.iVersion = 3;
+  module.xCreate = connect<true>;
+  module.xConnect = connect<false>;
+  module.xBestIndex = best_index;
+  module.xDisconnect = disconnect;
+  module.xDestroy = destroy;
+  module.xOpen = open;
+  module.xClose = close;
+  module.xFilter = filter;
+  module.xNext = next;
+  module.xEof = eof;
+  module.xColumn = column;
+  module.xRowid = rowid;
+  module.xUpdate = update;
+  module.xBegin = begin;
+  module.xRollback = roll_back;
+  module.xRename = rename;
+  module.xSavepoint = savepoint;
+  module.xRollbackTo = roll_back_to;
+  module.xShadowName = is_shadow_name;
+  return module;
+}();
+
+}  // namespace
+}  // namespace model_module
+
+void register_crowd_model(const SharedConnection& connection) {
+  check(connection->db,
+        sqlite3_create_module_v2(connection->db, model_module::kName, &model_module::kModule,
+                                 new SharedConnection(connection),
+                                 [](void* data) { delete static_cast<SharedConnection*>(data); }));
+}
+
+}  // namespace crowd

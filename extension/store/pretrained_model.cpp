@@ -1,0 +1,164 @@
+#include "extension/store/pretrained_model.h"
+
+#include <algorithm>
+
+#include "core/ingest/column_names.h"
+#include "core/kinds/classes/registry.h"
+
+namespace crowd {
+namespace {
+
+void copy_option(const Options& from, std::string_view name, Options& to) {
+  const OptionSpec spec = plain_option(name, OptionType::text, "", "");
+  to.merge(from.only({&spec, 1}));
+}
+
+bool is_own_source(sqlite3* db, const StoredModel& model, const Source& source) {
+  if (source.query) return false;
+  const Table table = locate_table(db, source.name, source.home_schema);
+  const Source& own = model.definition().source;
+  try {
+    return table.from_clause() == locate_table(db, own.name, own.home_schema).from_clause();
+  } catch (const Error&) {
+    return false;  // A model outlives its source.
+  }
+}
+
+[[noreturn]] void refuse(std::string_view problem, const Value& example, std::string advice) {
+  throw ProblemError({problem, Severity::error, 1, describe(example), std::move(advice)});
+}
+
+}  // namespace
+
+void refuse_other_values(const StoredModel& model, const Options& given, const Options& resolved) {
+  for (const auto& entry : given.entries()) {
+    const std::string& name = entry.first;
+    const auto has_value = [&](const Options& options) {
+      return options.has(name) && std::ranges::equal(options.list(name), resolved.list(name));
+    };
+    if (has_value(model.options()) &&
+        std::ranges::all_of(model.fits(), has_value,
+                            [](const StoredFit& fit) -> const Options& { return *fit.options; })) {
+      continue;
+    }
+    throw Error(concat("option ", name, " would change the fit, and the model ",
+                       quote(model.shadow().name), " is used as it was stored; leave the option ",
+                       "out, or fit ", model.definition().source.title(), " itself with it"));
+  }
+}
+
+PretrainedModel::PretrainedModel(Connection& connection, const Source& source, const Options& given)
+    : model_(require_model(connection, {std::string(given.text("model")), {}, source.home_schema},
+                           "option model")) {
+  Options method;
+  copy_option(given, "method", method);
+  refuse_other_values(model_, method, Options().set("method", ascii_lower(given.text("method"))));
+  const Estimator& estimator =
+      find_estimator(model_.options().has("method") ? model_.options().text("method") : "auto");
+  const std::vector<OptionSpec> specs = option_specs(estimator);
+  const Options settings = given.only(specs);
+  refuse_other_values(model_, settings, settings.resolve(specs, concat("method ", estimator.name)));
+  options_ = model_.definition().options.only(specs);
+  options_.set("method", estimator.name);
+  inherit_reading(connection, source, given);
+  options_.merge(given);
+}
+
+void PretrainedModel::inherit_reading(Connection& connection, const Source& source,
+                                      const Options& given) {
+  const Options& stored = model_.options();
+  const auto inherit = [&](std::initializer_list<std::string_view> names) {
+    for (const std::string_view name : names) copy_option(stored, name, options_);
+  };
+  inherit({"classes", "missing", "case", "worker_case", "reference"});
+
+  const std::vector<std::string> columns =
+      open_source(connection.db, source).column_names(connection.db);
+  const auto has_column = [&](std::string_view option) {
+    return stored.has(option) &&
+           std::ranges::count(columns, plain_name(stored.text(option)), plain_name) > 0;
+  };
+  const bool own_source = is_own_source(connection.db, model_, source);
+  if (own_source && !given.has("layout")) inherit({"layout", "workers"});
+  const bool wide = ascii_lower(given.text("layout")) == "wide";
+  for (const std::string_view option : {"item", "by", "worker", "label"}) {
+    if (has_column(option) && (!wide || option == "item" || option == "by")) inherit({option});
+  }
+  if (!given.has("repeats") && (!stored.has("time") || has_column("time"))) {
+    inherit({"repeats", "time"});
+  }
+  // Another table may use the same ids for other items, so the model's gold is not for it.
+  if (own_source && !given.has("gold") && !given.has("gold_column")) {
+    inherit({"gold_column", "gold_use", "gold_sample"});
+    if (stored.has("gold")) {
+      const Table gold =
+          locate_table(connection.db, stored.text("gold"), model_.shadow().home_schema());
+      options_.set("gold", gold.from_clause().sql);
+    }
+  }
+  if (stored.has("by") && !options_.has("by") && !given.has("by")) {
+    throw Error(concat("the model ", quote(model_.shadow().name), " has a fit for each ",
+                       quote(stored.text("by")), ", and ", source.title(),
+                       " has no such column; name the one that holds it with by=COLUMN"));
+  }
+}
+
+const PretrainedModel::Loaded& PretrainedModel::load(const Request& request, const Group& group,
+                                                     Runtime& runtime) {
+  const std::string owner = concat("the model ", quote(model_.shadow().name));
+  const StoredFit* const fit =
+      model_.fit_for(model_.options().has("by") ? group.key.view() : Value());
+  if (fit == nullptr) {
+    refuse("unknown_group", group.key.view(),
+           concat(owner, " has no fit for this group; 'update' the model with votes of the ",
+                  "group, or leave its rows out"));
+  }
+  if (loaded_ && loaded_->fit == fit) return *loaded_;
+  Loaded loaded{fit,
+                model_.classes(*fit),
+                {request.rules.label_case, "case", owner},
+                {model_, *fit, *request.estimator, request.rules.worker_case, runtime}};
+  for (std::size_t at = 0; at < loaded.classes.size(); ++at) {
+    if (loaded.class_index.add(loaded.classes[at]) == at) continue;
+    throw Error(concat(owner, " keeps the class ", describe(loaded.classes[at]),
+                       " apart from another that differs only in case; pass case=keep"));
+  }
+  return loaded_.emplace(std::move(loaded));
+}
+
+void PretrainedModel::apply(const Request& request, Group& group, Runtime& runtime) {
+  Dataset& data = group.data;
+  if (data.votes.size() == 0) {
+    group.pretrained = std::make_shared<const Fit>();
+    return;
+  }
+  const Loaded& loaded = load(request, group, runtime);
+  const std::string name = quote(model_.shadow().name);
+  const std::vector<ClassId> places = find_all(loaded.class_index, data.classes, runtime);
+  if (const auto lacking = std::ranges::find(places, Interner::kAbsent); lacking != places.end()) {
+    const Value label = data.classes[lacking - places.begin()];
+    refuse("unknown_class", label,
+           concat("the model ", name, " has no class ", describe(label), "; 'update' the model ",
+                  "with votes for it, or skip such rows with missing=[", describe(label), ']'));
+  }
+  widen_classes(data, loaded.classes, places, model_.options().has("classes"), runtime);
+
+  const std::vector<WorkerId> former = loaded.parameters.former_ids(data.workers, runtime);
+  const auto unseen = std::ranges::find(former, kUnseenWorker);
+  if (unseen != former.end() && loaded.parameters.knows_workers()) {
+    data.problems.push_back(
+        {"unseen_worker", Severity::warning,
+         static_cast<std::uint64_t>(std::ranges::count(former, kUnseenWorker)),
+         describe(data.workers[unseen - former.begin()]),
+         concat("workers whom the model ", name, " never saw count as typical ones")});
+  }
+  auto pretrained = std::make_shared<Fit>();
+  pretrained->parameters = loaded.parameters.for_workers(data.workers, runtime);
+  const std::vector<OptionSpec> specs = option_specs(*request.estimator);
+  pretrained->chosen = loaded.fit->options->only(specs).resolve(specs, concat("the model ", name));
+  pretrained->notes = {
+      concat("labelled with the parameters of the model ", name, ", without a fit")};
+  group.pretrained = std::move(pretrained);
+}
+
+}  // namespace crowd
