@@ -31,7 +31,7 @@ class Random {
   // In [0, bound).
   std::uint32_t below(std::uint32_t bound) { return static_cast<std::uint32_t>(uniform() * bound); }
   double normal();
-  // With scale 1.
+  // A draw from the gamma distribution with scale 1.
   double gamma(double shape);
 
   template <class T>

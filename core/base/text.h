@@ -15,7 +15,7 @@ std::string format_fixed(double value, int decimals);
 // "1.5GB", in the units that `max_memory` takes.
 std::string format_bytes(double bytes);
 
-// Both take the whole text or nothing. Reals must be finite.
+// Both fail unless the whole text is a number. Reals must be finite.
 std::optional<std::int64_t> parse_integer(std::string_view text);
 std::optional<double> parse_real(std::string_view text);
 

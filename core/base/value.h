@@ -39,7 +39,7 @@ class Value {
   bool is_number() const { return type_ == ValueType::integer || type_ == ValueType::real; }
   bool has_bytes() const { return type_ >= ValueType::text; }
 
-  // Each for its own type only; real() also converts an integer.
+  // Each is valid only for a value of its type; real() also converts an integer.
   std::int64_t integer() const { return static_cast<std::int64_t>(bits_); }
   double real() const {
     return type_ == ValueType::real ? std::bit_cast<double>(bits_) : static_cast<double>(integer());

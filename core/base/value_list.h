@@ -4,11 +4,12 @@
 #include <vector>
 
 #include "core/base/value.h"
+#include "core/port/cpu.h"
 
 namespace crowd {
 
-// Values that own their bytes, packed: nine bytes for a number. Growing the list ends the life of
-// the views that it has handed out.
+// Values that own their bytes, packed: nine bytes for a number. Growing the list invalidates
+// the Values that were read from it.
 class ValueList {
  public:
   std::size_t size() const { return types_.size(); }
@@ -33,13 +34,13 @@ class ValueList {
     types_.reserve(count);
   }
 
-  // Reading an entry takes two trips to memory, which a batch can start early, one after the other.
+  // Reading text takes two dependent loads. Prefetch the entry first, and its bytes later.
   void prefetch_entry(std::size_t index) const {
-    __builtin_prefetch(&payloads_[index]);
-    __builtin_prefetch(&types_[index]);
+    prefetch_read(&payloads_[index]);
+    prefetch_read(&types_[index]);
   }
   void prefetch_bytes(std::size_t index) const {
-    if (types_[index] >= ValueType::text) __builtin_prefetch(&bytes_[payloads_[index]]);
+    if (types_[index] >= ValueType::text) prefetch_read(&bytes_[payloads_[index]]);
   }
 
   bool operator==(const ValueList&) const = default;

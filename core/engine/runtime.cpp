@@ -1,9 +1,5 @@
 #include "core/engine/runtime.h"
 
-#ifdef __linux__
-#include <sched.h>
-#endif
-
 #include <condition_variable>
 #include <exception>
 #include <mutex>
@@ -103,14 +99,6 @@ void Runtime::run_on_threads(std::size_t count, const std::function<void(std::si
   // A caller may recover from a failed task; after an interrupt the host says so again.
   stopping_ = false;
   std::rethrow_exception(first_failure);
-}
-
-unsigned available_cores() {
-#ifdef __linux__
-  cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
-#endif
-  return std::max(1U, std::thread::hardware_concurrency());
 }
 
 }  // namespace crowd

@@ -11,7 +11,7 @@
 
 namespace crowd {
 
-// What the host grants a computation. Its callbacks run only on the thread that made the Runtime.
+// The caller's limits and callbacks. The callbacks run only on the thread that made the Runtime.
 struct Host {
   std::function<bool()> interrupted = nullptr;
   std::function<void(double share_done)> show_progress = nullptr;
@@ -30,8 +30,8 @@ class Runtime {
   // the call is cheap enough for every step of a loop. Leave it out after a large or unknown
   // amount.
   void poll(std::size_t work = kWorkPerCheck) {
-    if (in_parallel_ && std::this_thread::get_id() != owner_) {
-      if (stopping_) check_host();
+    if (std::this_thread::get_id() != owner_) {
+      if (stopping_.load(std::memory_order_relaxed)) check_host();
     } else if ((work_ += kWorkPerCall + work) >= kWorkPerCheck) {
       check_host();
     }
@@ -76,8 +76,5 @@ class Runtime {
   std::atomic<bool> stopping_ = false;
   std::atomic<bool> in_parallel_ = false;
 };
-
-// The cores that this process may use.
-unsigned available_cores();
 
 }  // namespace crowd

@@ -9,6 +9,7 @@
 #include "core/base/random.h"
 #include "core/base/short_bytes.h"
 #include "core/engine/large_arrays.h"
+#include "core/port/cpu.h"
 
 namespace crowd {
 namespace {
@@ -109,10 +110,10 @@ void Interner::intern(std::span<const Value> batch, std::uint32_t* ids, Runtime&
   for (std::size_t at = 0; at < batch.size(); ++at) {
     if (is_direct(batch[at])) {
       hashes[at] = 0;
-      __builtin_prefetch(&direct_[batch[at].integer()]);
+      prefetch_read(&direct_[batch[at].integer()]);
     } else {
       hashes[at] = hash_of(batch[at]);
-      __builtin_prefetch(&slots_[hashes[at] & mask]);
+      prefetch_read(&slots_[hashes[at] & mask]);
     }
   }
   if (hashed_ >= kPrefetchFrom) {

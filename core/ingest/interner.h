@@ -7,6 +7,7 @@
 
 #include "core/base/value_list.h"
 #include "core/engine/runtime.h"
+#include "core/port/cpu.h"
 
 namespace crowd {
 
@@ -23,7 +24,7 @@ class Interner {
   std::uint32_t find(const Value& value) const;
   // For a value that will be interned soon, so that its cache miss overlaps the caller's work.
   [[gnu::always_inline]] void prefetch(const Value& value) const {
-    if (is_direct(value)) __builtin_prefetch(&direct_[value.integer()]);
+    if (is_direct(value)) prefetch_read(&direct_[value.integer()]);
   }
 
   std::size_t size() const { return values_.size(); }

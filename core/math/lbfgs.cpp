@@ -36,15 +36,15 @@ constexpr double kRounding = 1e-10;  // Relative, in a sum of millions of terms.
 // memory back, at about 100 ms a gigabyte.
 std::size_t pairs_for(double variables) { return variables > 4e6 ? 3 : kMostPairs; }
 
-// The sum of term(i), in eight strands so that it vectorises without being reordered.
+// The sum of term(i), in eight partial sums so that it vectorises without being reordered.
 template <class Term>
 double sum_over(std::size_t begin, std::size_t end, const Term& term) {
-  std::array<double, 8> strands{};
-  for (; begin + strands.size() <= end; begin += strands.size()) {
-    for (std::size_t k = 0; k < strands.size(); ++k) strands[k] += term(begin + k);
+  std::array<double, 8> sums{};
+  for (; begin + sums.size() <= end; begin += sums.size()) {
+    for (std::size_t k = 0; k < sums.size(); ++k) sums[k] += term(begin + k);
   }
-  for (; begin < end; ++begin) strands[0] += term(begin);
-  return std::accumulate(strands.begin(), strands.end(), 0.0);
+  for (; begin < end; ++begin) sums[0] += term(begin);
+  return std::accumulate(sums.begin(), sums.end(), 0.0);
 }
 
 template <class T>
@@ -78,11 +78,11 @@ class Search {
 
   // One round. False if not even the scaled gradient leads any lower.
   bool advance() {
-    for (;; forget()) {
+    for (;; clear_history()) {
       start_direction();
       slope_ = finish_direction();
       if (const auto step = slope_ < 0 && std::isfinite(slope_) ? descend() : std::nullopt) {
-        remember(*step);
+        add_to_history(*step);
         return true;
       }
       if (history_.empty()) return false;
@@ -90,7 +90,7 @@ class Search {
   }
 
   // Frees the history piece by piece, with polls.
-  void forget() {
+  void clear_history() {
     for (; !history_.empty(); runtime_.poll()) history_.pop_back();
     stretch_ = 1;
   }
@@ -105,7 +105,7 @@ class Search {
     return std::accumulate(by_chunk_.begin(), by_chunk_.end(), 0.0);
   }
 
-  // Also parks the gradient in next_.change.
+  // Starts from the negative gradient, and saves the gradient in next_.change.
   void start_direction() {
     if (next_.direction.empty()) {
       assign_zeros(next_.direction, x_.size(), runtime_);
@@ -190,7 +190,7 @@ class Search {
     return function_(x_, gradient_);
   }
 
-  void remember(double step) {
+  void add_to_history(double step) {
     float* const change = next_.change.data();
     next_.curvature = sweep([&](std::size_t begin, std::size_t end) {
       for (std::size_t i = begin; i < end; ++i) {
@@ -203,7 +203,7 @@ class Search {
                       [&](std::size_t i) { return double{change[i]} * change[i] * scale_[i]; });
     });
     if (!(scaled_change > 0 && next_.curvature > kLeastCurvature * scaled_change)) {
-      forget();
+      clear_history();
       return;
     }
     stretch_ = next_.curvature / scaled_change;
@@ -224,7 +224,7 @@ class Search {
   double slope_ = 0;           // Along the latest direction.
   std::vector<Pair> history_;  // Oldest first.
   Pair next_;
-  double stretch_ = 1;  // Of the scale, as the latest pair suggests.
+  double stretch_ = 1;  // A factor on scale_, estimated from the latest pair.
 };
 
 }  // namespace
@@ -249,7 +249,7 @@ LbfgsResult minimise(const Differentiable& function, std::span<double> x,
     }
   }
   result.value = search.value();
-  search.forget();
+  search.clear_history();
   return result;
 }
 

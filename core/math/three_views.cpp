@@ -12,7 +12,7 @@
 #include <tuple>
 
 #include "core/math/assignment.h"
-#include "core/math/simplex.h"
+#include "core/math/probability.h"
 
 namespace crowd {
 namespace {
@@ -23,8 +23,8 @@ using Eigen::Index;
 constexpr int kDraws = 10;
 constexpr double kSingular = 1e-8;    // Least ratio of singular values in an invertible matrix.
 constexpr double kNegligible = 1e-3;  // The same, for those that a pseudo-inverse keeps.
-// Rows this close are a saddle that EM cannot leave. Complex eigenvalues give such twins.
-constexpr double kTwinDistance = 0.01;
+// Rows this close are a saddle that EM cannot leave. Complex eigenvalues give such rows.
+constexpr double kLeastRowDistance = 0.01;
 
 Matrix product(const Matrix& left, const Matrix& right) { return left.lazyProduct(right); }
 
@@ -96,14 +96,14 @@ std::optional<Diagonals> diagonalise(const std::vector<Matrix>& matrices, Random
   return std::isfinite(result.residue) ? std::optional(std::move(result)) : std::nullopt;
 }
 
-bool has_twin_rows(std::span<const double> matrix, std::size_t size) {
+bool has_equal_rows(std::span<const double> matrix, std::size_t size) {
   for (std::size_t first = 0; first < size; ++first) {
     for (std::size_t second = 0; second < first; ++second) {
       double distance = 0;
       for (std::size_t k = 0; k < size; ++k) {
         distance += std::abs(matrix[(first * size) + k] - matrix[(second * size) + k]);
       }
-      if (distance < kTwinDistance) return true;
+      if (distance < kLeastRowDistance) return true;
     }
   }
   return false;
@@ -124,7 +124,7 @@ std::vector<double> confusion_of(std::size_t view, std::span<const double> joint
   if (!best) return {};
   const std::span rows(best->values);
   for (std::size_t c = 0; c < size; ++c) project_onto_simplex(rows.subspan(c * size, size));
-  if (has_twin_rows(rows, size)) return {};
+  if (has_equal_rows(rows, size)) return {};
   std::vector<double> confusion;
   for (const std::size_t c : greatest_trace_order(rows, size, runtime)) {
     confusion.insert(confusion.end(), &rows[c * size], &rows[c * size] + size);

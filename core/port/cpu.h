@@ -27,4 +27,15 @@ void run_vectorised(const Kernel& kernel) {
   kernel();
 }
 
+// Start loading an address into the cache. Unless they are inlined, GCC drops the calls.
+[[gnu::always_inline]] inline void prefetch_read(const void* address) {
+  __builtin_prefetch(address);
+}
+[[gnu::always_inline]] inline void prefetch_write(const void* address) {
+  __builtin_prefetch(address, 1);
+}
+
+// The cores that this process may use.
+unsigned available_cores();
+
 }  // namespace crowd

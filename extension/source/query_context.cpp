@@ -4,6 +4,7 @@
 
 #include "core/base/text.h"
 #include "core/kinds/classes/registry.h"
+#include "core/port/cpu.h"
 #include "core/port/terminal.h"
 
 namespace crowd {

@@ -11,6 +11,7 @@
 #include "core/kinds/classes/methods/auto/auto.h"
 #include "core/kinds/classes/quality/evaluation.h"
 #include "core/kinds/classes/registry.h"
+#include "tests/support/crowds.h"
 
 namespace crowd {
 namespace {
@@ -75,7 +76,7 @@ Votes read_set(std::vector<ClassId>& hidden) {
     list.resize(read());
     for (Vote& vote : list) vote = {read(), read()};
   }
-  return Votes::from_lists(lists, workers, classes).with_gold(std::move(pins));
+  return test::votes_from_lists(lists, workers, classes).with_gold(std::move(pins));
 }
 
 void run_trials() {

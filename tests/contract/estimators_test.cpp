@@ -89,7 +89,7 @@ Votes degenerate_votes(const Estimator& estimator, std::uint64_t seed) {
   }
   std::vector<ClassId> gold(lists.size(), kNoClass);
   if (estimator.capabilities.needs_gold || seed % 3 == 0) gold[0] = random.below(classes);
-  return Votes::from_lists(lists, workers, classes).with_gold(gold);
+  return votes_from_lists(lists, workers, classes).with_gold(gold);
 }
 
 constexpr CrowdDesign kSmall{.items = 300, .workers = 12, .classes = 3, .spammers = 2, .seed = 1};
@@ -130,7 +130,7 @@ TEST_CASE("contract: 2,000 votes on one item do not underflow") {
   }
   for_each_method([&](const Estimator& estimator) {
     const ClassId pin = estimator.capabilities.needs_gold ? 0 : kNoClass;
-    check_sound(estimator, Votes::from_lists(lists, 2000, 2).with_gold({kNoClass, pin}));
+    check_sound(estimator, votes_from_lists(lists, 2000, 2).with_gold({kNoClass, pin}));
   });
 }
 

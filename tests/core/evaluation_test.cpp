@@ -70,7 +70,7 @@ TEST_CASE("evaluation: an expert is found, and a stand-in answers where the expe
     if (item >= 6) lists.back().push_back({2, gold[item]});
   }
   Runtime runtime;
-  const Evaluation row = evaluate_best_worker({Votes::from_lists(lists, 3, 2), gold}, runtime);
+  const Evaluation row = evaluate_best_worker({votes_from_lists(lists, 3, 2), gold}, runtime);
   CHECK(row.scores->accuracy == doctest::Approx(58.0 / 60));
   CHECK(!row.log_loss);
 }
@@ -97,7 +97,7 @@ TEST_CASE("evaluation: the scores of a small case, worked out by hand") {
 
 TEST_CASE("evaluation: a tie earns its share, also among thousands of classes") {
   for (const std::uint32_t classes : {3U, 3000U}) {
-    const Votes votes = Votes::from_lists({{{0, 0}, {1, 1}}, {{0, 0}, {1, 1}}}, 2, classes);
+    const Votes votes = votes_from_lists({{{0, 0}, {1, 1}}, {{0, 0}, {1, 1}}}, 2, classes);
     const std::vector<ClassId> gold{1, 2, 0};  // The last item has no votes.
     Context context = make_context();
     const Evaluation row = evaluate_method({votes, gold}, "majority", {}, context);

@@ -7,7 +7,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/kinds/classes/methods/margin/crowdsvm_rounds.h"
+#include "core/kinds/classes/methods/margin/crowdsvm.h"
 #include "core/kinds/classes/model/voting.h"
 #include "tests/support/crowds.h"
 #include "tests/support/numerics.h"
@@ -69,7 +69,7 @@ SvmCase random_case(std::uint64_t seed) {
     for (Vote& vote : list) vote = {random.below(workers), random.below(classes)};
     result.labels.push_back(random.uniform() < 0.7 ? list[0].label : random.below(classes));
   }
-  result.votes = Votes::from_lists(lists, workers, classes);
+  result.votes = votes_from_lists(lists, workers, classes);
   for (WorkerId j = 0; j < workers; ++j) result.prior_mean.push_back(random.normal());
   result.settings = {.hinge = {0.1 + random.uniform(), 0.5 + (3 * random.uniform())},
                      .prior_variance = 0.5 + random.uniform(),
@@ -169,11 +169,11 @@ struct Toy {
   Vector history;
 
   Toy(std::uint32_t classes, ClassId third_vote, double diagonal)
-      : votes(Votes::from_lists({{{0, 0}, {1, 1}},
-                                 {{0, 0}, {1, 0}},
-                                 {{0, third_vote}, {1, third_vote - 1}},
-                                 {{0, 1}, {1, 1}}},
-                                2, classes)),
+      : votes(votes_from_lists({{{0, 0}, {1, 1}},
+                                {{0, 0}, {1, 0}},
+                                {{0, third_vote}, {1, third_vote - 1}},
+                                {{0, 1}, {1, 1}}},
+                               2, classes)),
         history(std::size_t{2} * classes * classes) {
     for (std::size_t row = 0; row < std::size_t{2} * classes; ++row) {
       history[(row * classes) + (row % classes)] = diagonal;
@@ -249,7 +249,7 @@ TEST_CASE("max-margin: the solver closes the duality gap at a generic QP's solut
       CHECK(dual <= primal + 1e-12);
       CHECK(std::abs(primal - dual) <= 1e-10 * (1 + primal));
       CHECK(largest_gap(weights, weights_by_smo(svm)) < 3e-7);
-      check_multipliers(svm, solver.pulls(), weights);
+      check_multipliers(svm, solver.coefficients(), weights);
       svm.labels[0] = (svm.labels[0] + 1) % svm.votes.classes();
     }
   }
@@ -267,7 +267,7 @@ TEST_CASE("max-margin: a solve that stops early brackets the optimum") {
     CHECK(dual <= optimum + 1e-9);
     CHECK(optimum <= primal + 1e-9);
     CHECK(primal - dual <= 0.2 * primal);
-    check_multipliers(svm, solver.pulls(), weights);
+    check_multipliers(svm, solver.coefficients(), weights);
   }
 }
 
@@ -275,7 +275,7 @@ TEST_CASE("max-margin: the rivals of an item share one bound c") {
   Runtime runtime;
   Vector weight{0};
   const auto bounds =
-      WeightSolver(Votes::from_lists({{{0, 0}}}, 1, 3), {{0.25, 3}, 1}, weight, runtime)
+      WeightSolver(votes_from_lists({{{0, 0}}}, 1, 3), {{0.25, 3}, 1}, weight, runtime)
           .solve(std::vector<ClassId>{0});
   CHECK(weight[0] == 0.25);  // A bound for each rival would give 0.5.
   CHECK(bounds.primal == 0.71875);
@@ -311,7 +311,7 @@ TEST_CASE("max-margin: with tight solves no round raises the objective") {
     JointModel model(votes, tight.hinge, runtime);
     const Fit fit =
         run_crowdsvm_rounds(votes, labels, {tight, {rounds, 0}}, counts, model, runtime);
-    crowdsvm.push_back(fit.objective.value_or(NAN) + counts.surprise(runtime));
+    crowdsvm.push_back(fit.objective.value_or(NAN) + counts.log_loss(runtime));
   }
   for (const Vector& objective : {m3v, crowdsvm}) {
     CHECK(objective[2] < objective[1]);
@@ -368,7 +368,7 @@ TEST_CASE("max-margin: with three classes only the slice sampler does") {
 
 TEST_CASE("max-margin: the samplers stay exact when a worker votes twice") {
   Toy toy(2, 1, 1);
-  toy.votes = Votes::from_lists(
+  toy.votes = votes_from_lists(
       {{{0, 0}, {0, 1}, {1, 1}}, {{0, 0}, {0, 0}, {1, 1}}, {{0, 1}}, {{1, 1}, {1, 1}}}, 2, 2);
   const Vector exact = toy.exact();
   check_marginals(toy.sampled("augmented"), exact);

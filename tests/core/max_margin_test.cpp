@@ -68,7 +68,7 @@ void check_counts_each_vote_once(const Fit& fit, const Votes& votes) {
 }  // namespace
 
 TEST_CASE("max-margin: weighted_majority's weights follow the agreement, below zero too") {
-  const Votes votes = Votes::from_lists({{{0, 0}, {1, 0}, {2, 1}}, {{0, 2}, {1, 2}, {2, 0}}}, 4, 3);
+  const Votes votes = votes_from_lists({{{0, 0}, {1, 0}, {2, 1}}, {{0, 2}, {1, 2}, {2, 0}}}, 4, 3);
   CHECK(block(fit_with("weighted_majority", votes), "weight") == std::vector<double>{2, 2, -1, 0});
 }
 
@@ -82,7 +82,7 @@ TEST_CASE("max-margin: gold turns the weights round") {
   }
   std::vector<ClassId> gold = truth;
   std::fill(gold.begin() + 45, gold.end(), kNoClass);
-  const Votes votes = Votes::from_lists(lists, 3, 2).with_gold(gold);
+  const Votes votes = votes_from_lists(lists, 3, 2).with_gold(gold);
   for (const char* method :
        {"weighted_majority", "m3v", "crowdsvm", "gibbs_crowdsvm", "online_crowdsvm"}) {
     INFO(std::string(method));
@@ -161,7 +161,7 @@ TEST_CASE(
 }
 
 TEST_CASE("max-margin: history outweighs a majority") {
-  const Votes votes = Votes::from_lists({{{0, 0}, {1, 0}, {2, 1}}}, 3, 2);
+  const Votes votes = votes_from_lists({{{0, 0}, {1, 0}, {2, 1}}}, 3, 2);
   const std::vector<double> history{50, 50, 50, 50, 50, 50, 50, 50, 100, 0, 0, 100};
   for (const char* method : kJointMethods) {
     CHECK(make_context().fit(method, {votes, {}, nullptr, history}).posterior.verdict(0).label ==
@@ -200,7 +200,7 @@ TEST_CASE("max-margin: tune=likelihood keeps the grid's least surprising fit, on
     CHECK((tuned.posterior == fit_with(method, votes, tuned.chosen.to_json()).posterior));
     const double least = surprise_of(votes, hard_labels(tuned));
     Runtime runtime;
-    CHECK(label_surprise(votes, hard_labels(tuned), 1, runtime) == doctest::Approx(least));
+    CHECK(label_log_loss(votes, hard_labels(tuned), 1, runtime) == doctest::Approx(least));
     for (int power = -8; power <= 0; ++power) {
       for (const double margin : {1, 3, 5}) {
         const Options cell = Options().set("c", std::ldexp(1, power)).set("margin", margin);
@@ -280,7 +280,7 @@ TEST_CASE("max-margin: a stream of updates counts each vote once") {
 
 TEST_CASE(
     "max-margin: an online update starts from the stored weights and moves only its voters'") {
-  const Votes votes = Votes::from_lists({{{0, 0}, {1, 0}}, {{0, 1}, {2, 1}}, {{1, 1}}}, 3, 2);
+  const Votes votes = votes_from_lists({{{0, 0}, {1, 0}}, {{0, 1}, {2, 1}}, {{1, 1}}}, 3, 2);
   const Fit before = fit_with("online_crowdsvm", votes.subset(first_items(2)));
   std::vector<double> expected = block(before, "weight");
   expected[1] += 0.25;  // c * prior_variance, since the new item misses the margin.

@@ -9,7 +9,7 @@
 #include "core/base/text.h"
 #include "core/kinds/classes/methods/moments/mlmm_objective.h"
 #include "core/math/assignment.h"
-#include "core/math/simplex.h"
+#include "core/math/probability.h"
 #include "core/math/three_views.h"
 #include "tests/support/crowds.h"
 #include "tests/support/numerics.h"
@@ -28,7 +28,7 @@ Votes exact_votes() {
     lists.insert(lists.end(), kPatternCounts[pattern],
                  {{0, pattern / 4}, {1, pattern / 2 % 2}, {2, pattern % 2}});
   }
-  return Votes::from_lists(lists, 3, 2);
+  return votes_from_lists(lists, 3, 2);
 }
 
 double gap_to_exact(std::string_view method, std::string_view options) {
@@ -236,7 +236,7 @@ TEST_CASE("moments: pins and history outweigh a crowd that inverts its labels") 
 
 TEST_CASE("mlmm: one item has its known likelihood and discrepancy") {
   Runtime runtime;
-  const Votes votes = Votes::from_lists({{{0, 0}, {1, 0}, {2, 1}}}, 3, 2);
+  const Votes votes = votes_from_lists({{{0, 0}, {1, 0}, {2, 1}}}, 3, 2);
   CHECK(std::abs(log_likelihood(votes, kExactModel, runtime) + 1.8891518152) < 1e-10);
   CHECK(std::abs(MomentDiscrepancy(votes, runtime).evaluate(kExactModel, nullptr) - 5.68791296) <
         1e-10);

@@ -10,9 +10,9 @@
 #include "core/base/text.h"
 #include "core/kinds/classes/model/confusion.h"
 #include "core/kinds/classes/model/voting.h"
-#include "core/math/dirichlet.h"
 #include "core/math/probability.h"
-#include "core/port/octet.h"
+#include "core/math/special.h"
+#include "core/port/simd.h"
 #include "tests/support/crowds.h"
 
 namespace crowd::test {
@@ -119,10 +119,10 @@ TEST_CASE("peers: the special functions match libm") {
     const auto x = static_cast<float>(1e-3 * std::pow(1.1, step));
     const double slope = (std::lgamma(x * 1.00001) - std::lgamma(x * 0.99999)) / (2e-5 * x);
     CHECK(digamma(x) == doctest::Approx(slope).epsilon(1e-7));
-    CHECK(octet_digamma(Octet{} + x)[3] == doctest::Approx(slope).epsilon(2e-6));
-    CHECK(octet_log(Octet{} + x)[5] == doctest::Approx(std::log(x)).epsilon(1e-6));
+    CHECK(simd_digamma(F32x8{} + x)[3] == doctest::Approx(slope).epsilon(2e-6));
+    CHECK(simd_log(F32x8{} + x)[5] == doctest::Approx(std::log(x)).epsilon(1e-6));
     const float exponent = -0.2F * static_cast<float>(step);
-    CHECK(std::abs((octet_exp(Octet{} + exponent)[7] / std::exp(exponent)) - 1) < 1e-6);
+    CHECK(std::abs((simd_exp(F32x8{} + exponent)[7] / std::exp(exponent)) - 1) < 1e-6);
   }
 }
 
@@ -243,7 +243,7 @@ TEST_CASE("peers: mace stops at a fixed point of the variational updates") {
 
 TEST_CASE("peers: the skills of a small crowd, worked out by hand") {
   // Worker 2 is outvoted twice; the last item is a tie between workers 0 and 2.
-  const Votes votes = Votes::from_lists(
+  const Votes votes = votes_from_lists(
       {{{0, 0}, {1, 0}, {2, 1}}, {{0, 1}, {1, 1}, {2, 0}}, {{1, 1}, {2, 1}}, {{0, 1}, {2, 0}}}, 3,
       2);
   const Fit wawa = fit_with("wawa", votes);
@@ -267,14 +267,14 @@ TEST_CASE("peers: a worker who always lies gets a negative weight") {
   }
   for (const std::string method : {"one_coin", "glad", "kos", "mmsr"}) {
     INFO(method);
-    const Fit fit = fit_with(method, Votes::from_lists(lists, 8, 2));
+    const Fit fit = fit_with(method, votes_from_lists(lists, 8, 2));
     CHECK(block(fit, "weight")[7] < 0);
     CHECK(error_percent(fit.posterior, set.truth) < 5);
   }
 }
 
 TEST_CASE("peers: where workers never overlap, each vote stands") {
-  const Votes votes = Votes::from_lists({{{0, 0}}, {{1, 1}}, {{1, 0}}, {{2, 1}}}, 3, 2);
+  const Votes votes = votes_from_lists({{{0, 0}}, {{1, 1}}, {{1, 0}}, {{2, 1}}}, 3, 2);
   for (const std::string method :
        {"ebcc", "bwa", "one_coin", "glad", "mace", "wawa", "zero_based_skill", "kos", "mmsr"}) {
     INFO(method);
@@ -293,7 +293,7 @@ TEST_CASE("peers: mmsr's trimming sees through spammers who copy each other") {
       lists.back().push_back({copier, noise.truth[item]});
     }
   }
-  const Votes votes = Votes::from_lists(lists, 18, 2);
+  const Votes votes = votes_from_lists(lists, 18, 2);
   const double plain = error_percent(fit_with("mmsr", votes, "trim=0").posterior, set.truth);
   const double trimmed = error_percent(fit_with("mmsr", votes, "trim=0.3").posterior, set.truth);
   CHECK(plain > 30);
@@ -342,7 +342,7 @@ TEST_CASE("peers: an ebcc vote's evidence is what the log-odds lose without it")
   const Fit fit = fit_with("ebcc", votes);
   Numbers evidence(votes.on(0).size());
   vote_evidence(find_estimator("ebcc"), votes, fit, {0, 1, 2}, evidence);
-  const Votes fewer = Votes::from_lists({{votes.on(0).begin() + 1, votes.on(0).end()}}, 9, 3);
+  const Votes fewer = votes_from_lists({{votes.on(0).begin() + 1, votes.on(0).end()}}, 9, 3);
   const Posterior without = make_context().predict("ebcc", fewer, fit.parameters);
   const auto log_odds = [](const Posterior& p) { return std::log(p.row(0)[1] / p.row(0)[2]); };
   CHECK(evidence[0] == doctest::Approx(log_odds(fit.posterior) - log_odds(without)).epsilon(1e-4));

@@ -60,7 +60,7 @@ Votes crowd_of(std::uint32_t workers, std::uint32_t classes, std::uint32_t panel
       }
     }
   }
-  return Votes::from_lists(lists, workers, classes);
+  return votes_from_lists(lists, workers, classes);
 }
 
 struct Rate {
@@ -130,7 +130,7 @@ TEST_CASE("quality: a worker cannot vouch for itself") {
   Lists lists(40, {{0, 0}, {1, 0}});
   lists.resize(80, {{0, 1}, {1, 1}});
   lists.resize(120, {{2, 1}, {2, 1}, {2, 1}});
-  const Audit audit(Votes::from_lists(lists, 4, 2), "dawid_skene");
+  const Audit audit(votes_from_lists(lists, 4, 2), "dawid_skene");
   CHECK(audit.workers[0].accuracy > 0.95);
   CHECK(audit.workers[2].votes == 120);
   for (const WorkerId id : {2, 3}) {
@@ -147,7 +147,7 @@ TEST_CASE("quality: pinned items give the counted accuracy and Agresti and Coull
     gold.push_back(item % 2);
   }
   lists[0].push_back({1, 0});
-  const Audit audit(Votes::from_lists(lists, 2, 2).with_gold(gold), "majority");
+  const Audit audit(votes_from_lists(lists, 2, 2).with_gold(gold), "majority");
   CHECK(*audit.workers[0].accuracy == doctest::Approx(0.9));
   CHECK(*audit.workers[0].accuracy_low == doctest::Approx(0.8239).epsilon(1e-4));
   CHECK(*audit.workers[0].accuracy_high == doctest::Approx(0.9465).epsilon(1e-4));
@@ -248,7 +248,7 @@ TEST_CASE("quality: a worker who copies half its answers is correlated") {
     for (WorkerId id = 0; id < 7; ++id) list.push_back({id, answer(random, truth, 3, 0.75)});
     if (random.uniform() < 0.5) list[1].label = list[0].label;
   }
-  const Votes votes = Votes::from_lists(lists, 7, 3);
+  const Votes votes = votes_from_lists(lists, 7, 3);
   Audit audit(votes, "dawid_skene");
   CHECK(compare_workers(votes, audit.panel, audit.runtime).front().flag == PairFlag::correlated);
 }
@@ -277,7 +277,7 @@ TEST_CASE("quality: the ratio scale stays exact with thousands of values") {
   Lists lists;
   for (ClassId at = 0; at < 1000; ++at)
     lists.push_back({{0, 2 * at}, {1, (2 * at) + 1 + (at % 700)}});
-  const Votes votes = Votes::from_lists(lists, 2, 3000);
+  const Votes votes = votes_from_lists(lists, 2, 3000);
   Runtime runtime;
   const auto results = measure_agreement(votes, {Scale::ratio, numbers, false}, runtime);
   CHECK(*results[0].value == doctest::Approx(ratio_alpha_by_pairs(votes, numbers)).epsilon(1e-9));
@@ -335,7 +335,7 @@ TEST_CASE("quality: one item with 100,000 votes") {
     Lists lists(1);
     for (WorkerId id = 0; id < 100000; ++id)
       lists[0].push_back({id, id % 3 == 0 ? id % classes : 1});
-    const Votes votes = Votes::from_lists(lists, 100000, classes);
+    const Votes votes = votes_from_lists(lists, 100000, classes);
     const Audit audit(votes, "majority");
     CHECK(audit.workers[0].accuracy < 0.01);
     CHECK(audit.workers[1].accuracy > 0.99);

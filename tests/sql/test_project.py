@@ -8,8 +8,8 @@ from harness import EXTENSION, ROOT, shell, value
 
 # Each layer may include only itself and those before it.
 LAYERS = [
-    ["core/base"],
     ["core/port"],
+    ["core/base"],
     ["core/engine"],
     ["core/math", "core/ingest"],
     ["extension/sqlite/"],

@@ -10,6 +10,7 @@
 #include <sstream>
 
 #include "core/base/text.h"
+#include "core/math/probability.h"
 
 namespace crowd::test {
 namespace {
@@ -56,7 +57,7 @@ std::optional<LabelSet> public_set(std::string_view name) {
   for (const Row& row : rows) {
     lists[items.at(row[0])].push_back({workers.at(row[1]), classes.at(row[2])});
   }
-  LabelSet set{Votes::from_lists(lists, workers.size(), classes.size()),
+  LabelSet set{votes_from_lists(lists, workers.size(), classes.size()),
                std::vector(items.size(), kNoClass)};
   for (const Row& row : read_rows(folder + "/truth.csv")) {
     if (items.contains(row[0])) set.truth[items.at(row[0])] = classes.at(row[1]);
@@ -90,6 +91,29 @@ double error_percent(const Posterior& posterior, const std::vector<ClassId>& tru
 Fit fit_with(std::string_view method, const Votes& votes, std::string_view options,
              unsigned threads) {
   return make_context({.threads = threads}).fit(method, {votes, Options::parse(options)});
+}
+
+Votes votes_from_lists(const std::vector<std::vector<Vote>>& lists, std::uint32_t workers,
+                       std::uint32_t classes) {
+  std::vector<std::uint32_t> starts{0};
+  std::vector<Vote> votes;
+  for (const auto& list : lists) {
+    votes.insert(votes.end(), list.begin(), list.end());
+    std::sort(votes.begin() + starts.back(), votes.end());
+    starts.push_back(static_cast<std::uint32_t>(votes.size()));
+  }
+  return {std::move(starts), std::move(votes), workers, classes};
+}
+
+ConfusionModel smoothed(ConfusionModel counts, double smoothing) {
+  const std::size_t classes = counts.prior.size();
+  for (auto* const table : {&counts.prior, &counts.confusion}) {
+    for (double& count : *table) count += smoothing;
+    for (std::size_t row = 0; row < table->size(); row += classes) {
+      normalise(std::span(*table).subspan(row, classes));
+    }
+  }
+  return counts;
 }
 
 }  // namespace crowd::test

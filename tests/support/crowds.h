@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/kinds/classes/input/simulation.h"
+#include "core/kinds/classes/model/confusion.h"
 #include "core/kinds/classes/registry.h"
 
 namespace crowd::test {
@@ -14,6 +15,13 @@ struct LabelSet {
   Votes votes;
   std::vector<ClassId> truth;  // Per item; kNoClass where it is not known.
 };
+
+// One list of votes per item, in any order.
+Votes votes_from_lists(const std::vector<std::vector<Vote>>& lists, std::uint32_t workers,
+                       std::uint32_t classes);
+
+// Adds `smoothing` to every count and scales the prior and each row to sum to 1.
+ConfusionModel smoothed(ConfusionModel counts, double smoothing);
 
 // A set from the folder $CROWD_DATA (default ../shared/data). If it is absent this says that the
 // test is skipped, or fails it when $CI is set.

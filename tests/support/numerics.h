@@ -8,6 +8,7 @@
 #include "core/base/random.h"
 #include "core/kinds/classes/model/votes.h"
 #include "core/math/lbfgs.h"
+#include "tests/support/crowds.h"
 
 namespace crowd::test {
 
@@ -58,7 +59,7 @@ inline Votes ragged_votes(std::uint32_t classes) {
   }
   std::vector<ClassId> gold(lists.size(), kNoClass);
   gold[2] = 1;
-  return Votes::from_lists(lists, 5, classes).with_gold(gold);
+  return votes_from_lists(lists, 5, classes).with_gold(gold);
 }
 
 }  // namespace crowd::test

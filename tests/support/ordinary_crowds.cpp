@@ -7,6 +7,7 @@
 
 #include "core/base/random.h"
 #include "core/base/text.h"
+#include "tests/support/crowds.h"
 
 namespace crowd::test {
 namespace {
@@ -155,7 +156,7 @@ RandomCrowd random_crowd(CrowdRange range, std::uint64_t seed) {
       if (screens && list.front().label == 0) break;
     }
   }
-  crowd.votes = Votes::from_lists(lists, design.workers, design.classes);
+  crowd.votes = votes_from_lists(lists, design.workers, design.classes);
   return crowd;
 }
 

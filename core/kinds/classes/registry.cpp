@@ -55,9 +55,7 @@ std::optional<std::string> unmet_need(const Estimator& estimator, const Votes& v
 }
 
 double bytes_needed(const Estimator& estimator, const Votes& votes) {
-  const Shape shape{static_cast<double>(votes.items()), static_cast<double>(votes.workers()),
-                    static_cast<double>(votes.classes()), static_cast<double>(votes.size())};
-  return (estimator.memory != nullptr ? estimator.memory : fallback_memory)(shape);
+  return (estimator.memory != nullptr ? estimator.memory : fallback_memory)(shape_of(votes));
 }
 
 void require_memory(const Estimator& estimator, const Votes& votes, double limit) {

@@ -10,6 +10,7 @@
 #include "core/kinds/classes/input/collector.h"
 #include "core/kinds/classes/input/reference.h"
 #include "core/kinds/classes/input/repeats.h"
+#include "core/port/cpu.h"
 
 namespace crowd {
 namespace {
@@ -213,13 +214,13 @@ class Assembly {
       // A short loop for each kind of random access keeps many of them in flight.
       std::vector<std::uint32_t>& places = block.items;
       for (std::size_t row = 0; row < places.size(); ++row) {
-        if (row + 32 < places.size()) __builtin_prefetch(&next[places[row + 32]], 1);
+        if (row + 32 < places.size()) prefetch_write(&next[places[row + 32]]);
         block.labels[row] = classes_.class_of_label[block.labels[row]];
         places[row] = block.labels[row] != kNoClass ? next[places[row]]++ : 0;
       }
       for (std::size_t row = 0; row < places.size(); ++row) {
         if (block.labels[row] == kNoClass) continue;
-        if (row + 32 < places.size()) __builtin_prefetch(&grouped_.votes[places[row + 32]], 1);
+        if (row + 32 < places.size()) prefetch_write(&grouped_.votes[places[row + 32]]);
         grouped_.votes[places[row]] = {worker_ids_[block.workers[row]], block.labels[row]};
         if (!block.times.empty()) grouped_.times[places[row]] = block.times[row];
       }

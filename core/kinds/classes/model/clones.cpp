@@ -20,6 +20,7 @@
 #include "core/kinds/classes/model/item_tally.h"
 #include "core/kinds/classes/model/worker_index.h"
 #include "core/math/probability.h"
+#include "core/port/cpu.h"
 
 namespace crowd {
 namespace {
@@ -112,8 +113,8 @@ class CloneSearch {
     const auto answers = index_.of(worker);
     for (std::size_t at = 0; at < answers.size(); ++at) {
       runtime_.poll(128);
-      if (at + 16 < answers.size()) __builtin_prefetch(&votes_.starts()[answers[at + 16].item]);
-      if (at + 8 < answers.size()) __builtin_prefetch(votes_.on(answers[at + 8].item).data());
+      if (at + 16 < answers.size()) prefetch_read(&votes_.starts()[answers[at + 16].item]);
+      if (at + 8 < answers.size()) prefetch_read(votes_.on(answers[at + 8].item).data());
       for (const auto [other, label] : votes_.on(answers[at].item)) {
         if (other == worker) continue;
         const std::uint32_t differs = label != answers[at].label ? 1 : 0;

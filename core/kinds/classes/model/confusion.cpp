@@ -1,7 +1,6 @@
 #include "core/kinds/classes/model/confusion.h"
 
 #include "core/kinds/classes/model/expectation.h"
-#include "core/math/probability.h"
 
 namespace crowd {
 
@@ -35,17 +34,6 @@ ConfusionModel expected_counts(const Votes& votes, const Posterior& posterior, R
     for (const auto [worker, label] : votes.on(item)) {
       double* const column = &counts.confusion[(worker * classes * classes) + label];
       for (ClassId k = 0; k < classes; ++k) column[k * classes] += belief[k];
-    }
-  }
-  return counts;
-}
-
-ConfusionModel smoothed(ConfusionModel counts, double smoothing) {
-  const std::size_t classes = counts.prior.size();
-  for (auto* const table : {&counts.prior, &counts.confusion}) {
-    for (double& count : *table) count += smoothing;
-    for (std::size_t row = 0; row < table->size(); row += classes) {
-      normalise(std::span(*table).subspan(row, classes));
     }
   }
   return counts;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <span>
 #include <vector>
 
@@ -12,6 +14,10 @@ namespace crowd {
 
 // Probabilities are raised to this before they are multiplied or their logarithm is taken.
 constexpr double kLeastProbability = 1e-30;
+
+inline double floored_log(double probability) {
+  return std::log(std::max(probability, kLeastProbability));
+}
 
 // Dawid and Skene's model, or the expected counts behind it: one number per class, and one per
 // worker, true class and given class, at [(worker * classes + true) * classes + given].
@@ -26,9 +32,6 @@ struct ConfusionModel {
 
 // Expected counts under any posterior.
 ConfusionModel expected_counts(const Votes& votes, const Posterior& posterior, Runtime& runtime);
-
-// Adds `smoothing` to every count and scales the prior and each row to sum to 1.
-ConfusionModel smoothed(ConfusionModel counts, double smoothing);
 
 // Bayes' rule for every item, with gold pinned.
 Posterior bayes_posterior(const Votes& votes, const ConfusionModel& model, Runtime& runtime);

@@ -41,6 +41,11 @@ struct Shape {
   double confusion_bytes() const { return 8 * workers * classes * classes; }
 };
 
+inline Shape shape_of(const Votes& votes) {
+  return {static_cast<double>(votes.items()), static_cast<double>(votes.workers()),
+          static_cast<double>(votes.classes()), static_cast<double>(votes.size())};
+}
+
 // How a method goes on from a WarmStart when a stored model is updated.
 struct Incremental {
   // After only a few votes have changed, the stored parameters may label them without a fit.

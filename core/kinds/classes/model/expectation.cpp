@@ -2,19 +2,17 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cmath>
 
 #include "core/engine/large_arrays.h"
 #include "core/math/log_sum.h"
 #include "core/math/probability.h"
 #include "core/port/cpu.h"
-#include "core/port/quad.h"
+#include "core/port/simd.h"
 
 namespace crowd {
 namespace {
 
-constexpr std::size_t kMostLanes = 8;
 constexpr std::size_t kCellsPerTask = 1 << 17;
 constexpr std::size_t kVotesAhead = 24;
 
@@ -33,17 +31,11 @@ class Expectation::Pass {
         posterior_(posterior),
         scratch_(2 * owner.width_) {}
 
-  double run(ItemId begin, ItemId end) {
-    const Votes& votes = owner_.votes_;
+  double run(std::size_t lane) {
     const std::size_t votes_per_poll = std::max<std::size_t>(1, (1 << 20) / width());
-    while (begin < end) {
-      owner_.runtime_.poll();
-      const auto starts = votes.starts().first(end);
-      const auto stop = static_cast<ItemId>(
-          std::ranges::lower_bound(starts, starts[begin] + votes_per_poll) - starts.begin());
-      run_vectorised([&] { visit(begin, stop); });
-      begin = stop;
-    }
+    owner_.parts_.walk(lane, votes_per_poll, owner_.runtime_, [&](ItemId begin, ItemId end) {
+      run_vectorised([&] { visit(begin, end); });
+    });
     return evidence_.total();
   }
 
@@ -59,13 +51,13 @@ class Expectation::Pass {
       return table + (((vote.worker * classes) + vote.label) * 2 * width());
     }
     void multiply(double* product, const double* row) const {
-      for (std::size_t k = 0; k < width(); k += quad::kSize) {
-        quad::at(product + k) *= quad::at(row + k);
+      for (std::size_t k = 0; k < width(); k += 4) {
+        f64x4_at(product + k) *= f64x4_at(row + k);
       }
     }
     void count(double* row, const double* belief) const {
-      for (std::size_t k = 0; k < width(); k += quad::kSize) {
-        quad::at(row + width() + k) += quad::at(belief + k);
+      for (std::size_t k = 0; k < width(); k += 4) {
+        f64x4_at(row + width() + k) += f64x4_at(belief + k);
       }
     }
   };
@@ -73,7 +65,7 @@ class Expectation::Pass {
   Rows rows() const { return {table_, classes_, owner_.width_}; }
   std::size_t width() const { return rows().width(); }
 
-  // The common item, whose belief never leaves the registers.
+  // The fast path, in registers: unpinned items whose product cannot underflow.
   void visit(ItemId begin, ItemId end) {
     const Votes& votes = owner_.votes_;
     const Rows table = rows();
@@ -83,7 +75,7 @@ class Expectation::Pass {
     const auto starts = votes.starts();
     const auto all = votes.all();
     double* const prior = prior_;
-    std::array<double, std::max(Width, quad::kSize)> fixed_belief;
+    std::array<double, std::max<std::size_t>(Width, 4)> fixed_belief;
     double* const belief = Width != 0 ? fixed_belief.data() : scratch_.data();
     LogSum evidence;
 
@@ -95,21 +87,21 @@ class Expectation::Pass {
         continue;
       }
       const std::size_t ahead = starts[item + 1] + kVotesAhead < all.size() ? kVotesAhead : 0;
-      for (std::size_t k = 0; k < table.width(); k += quad::kSize) {
-        quad::at(belief + k) = quad::at(prior + k);
+      for (std::size_t k = 0; k < table.width(); k += 4) {
+        f64x4_at(belief + k) = f64x4_at(prior + k);
       }
       for (const Vote& vote : on_item) {
-        __builtin_prefetch(table.of((&vote)[ahead]));
+        prefetch_read(table.of((&vote)[ahead]));
         table.multiply(belief, table.of(vote));
       }
-      quad::Quad sums = quad::at(belief);
-      for (std::size_t k = quad::kSize; k < table.width(); k += quad::kSize) {
-        sums += quad::at(belief + k);
+      F64x4 sums = f64x4_at(belief);
+      for (std::size_t k = 4; k < table.width(); k += 4) {
+        sums += f64x4_at(belief + k);
       }
       const double total = (sums[0] + sums[1]) + (sums[2] + sums[3]);
       evidence.add(total);
-      for (std::size_t k = 0; k < table.width(); k += quad::kSize) {
-        quad::at(belief + k) *= 1 / total;
+      for (std::size_t k = 0; k < table.width(); k += 4) {
+        f64x4_at(belief + k) *= 1 / total;
       }
       for (const Vote& vote : on_item) table.count(table.of(vote), belief);
       table.count(prior, belief);
@@ -182,13 +174,11 @@ Expectation::Expectation(Votes votes, LoneVotes lone_votes, Runtime& runtime)
     : votes_(std::move(votes)),
       lone_votes_(lone_votes),
       runtime_(runtime),
-      width_(quad::padded(votes_.classes())) {
-  // A lane must have enough votes to pay for its own table, and for a thread.
-  const std::size_t rows = std::size_t{votes_.workers()} * votes_.classes();
-  const std::size_t affordable = votes_.size() / std::max<std::size_t>(32768, 16 * rows);
-  lanes_.resize(std::bit_floor(std::clamp<std::size_t>(affordable, 1, kMostLanes)));
-  boundaries_ = votes_.split_evenly(lanes_.size());
-}
+      width_(padded_to_4(votes_.classes())),
+      // A lane must have enough votes to pay for its own table, and for a thread.
+      lanes_(lane_count(votes_.starts().back(),
+                        std::max(32768.0, 16.0 * votes_.workers() * votes_.classes()))),
+      parts_(votes_.starts(), lanes_.size()) {}
 
 double Expectation::run(const ConfusionModel& model, ConfusionModel* counts, Posterior* posterior) {
   return sweep(&model, counts, posterior);
@@ -235,7 +225,7 @@ double Expectation::sweep(const ConfusionModel* model, ConfusionModel* counts,
     }
     if (model != nullptr) load(*model, lane);
     const auto run_pass = [&]<std::size_t Width>() {
-      return Pass<Width>(*this, lane, posterior).run(boundaries_[index], boundaries_[index + 1]);
+      return Pass<Width>(*this, lane, posterior).run(index);
     };
     if (width_ == 4) {
       lane.log_likelihood = run_pass.operator()<4>();

@@ -6,17 +6,17 @@
 #include "core/engine/runtime.h"
 #include "core/kinds/classes/model/confusion.h"
 #include "core/kinds/classes/model/votes.h"
-#include "core/port/aligned.h"
+#include "core/port/memory.h"
 
 namespace crowd {
 
-// Whether an unpinned item with a single vote adds to the counts. It says nothing about
-// who errs, and counted, it lets the model talk itself into any reading of that vote.
+// Whether an unpinned item with a single vote adds to the counts. Such a vote says nothing about
+// who errs, and counting it reinforces whichever class the model already assigns to it.
 enum class LoneVotes : std::uint8_t { counted, left_out };
 
 // The E step of a confusion-matrix model, fused with the counting for the next M step: one
 // vectorised pass over the votes that stores no posterior unless asked. It keeps its tables between
-// rounds. The items are cut into lanes by the data alone, so threads do not change the sums.
+// rounds. Each part of the items has its own table, or "lane", so threads do not change the sums.
 class Expectation {
  public:
   Expectation(Votes votes, LoneVotes lone_votes, Runtime& runtime);
@@ -41,7 +41,7 @@ class Expectation {
 
   std::size_t prior_row() const { return 2 * width_ * votes_.workers() * votes_.classes(); }
   void load(const ConfusionModel& model, Lane& lane) const;
-  // Without a model, beliefs are the vote shares.
+  // Without a model, an item's probabilities are its vote shares.
   double sweep(const ConfusionModel* model, ConfusionModel* counts, Posterior* posterior);
   void gather(ConfusionModel& counts);
 
@@ -49,8 +49,8 @@ class Expectation {
   LoneVotes lone_votes_;
   Runtime& runtime_;
   std::size_t width_;  // Classes, padded to whole vectors.
-  std::vector<ItemId> boundaries_;
   std::vector<Lane> lanes_;
+  ItemParts parts_;
 };
 
 }  // namespace crowd

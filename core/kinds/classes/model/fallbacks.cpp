@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/kinds/classes/model/confusion.h"
+#include "core/kinds/classes/model/item_tally.h"
 #include "core/kinds/classes/model/voting.h"
 
 namespace crowd {
@@ -48,11 +49,8 @@ void fallback_evidence(const Votes& votes, const Fit& fit, const Contest& contes
   const auto weights = parameters.has(kWeightBlock)
                            ? parameters.per_worker(kWeightBlock, votes.workers(), 1)
                            : std::span<const double>();
-  std::ranges::transform(votes.on(contest.item), out.begin(), [&](const Vote& vote) {
-    const double weight = weights.empty() ? 1 : weights[vote.worker];
-    if (vote.label == contest.chosen) return weight;
-    return vote.label == contest.rival ? -weight : 0;
-  });
+  weigh_votes(votes, contest, out,
+              [&](const Vote& vote) { return weights.empty() ? 1 : weights[vote.worker]; });
 }
 
 }  // namespace crowd

@@ -6,15 +6,15 @@
 #include <span>
 #include <vector>
 
+#include "core/engine/item_pass.h"
 #include "core/kinds/classes/model/estimator.h"
-#include "core/kinds/classes/model/item_sweep.h"
 #include "core/kinds/classes/model/votes.h"
 #include "core/math/log_sum.h"
 
-// Scratch space for one item at a time, whose cost follows the item's votes and not the classes.
+// Scratch space for one item at a time, at a cost linear in the item's votes, not in the classes.
 namespace crowd {
 
-// The summed weights of the classes that an item has a vote or a pin for.
+// The summed weights of an item's named classes: those that it has a vote or a pin for.
 class ItemTally {
  public:
   explicit ItemTally(std::size_t classes) : sums_(classes), seen_(classes), named_(classes + 1) {}
@@ -131,7 +131,7 @@ template <class Infer>
 Posterior posterior_of_beliefs(const Votes& votes, std::span<const double> prior,
                                std::size_t steps_per_vote, Runtime& runtime, const Infer& infer) {
   Posterior posterior = Posterior::compact(votes);
-  for_item_runs(votes, steps_per_vote, runtime, [&](ItemId begin, ItemId end) {
+  for_item_ranges(votes.starts(), steps_per_vote, runtime, [&](ItemId begin, ItemId end) {
     ItemBelief belief(prior);
     for (ItemId item = begin; item < end; ++item) {
       infer(belief, item);

@@ -59,19 +59,6 @@ std::size_t Parameters::bytes() const {
   return total;
 }
 
-void Parameters::add_part(std::string_view prefix, Parameters part) {
-  for (auto& [name, block] : part.blocks_) set(concat(prefix, '.', name), std::move(block));
-}
-
-Parameters Parameters::part(std::string_view prefix) const {
-  const std::string lead = concat(prefix, '.');
-  Parameters part;
-  for (const auto& [name, block] : blocks_) {
-    if (name.starts_with(lead)) part.set(name.substr(lead.size()), block);
-  }
-  return part;
-}
-
 Parameters Parameters::for_workers(std::span<const WorkerId> former_ids) const {
   Parameters moved;
   for (const auto& [name, block] : blocks_) {

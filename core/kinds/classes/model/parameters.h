@@ -11,7 +11,8 @@
 
 namespace crowd {
 
-// Blocks that the relations and the fallbacks understand. Any other name is the estimator's own.
+// The names of blocks that the relations and the fallbacks read. Any other name is the estimator's
+// own.
 constexpr std::string_view kConfusionBlock = "confusion";     // Per worker: P(given | true),
                                                               // at [true * classes + given].
 constexpr std::string_view kClassPriorBlock = "class_prior";  // Shared: one per class.
@@ -51,10 +52,6 @@ class Parameters {
                                      std::size_t width) const;
   const Blocks& blocks() const { return blocks_; }
   std::size_t bytes() const;
-
-  // For a fit made of other fits: keeps a part's blocks as "prefix.name", and gives them back.
-  void add_part(std::string_view prefix, Parameters part);
-  Parameters part(std::string_view prefix) const;
 
   // For another set of workers, where worker w was known as former_ids[w] or is kUnseenWorker.
   Parameters for_workers(std::span<const WorkerId> former_ids) const;

@@ -10,7 +10,7 @@ namespace crowd {
 // Classes within this of the best probability are tied.
 constexpr double kTieTolerance = 1e-6;
 
-// What an item's probabilities come to.
+// An item's best class, and how clearly it wins.
 struct Verdict {
   ClassId label = kNoClass;      // The first in class order among the best.
   ClassId runner_up = kNoClass;  // None if there is only one class.
@@ -20,7 +20,7 @@ struct Verdict {
 
 // Class probabilities of every item. A dense row lists all classes. A sparse row lists the classes
 // that the item has a vote or a pin for, and gives each of the others one shared probability, so
-// that memory follows the votes.
+// that memory is linear in the votes.
 class Posterior {
  public:
   Posterior() = default;

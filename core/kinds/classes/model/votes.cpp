@@ -12,18 +12,6 @@ Votes::Votes(std::vector<std::uint32_t> starts, std::vector<Vote> votes, std::ui
       workers_(workers),
       classes_(classes) {}
 
-Votes Votes::from_lists(const std::vector<std::vector<Vote>>& lists, std::uint32_t workers,
-                        std::uint32_t classes) {
-  std::vector<std::uint32_t> starts{0};
-  std::vector<Vote> votes;
-  for (const auto& list : lists) {
-    votes.insert(votes.end(), list.begin(), list.end());
-    std::sort(votes.begin() + starts.back(), votes.end());
-    starts.push_back(static_cast<std::uint32_t>(votes.size()));
-  }
-  return {std::move(starts), std::move(votes), workers, classes};
-}
-
 Votes Votes::with_gold(std::vector<ClassId> gold) const {
   Votes copy = *this;
   const bool any = std::ranges::any_of(gold, [](ClassId label) { return label != kNoClass; });
@@ -65,17 +53,6 @@ std::vector<std::uint32_t> Votes::count_by_class() const {
   std::vector<std::uint32_t> counts(classes_);
   for (const Vote& vote : all_) ++counts[vote.label];
   return counts;
-}
-
-std::vector<ItemId> Votes::split_evenly(std::size_t parts) const {
-  std::vector<ItemId> boundaries;
-  boundaries.reserve(parts + 1);
-  for (std::size_t part = 0; part < parts; ++part) {
-    const auto first = std::ranges::lower_bound(starts_, size() * part / parts);
-    boundaries.push_back(static_cast<ItemId>(first - starts_.begin()));
-  }
-  boundaries.push_back(items());
-  return boundaries;
 }
 
 }  // namespace crowd

@@ -6,9 +6,9 @@
 #include <utility>
 #include <vector>
 
-namespace crowd {
+#include "core/engine/item_pass.h"
 
-using ItemId = std::uint32_t;
+namespace crowd {
 using WorkerId = std::uint32_t;
 using ClassId = std::uint32_t;
 constexpr ClassId kNoClass = ~ClassId{0};
@@ -24,7 +24,7 @@ enum class GoldSample : std::uint8_t { unknown, random, picked };
 
 struct Reference;
 
-// All that an estimator sees: votes between dense ids, grouped by item, and the pinned answers.
+// An estimator's input: the votes, grouped by item, and the pins (gold answers that it must keep).
 // Ids follow the order of the keys and an item's votes are sorted, so the source's row order is
 // gone. Every item has a vote; a worker or a class may have none, and a worker may have several on
 // one item. Copies share the votes.
@@ -34,9 +34,6 @@ class Votes {
   // Item i owns votes[starts[i]] to votes[starts[i + 1] - 1].
   Votes(std::vector<std::uint32_t> starts, std::vector<Vote> votes, std::uint32_t workers,
         std::uint32_t classes);
-  // One list of votes per item, in any order.
-  static Votes from_lists(const std::vector<std::vector<Vote>>& lists, std::uint32_t workers,
-                          std::uint32_t classes);
 
   std::uint32_t items() const { return static_cast<std::uint32_t>(starts_.size() - 1); }
   std::uint32_t workers() const { return workers_; }
@@ -75,8 +72,6 @@ class Votes {
   Votes subset(std::span<const ItemId> items) const;
   std::vector<std::uint32_t> count_by_worker() const;
   std::vector<std::uint32_t> count_by_class() const;
-  // Cuts the items into `parts` runs of about equal votes: parts + 1 boundaries.
-  std::vector<ItemId> split_evenly(std::size_t parts) const;
 
  private:
   struct Storage {

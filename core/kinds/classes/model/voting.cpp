@@ -1,4 +1,5 @@
 #include "core/kinds/classes/model/voting.h"
+#include "core/engine/item_pass.h"
 
 namespace crowd {
 namespace {
@@ -6,7 +7,7 @@ namespace {
 template <class Weight, class Finish>
 Posterior tally(const Votes& votes, Posterior posterior, Runtime& runtime, const Weight& weight,
                 const Finish& finish) {
-  runtime.parallel_chunks(votes.items(), kItemsPerTask, [&](ItemId begin, ItemId end) {
+  for_item_ranges(votes.starts(), 8, runtime, [&](ItemId begin, ItemId end) {
     for (ItemId item = begin; item < end; ++item) {
       const auto row = posterior.row(item);
       for (const Vote& vote : votes.on(item)) {
@@ -36,7 +37,7 @@ Posterior weighted_vote_softmax(const Votes& votes, std::span<const double> weig
 
 std::vector<ClassId> best_labels(const Posterior& posterior, Runtime& runtime) {
   std::vector<ClassId> labels(posterior.items());
-  runtime.parallel_chunks(labels.size(), kItemsPerTask, [&](ItemId begin, ItemId end) {
+  runtime.parallel_chunks(labels.size(), 1 << 14, [&](ItemId begin, ItemId end) {
     for (ItemId item = begin; item < end; ++item) labels[item] = posterior.verdict(item).label;
   });
   return labels;

@@ -12,14 +12,11 @@ namespace crowd {
 // Each class's share of an item's votes, with gold pinned, in the layout of `empty`.
 Posterior vote_shares(const Votes& votes, Posterior empty, Runtime& runtime);
 
-// The softmax of each class's summed worker weights, with gold pinned. Memory follows the votes.
+// The softmax of each class's summed worker weights, with gold pinned, as a compact posterior.
 Posterior weighted_vote_softmax(const Votes& votes, std::span<const double> weights,
                                 Runtime& runtime);
 
 // Each item's best class, the first on a tie.
 std::vector<ClassId> best_labels(const Posterior& posterior, Runtime& runtime);
-
-// Items per task of a parallel pass over items.
-constexpr std::size_t kItemsPerTask = 16384;
 
 }  // namespace crowd

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <numeric>
 #include <span>
 #include <vector>
 
@@ -16,7 +17,16 @@ class WorkerIndex {
     ClassId label;
   };
 
-  WorkerIndex(const Votes& votes, Runtime& runtime);
+  WorkerIndex(const Votes& votes, Runtime& runtime)
+      : starts_(votes.count_by_worker()), answers_(votes.size()) {
+    starts_.push_back(0);
+    std::exclusive_scan(starts_.begin(), starts_.end(), starts_.begin(), 0U);
+    std::vector<std::uint32_t> next = starts_;
+    for (ItemId item = 0; item < votes.items(); ++item) {
+      runtime.poll(1);
+      for (const Vote& vote : votes.on(item)) answers_[next[vote.worker]++] = {item, vote.label};
+    }
+  }
 
   std::span<const Answer> of(WorkerId worker) const {
     return std::span(answers_).subspan(starts_[worker], starts_[worker + 1] - starts_[worker]);

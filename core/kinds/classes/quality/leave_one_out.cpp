@@ -228,12 +228,12 @@ void LeaveOneOut::count(Runtime& runtime) {
 }
 
 double LeaveOneOut::update(Runtime& runtime) {
-  const std::vector<ItemId> cuts = votes_.split_evenly((votes_.size() / kVotesPerTask) + 1);
-  std::vector<double> changes(cuts.size() - 1);
+  const ItemParts cuts(votes_.starts(), (votes_.size() / kVotesPerTask) + 1);
+  std::vector<double> changes(cuts.size());
   runtime.parallel_for(changes.size(), [&](std::size_t task) {
     Item item_model(*this);
     double change = 0;
-    for (ItemId item = cuts[task]; item < cuts[task + 1]; ++item) {
+    for (ItemId item = cuts.begin(task); item < cuts.end(task); ++item) {
       if (!is_checked(item) || votes_.gold(item) != kNoClass || keeps_start(item)) continue;
       item_model.open(item);
       const auto row = posterior_.row(item);

@@ -9,6 +9,7 @@
 #include "core/engine/runtime.h"
 #include "core/kinds/classes/model/posterior.h"
 #include "core/kinds/classes/model/votes.h"
+#include "core/port/cpu.h"
 
 namespace crowd {
 
@@ -17,7 +18,7 @@ template <class Entry>
 void prefetch_workers(const Votes& votes, ItemId item, const std::vector<Entry>& table) {
   constexpr ItemId kAhead = 3;
   if (item + kAhead >= votes.items()) return;
-  for (const Vote& vote : votes.on(item + kAhead)) __builtin_prefetch(&table[vote.worker]);
+  for (const Vote& vote : votes.on(item + kAhead)) prefetch_read(&table[vote.worker]);
 }
 
 // What an item's other voters say, for judging one of them.

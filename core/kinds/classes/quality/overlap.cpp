@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/kinds/classes/model/worker_index.h"
+#include "core/port/cpu.h"
 
 namespace crowd {
 
@@ -24,8 +25,8 @@ void for_each_overlap(const Votes& votes, std::uint32_t fewest, Runtime& runtime
     const auto answers = index.of(worker);
     for (std::size_t at = 0; at < answers.size(); ++at) {
       runtime.poll(1);
-      if (at + 16 < answers.size()) __builtin_prefetch(&votes.starts()[answers[at + 16].item]);
-      if (at + 8 < answers.size()) __builtin_prefetch(&votes.on(answers[at + 8].item).back());
+      if (at + 16 < answers.size()) prefetch_read(&votes.starts()[answers[at + 16].item]);
+      if (at + 8 < answers.size()) prefetch_read(&votes.on(answers[at + 8].item).back());
       const auto [item, label] = answers[at];
       for (const Vote* other = &votes.on(item).back(); other->worker > worker; --other) {
         runtime.poll(1);

@@ -19,6 +19,7 @@
 #include <memory>
 
 #include "core/base/text.h"
+#include "core/engine/item_pass.h"
 #include "core/kinds/classes/methods/auto/distinct_votes.h"
 #include "core/kinds/classes/methods/auto/gold_regression.h"
 #include "core/kinds/classes/methods/auto/gold_risk.h"
@@ -28,7 +29,6 @@
 #include "core/kinds/classes/model/confusion.h"
 #include "core/kinds/classes/model/fallbacks.h"
 #include "core/kinds/classes/model/gold_sample.h"
-#include "core/kinds/classes/model/item_sweep.h"
 
 namespace crowd {
 namespace {
@@ -60,7 +60,7 @@ Posterior label_items(const Votes& votes, const Parameters& parameters, Runtime&
   const Calibration calibration = Calibration::read(parameters);
   const GoldRegression regression = GoldRegression::read(parameters, votes);
   Posterior posterior = model->blank_posterior();
-  for_item_runs(votes, 32, runtime, [&](ItemId begin, ItemId end) {
+  for_item_ranges(votes.starts(), 32, runtime, [&](ItemId begin, ItemId end) {
     ItemViews views(votes, posterior, model->weights_say(), calibration);
     std::vector<double> logs;
     std::vector<double> chances;
@@ -118,9 +118,7 @@ class Procedure {
     // Stored parameters may hold what the gold taught, so a fit with gold starts afresh.
     const Problem problem{taught, problem_.options,
                           votes_.has_gold() ? nullptr : problem_.warm_start, problem_.history};
-    const Shape shape{static_cast<double>(votes_.items()), static_cast<double>(votes_.workers()),
-                      static_cast<double>(votes_.classes()),
-                      static_cast<double>(problem_.votes.size())};
+    const Shape shape = shape_of(votes_);
     const auto fit_crowd = suits_subtypes(shape) ? fit_subtypes : fit_skills;
     WorkerFit learned;
     Fit& fit = learned.fit;

@@ -25,7 +25,7 @@ constexpr double kLeastAgreement = 0.1;
 std::vector<double> agreement_beyond_chance(const Votes& votes, std::span<const double> shares,
                                             Runtime& runtime) {
   constexpr double kPull = 10;  // Pseudo-votes of the crowd's mean.
-  ItemSweep sweep(votes, 2 * std::size_t{votes.workers()}, 2, runtime);
+  ItemSweep sweep(votes.starts(), 2 * std::size_t{votes.workers()}, 2, runtime);
   const auto sums = sweep.run([&](ItemId begin, ItemId end, double* table) {
     ItemTally tally(votes.classes());
     for (ItemId item = begin; item < end; ++item) {
@@ -96,7 +96,7 @@ double measure_imbalance(const Votes& votes, Runtime& runtime) {
   const std::vector<double> weights = agreement_beyond_chance(votes, shares, runtime);
   const std::size_t agreeing = votes.workers() * classes;  // After each worker's votes by label.
   const std::size_t pairs = agreeing + 1;
-  ItemSweep sweep(votes, pairs + 1, 1, runtime);
+  ItemSweep sweep(votes.starts(), pairs + 1, 1, runtime);
   const auto sums = sweep.run([&](ItemId begin, ItemId end, double* table) {
     ItemTally tally(classes);
     for (ItemId item = begin; item < end; ++item) {
@@ -131,7 +131,7 @@ double measure_imbalance(const Votes& votes, Runtime& runtime) {
 
 std::vector<double> winning_shares(const Votes& votes, std::span<const double> weights,
                                    Runtime& runtime) {
-  ItemSweep sweep(votes, votes.classes(), 1, runtime);
+  ItemSweep sweep(votes.starts(), votes.classes(), 1, runtime);
   const auto wins = sweep.run([&](ItemId begin, ItemId end, double* table) {
     ItemTally tally(votes.classes());
     for (ItemId item = begin; item < end; ++item) {

@@ -10,8 +10,8 @@
 #include <numeric>
 
 #include "core/base/text.h"
+#include "core/engine/item_pass.h"
 #include "core/kinds/classes/methods/auto/balance.h"
-#include "core/kinds/classes/model/item_sweep.h"
 #include "core/kinds/classes/model/tie_breakers.h"
 #include "core/math/probability.h"
 
@@ -152,7 +152,7 @@ std::pair<Correlation, Correlation> error_correlations(const Votes& votes, const
                                                        Runtime& runtime) {
   constexpr std::size_t kEnoughVotes = 500000;
   const auto every = static_cast<ItemId>(1 + (votes.size() / kEnoughVotes));
-  ItemSweep sweep(votes, 2 * kCells, 32, runtime);
+  ItemSweep sweep(votes.starts(), 2 * kCells, 32, runtime);
   const auto sums = sweep.run([&](ItemId begin, ItemId end, double* table) {
     ItemViews views(votes, slots, model.weights_say(), {});
     const WorkerModel::Listener add = [&](ItemId item, const Opinion& opinion) {

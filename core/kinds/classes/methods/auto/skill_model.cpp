@@ -1,9 +1,10 @@
 #include "core/kinds/classes/methods/auto/skill_model.h"
 
 #include "core/base/text.h"
+#include "core/engine/rounds.h"
 #include "core/kinds/classes/methods/auto/balance.h"
+#include "core/kinds/classes/model/estimator.h"
 #include "core/kinds/classes/model/item_tally.h"
-#include "core/kinds/classes/model/rounds.h"
 #include "core/kinds/classes/model/weak_evidence.h"
 #include "core/math/probability.h"
 
@@ -57,7 +58,7 @@ class SkillLearner {
         shares_(label_shares(votes_)),
         past_(track_records(votes_, problem.history, runtime)),
         odds_(votes_.workers(), 1.0),
-        sweep_(votes_, 2 * std::size_t{votes_.workers()}, 2, runtime) {
+        sweep_(votes_.starts(), 2 * std::size_t{votes_.workers()}, 2, runtime) {
     std::ranges::transform(shares_, shares_.begin(), usable_share);
     double luck = 0;
     for (const double share : shares_) luck += share * share;
@@ -152,7 +153,8 @@ class SkillLearner {
 HeldOutOpinions fit_skills(const Problem& problem, const AutoTuning& tuning, Fit& fit,
                            Runtime& runtime) {
   SkillLearner learner(problem, tuning.accuracy_pull, runtime);
-  run_rounds(problem, runtime, fit, [&](double tol) { return learner.round() < tol; });
+  run_rounds(round_limit(problem.options), runtime, fit,
+             [&](double tol) { return learner.round() < tol; });
   learner.write(fit.parameters);
   fit.notes.push_back(concat("confusion matrices for ", counted(problem.votes.workers(), "worker"),
                              " and ", counted(problem.votes.classes(), "class"),

@@ -9,11 +9,12 @@
 // rounds see, and used only as far as the classes are plainly unequal.
 
 #include "core/base/text.h"
+#include "core/engine/rounds.h"
 #include "core/kinds/classes/methods/auto/balance.h"
 #include "core/kinds/classes/methods/auto/subtype_model.h"
 #include "core/kinds/classes/methods/auto/subtype_pass.h"
 #include "core/kinds/classes/model/confusion.h"
-#include "core/kinds/classes/model/rounds.h"
+#include "core/kinds/classes/model/estimator.h"
 
 namespace crowd {
 namespace {
@@ -337,7 +338,8 @@ HeldOutOpinions fit_subtypes(const Problem& problem, const AutoTuning& tuning, F
                              Runtime& runtime) {
   Learner learner(problem, tuning, runtime);
   learner.start();
-  run_rounds(problem, runtime, fit, [&](double tol) { return learner.round() < tol; });
+  run_rounds(round_limit(problem.options), runtime, fit,
+             [&](double tol) { return learner.round() < tol; });
   learner.write(fit);
   return learner.hold_out_gold();
 }

@@ -82,11 +82,11 @@ class SubtypePass::Lane {
     for (const auto [worker, label] : std::span(votes.data() + kAhead, votes.size())) {
       const double* const row = &table.rows[((worker * (classes_ + 1)) + label) * reader_.kinds()];
       for (std::size_t at = 0; at < reader_.kinds(); at += 8) {
-        __builtin_prefetch(row + at);
-        __builtin_prefetch(row + ((classes_ - label) * reader_.kinds()) + at);
-        __builtin_prefetch(sums_of(worker) + (label * reader_.kinds()) + at);
+        prefetch_read(row + at);
+        prefetch_read(row + ((classes_ - label) * reader_.kinds()) + at);
+        prefetch_read(sums_of(worker) + (label * reader_.kinds()) + at);
       }
-      __builtin_prefetch(sums_of(worker) + (classes_ * reader_.kinds()));
+      prefetch_read(sums_of(worker) + (classes_ * reader_.kinds()));
     }
   }
 
@@ -111,7 +111,7 @@ class SubtypePass::Lane {
     std::copy_n(kept, reader_.kinds(), kinds);
     const auto add_to = [&](double* row) {
       for (std::size_t q = 0; q < reader_.kinds() / 4; ++q) {
-        Reader::quads(row)[q] += Reader::quads(kinds)[q];
+        as_f64x4(row)[q] += as_f64x4(kinds)[q];
       }
     };
     add_to(item_totals_);
@@ -145,7 +145,8 @@ SubtypePass::SubtypePass(Votes votes, const SubtypeTable& table, Runtime& runtim
     : votes_(std::move(votes)),
       table_(table),
       stride_((table.classes * table.kinds()) + 4),
-      sweep_(votes_, (votes_.workers() * stride_) + table.kinds() + 1, table.kinds(), runtime) {
+      sweep_(votes_.starts(), (votes_.workers() * stride_) + table.kinds() + 1, table.kinds(),
+             runtime) {
   assign_zeros(beliefs_, votes_.items() * table.kinds(), runtime);
   totals_.stride_ = stride_;
   totals_.kinds_ = table.kinds();

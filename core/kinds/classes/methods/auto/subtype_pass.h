@@ -3,8 +3,8 @@
 #include <span>
 #include <vector>
 
+#include "core/engine/item_pass.h"
 #include "core/kinds/classes/methods/auto/subtype_table.h"
-#include "core/kinds/classes/model/item_sweep.h"
 
 namespace crowd {
 

@@ -8,7 +8,7 @@
 
 #include "core/kinds/classes/model/votes.h"
 #include "core/math/probability.h"
-#include "core/port/quad.h"
+#include "core/port/simd.h"
 
 namespace crowd {
 
@@ -22,7 +22,7 @@ constexpr std::size_t kSubtypes = 3;
 struct SubtypeTable {
   SubtypeTable(std::size_t workers, std::size_t class_count)
       : classes(class_count),
-        width(quad::padded(classes)),
+        width(padded_to_4(classes)),
         prior(kinds()),
         rows(workers * (classes + 1) * kinds(), 1.0),
         weights(workers),
@@ -54,14 +54,10 @@ struct SubtypeTable {
 template <std::size_t Width = 0>
 class SubtypeReader {
  public:
-  using Quad = quad::Quad;
-
   explicit SubtypeReader(const SubtypeTable& table) : table_(table) {}
 
   std::size_t width() const { return Width != 0 ? Width : table_.width; }
   std::size_t kinds() const { return kSubtypes * width(); }
-  static Quad* quads(double* values) { return reinterpret_cast<Quad*>(values); }
-  static const Quad* quads(const double* values) { return reinterpret_cast<const Quad*>(values); }
 
   // Writes the joint probability of the votes and each kind, up to a factor. `own` is what the item
   // itself has added to each of its workers' rows.
@@ -95,10 +91,10 @@ class SubtypeReader {
   }
 
   void scale_to_one(double* classes) const {
-    Quad sums = quads(classes)[0];
-    for (std::size_t q = 1; q < width() / 4; ++q) sums += quads(classes)[q];
+    F64x4 sums = as_f64x4(classes)[0];
+    for (std::size_t q = 1; q < width() / 4; ++q) sums += as_f64x4(classes)[q];
     const double inverse = 1 / ((sums[0] + sums[1]) + (sums[2] + sums[3]));
-    for (std::size_t q = 0; q < width() / 4; ++q) quads(classes)[q] *= inverse;
+    for (std::size_t q = 0; q < width() / 4; ++q) as_f64x4(classes)[q] *= inverse;
   }
 
   static constexpr std::size_t kMostWidth = 32;
@@ -116,21 +112,21 @@ class SubtypeReader {
     const std::size_t per_worker = table_.classes + 1;
     // Three subtypes of four classes at a time stay in registers.
     for (std::size_t at = 0; at < kinds() / 4; at += kSubtypes) {
-      Quad above[kSubtypes];
-      Quad below[kSubtypes];
+      F64x4 above[kSubtypes];
+      F64x4 below[kSubtypes];
       for (std::size_t q = 0; q < kSubtypes; ++q) {
-        above[q] = quads(start)[at + q];
-        below[q] = Quad{1, 1, 1, 1};
+        above[q] = as_f64x4(start)[at + q];
+        below[q] = F64x4{1, 1, 1, 1};
       }
       for (const auto [worker, label] : votes) {
-        const Quad* const row = quads(rows + (((worker * per_worker) + label) * kinds())) + at;
-        const Quad* const sums = quads(rows + (((worker + 1) * per_worker - 1) * kinds())) + at;
+        const F64x4* const row = as_f64x4(rows + (((worker * per_worker) + label) * kinds())) + at;
+        const F64x4* const sums = as_f64x4(rows + (((worker + 1) * per_worker - 1) * kinds())) + at;
         for (std::size_t q = 0; q < kSubtypes; ++q) {
-          above[q] *= row[q] - quads(own)[at + q];
-          below[q] *= sums[q] - quads(own)[at + q];
+          above[q] *= row[q] - as_f64x4(own)[at + q];
+          below[q] *= sums[q] - as_f64x4(own)[at + q];
         }
       }
-      for (std::size_t q = 0; q < kSubtypes; ++q) quads(out)[at + q] = above[q] / below[q];
+      for (std::size_t q = 0; q < kSubtypes; ++q) as_f64x4(out)[at + q] = above[q] / below[q];
     }
   }
 

@@ -1,8 +1,9 @@
-#include "core/kinds/classes/methods/dawid_skene/uncontested.h"
+// Votes that nothing contradicts. Where the evidence is thin, confusion matrices can read a lone or
+// unanimous vote as another class. Such an item follows its workers' records instead.
 
 #include <algorithm>
 
-#include "core/kinds/classes/model/voting.h"
+#include "core/kinds/classes/methods/dawid_skene/dawid_skene.h"
 #include "core/math/probability.h"
 
 namespace crowd {
@@ -58,8 +59,8 @@ std::vector<double> worker_records(const Votes& votes, const ConfusionModel& cou
   return records;
 }
 
-void uphold_uncontested(const Votes& votes, std::span<const double> records, Posterior& posterior,
-                        Runtime& runtime) {
+void label_uncontested(const Votes& votes, std::span<const double> records, Posterior& posterior,
+                       Runtime& runtime) {
   const std::size_t classes = votes.classes();
   const auto record_of = [&](const Vote& vote) {
     return records.subspan(((vote.worker * classes) + vote.label) * classes, classes);
@@ -67,7 +68,7 @@ void uphold_uncontested(const Votes& votes, std::span<const double> records, Pos
   const auto prefers = [](std::span<const double> row, ClassId label) {
     return row[label] > 0.5 || row[label] == std::ranges::max(row);
   };
-  runtime.parallel_chunks(votes.items(), kItemsPerTask, [&](ItemId begin, ItemId end) {
+  for_item_ranges(votes.starts(), 8, runtime, [&](ItemId begin, ItemId end) {
     for (ItemId item = begin; item < end; ++item) {
       const auto on_item = votes.on(item);
       const auto row = posterior.row(item);

@@ -7,8 +7,7 @@
 #include "core/base/random.h"
 #include "core/math/log_sum.h"
 #include "core/port/cpu.h"
-#include "core/port/octet.h"
-#include "core/port/quad.h"
+#include "core/port/simd.h"
 
 namespace crowd {
 namespace {
@@ -18,11 +17,11 @@ constexpr std::size_t kBatch = 8;
 constexpr std::ptrdiff_t kVotesAhead = 12;
 constexpr std::size_t kCachedCells = 1 << 15;
 
-// One run of items. Octets is the width of a row in octets, or 0 for any.
-template <std::size_t Octets>
+// One run of items. Vectors is the width of a row in vectors, or 0 for any.
+template <std::size_t Vectors>
 class Pass {
  public:
-  Pass(const Votes& votes, const KindLayout& layout, double* counts)
+  Pass(const Votes& votes, const EbccLayout& layout, double* counts)
       : votes_(votes), layout_(layout), counts_(counts), beliefs_(kBatch * layout.width) {}
 
   void draw(ItemId begin, ItemId end, const Posterior& shares, std::uint64_t seed) {
@@ -33,7 +32,7 @@ class Pass {
       for (float& part : std::span(beliefs_).first(width())) {
         part = (static_cast<float>(static_cast<std::int32_t>(random() >> 41)) + 0.5F) * 0x1p-23F;
       }
-      for (std::size_t q = 0; q < width() / 8; ++q) belief(0)[q] = -octet_log(belief(0)[q]);
+      for (std::size_t q = 0; q < width() / 8; ++q) belief(0)[q] = -simd_log(belief(0)[q]);
       for (std::size_t k = 0; k < layout_.classes; ++k) {
         const auto parts = std::span(beliefs_).subspan(k * subtypes, subtypes);
         const float scale = static_cast<float>(shares.row(item)[k]) / total_of(parts);
@@ -51,16 +50,16 @@ class Pass {
       for (std::size_t at = 0; at < size; ++at) {
         evidence.add_log(score(begin + at, scores, belief(at)));
       }
-      for (std::size_t q = 0; q < size * width() / 8; ++q) belief(0)[q] = octet_exp(belief(0)[q]);
+      for (std::size_t q = 0; q < size * width() / 8; ++q) belief(0)[q] = simd_exp(belief(0)[q]);
       for (std::size_t at = 0; at < size; ++at) evidence.add(normalise(belief(at)));
       for (std::size_t at = 0; at < size; ++at) {
         count(begin + at, belief(at));
-        const float* kinds = &beliefs_[at * width()];
+        const float* components = &beliefs_[at * width()];
         for (double& probability : posterior.row(begin + at)) {
-          const double sum = total_of({kinds, layout_.subtypes});
+          const double sum = total_of({components, layout_.subtypes});
           moved += std::abs(sum - probability) >= tol ? 1 : 0;
           probability = sum;
-          kinds += layout_.subtypes;
+          components += layout_.subtypes;
         }
       }
     }
@@ -69,68 +68,69 @@ class Pass {
   }
 
  private:
-  std::size_t width() const { return Octets != 0 ? 8 * Octets : layout_.width; }
+  std::size_t width() const { return Vectors != 0 ? 8 * Vectors : layout_.width; }
   std::size_t row_of(const Vote& vote) const {
     return ((vote.worker * layout_.classes) + vote.label) * width();
   }
-  Octet* belief(std::size_t at) { return octets(&beliefs_[at * width()]); }
+  F32x8* belief(std::size_t at) { return as_f32x8(&beliefs_[at * width()]); }
 
   static float total_of(std::span<const float> values) {
     float total = 0;
-    for (; values.size() >= 8; values = values.subspan(8)) total += sum_of(*octets(values.data()));
+    for (; values.size() >= 8; values = values.subspan(8))
+      total += sum_of(*as_f32x8(values.data()));
     for (const float value : values) total += value;
     return total;
   }
 
   // Writes the item's scores less the largest, and returns that.
-  float score(ItemId item, const float* scores, Octet* out) const {
-    const std::size_t octet_count = width() / 8;
-    std::array<float, 8 * std::max<std::size_t>(Octets, 1)> in_registers;
-    Octet* const sum = Octets != 0 ? octets(in_registers.data()) : out;
-    for (std::size_t q = 0; q < octet_count; ++q) sum[q] = octets(scores + item_row_)[q];
+  float score(ItemId item, const float* scores, F32x8* out) const {
+    const std::size_t vectors = width() / 8;
+    std::array<float, 8 * std::max<std::size_t>(Vectors, 1)> in_registers;
+    F32x8* const sum = Vectors != 0 ? as_f32x8(in_registers.data()) : out;
+    for (std::size_t q = 0; q < vectors; ++q) sum[q] = as_f32x8(scores + item_row_)[q];
     const Vote* const last_vote = &votes_.all().back();
     for (const Vote& vote : votes_.on(item)) {
       if (item_row_ > kCachedCells && last_vote - &vote >= kVotesAhead) {
         const std::size_t ahead = row_of((&vote)[kVotesAhead]);
-        for (std::size_t at = 0; at < width(); at += 16) __builtin_prefetch(scores + ahead + at);
-        for (std::size_t at = 0; at < width(); at += 8) __builtin_prefetch(counts_ + ahead + at);
+        for (std::size_t at = 0; at < width(); at += 16) prefetch_read(scores + ahead + at);
+        for (std::size_t at = 0; at < width(); at += 8) prefetch_read(counts_ + ahead + at);
       }
-      const Octet* const row = octets(scores + row_of(vote));
-      for (std::size_t q = 0; q < octet_count; ++q) sum[q] += row[q];
+      const F32x8* const row = as_f32x8(scores + row_of(vote));
+      for (std::size_t q = 0; q < vectors; ++q) sum[q] += row[q];
     }
-    for (std::size_t q = 0; q < octet_count; ++q) out[q] = sum[q];
+    for (std::size_t q = 0; q < vectors; ++q) out[q] = sum[q];
     if (const ClassId gold = votes_.gold(item); gold != kNoClass) {
-      auto* const kinds = reinterpret_cast<float*>(out);
-      std::fill(kinds, kinds + (gold * layout_.subtypes), kImpossibleKind);
-      std::fill(kinds + ((gold + 1) * layout_.subtypes), kinds + layout_.kinds, kImpossibleKind);
+      auto* const components = reinterpret_cast<float*>(out);
+      std::fill(components, components + (gold * layout_.subtypes), kImpossibleScore);
+      std::fill(components + ((gold + 1) * layout_.subtypes), components + layout_.components,
+                kImpossibleScore);
     }
-    Octet tops = out[0];
-    for (std::size_t q = 1; q < octet_count; ++q) tops = octet_max(tops, out[q]);
+    F32x8 tops = out[0];
+    for (std::size_t q = 1; q < vectors; ++q) tops = simd_max(tops, out[q]);
     const float top = largest_of(tops);
-    for (std::size_t q = 0; q < octet_count; ++q) out[q] -= top;
+    for (std::size_t q = 0; q < vectors; ++q) out[q] -= top;
     return top;
   }
 
-  float normalise(Octet* row) const {
-    Octet sums = row[0];
+  float normalise(F32x8* row) const {
+    F32x8 sums = row[0];
     for (std::size_t q = 1; q < width() / 8; ++q) sums += row[q];
     const float total = sum_of(sums);
     for (std::size_t q = 0; q < width() / 8; ++q) row[q] *= 1 / total;
     return total;
   }
 
-  void count(ItemId item, const Octet* row) {
-    std::array<double, 8 * std::max<std::size_t>(Octets, 1)> in_registers;
-    auto* const wide =
-        reinterpret_cast<quad::Quad*>(Octets != 0 ? in_registers.data() : wide_.data());
+  void count(ItemId item, const F32x8* row) {
+    std::array<double, 8 * std::max<std::size_t>(Vectors, 1)> in_registers;
+    auto* const wide = as_f64x4(Vectors != 0 ? in_registers.data() : wide_.data());
     const std::size_t halves = width() / 4;
     for (std::size_t half = 0; half < halves; ++half) {
       const float* const four = reinterpret_cast<const float*>(row) + (4 * half);
-      wide[half] = quad::Quad{four[0], four[1], four[2], four[3]};
+      wide[half] = F64x4{four[0], four[1], four[2], four[3]};
     }
     double* const counts = counts_;
     const auto add_at = [&](std::size_t first) {
-      auto* const sums = reinterpret_cast<quad::Quad*>(counts + first);
+      auto* const sums = as_f64x4(counts + first);
       for (std::size_t half = 0; half < halves; ++half) sums[half] += wide[half];
     };
     for (const Vote& vote : votes_.on(item)) add_at(row_of(vote));
@@ -138,18 +138,18 @@ class Pass {
   }
 
   const Votes& votes_;
-  KindLayout layout_;
+  EbccLayout layout_;
   std::size_t item_row_ = layout_.item_row();
   double* counts_;
   AlignedVector<float> beliefs_;
-  AlignedVector<double> wide_ = AlignedVector<double>(Octets != 0 ? 0 : layout_.width);
+  AlignedVector<double> wide_ = AlignedVector<double>(Vectors != 0 ? 0 : layout_.width);
 };
 
 // Calls use(pass), with a fixed width for ten subtypes of two to five classes.
 template <class Use>
-void with_pass(const Votes& votes, const KindLayout& layout, double* counts, const Use& use) {
-  const auto run = [&]<std::size_t Octets>() {
-    Pass<Octets> pass(votes, layout, counts);
+void with_pass(const Votes& votes, const EbccLayout& layout, double* counts, const Use& use) {
+  const auto run = [&]<std::size_t Vectors>() {
+    Pass<Vectors> pass(votes, layout, counts);
     run_vectorised([&] { use(pass); });
   };
   switch (layout.width / 8) {
@@ -168,15 +168,15 @@ void with_pass(const Votes& votes, const KindLayout& layout, double* counts, con
 
 }  // namespace
 
-std::span<const double> KindBeliefs::draw(const Posterior& shares, std::uint64_t seed) {
+std::span<const double> EbccItemStep::draw(const Posterior& shares, std::uint64_t seed) {
   return sweep_.run([&](ItemId begin, ItemId end, double* counts) {
     Pass<0> pass(votes_, layout_, counts);
     run_vectorised([&] { pass.draw(begin, end, shares, seed); });
   });
 }
 
-std::span<const double> KindBeliefs::infer(const KindScores& scores, double tol,
-                                           Posterior& posterior) {
+std::span<const double> EbccItemStep::infer(const EbccScores& scores, double tol,
+                                            Posterior& posterior) {
   return sweep_.run([&](ItemId begin, ItemId end, double* counts) {
     with_pass(votes_, layout_, counts,
               [&](auto& pass) { pass.infer(begin, end, scores.data(), tol, posterior); });

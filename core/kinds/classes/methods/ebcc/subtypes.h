@@ -3,18 +3,19 @@
 #include <cstdint>
 #include <span>
 
-#include "core/kinds/classes/model/item_sweep.h"
+#include "core/engine/item_pass.h"
 #include "core/kinds/classes/model/posterior.h"
-#include "core/port/aligned.h"
+#include "core/port/memory.h"
 
 // The item side of a model in which each class is a mixture of subtypes, and a worker has a
-// confusion row for every subtype. A kind is a class and a subtype: class * subtypes + subtype.
+// confusion row for every subtype. A component is a class and a subtype: class * subtypes +
+// subtype.
 namespace crowd {
 
-// Log-probabilities ("scores") and counts are tables with a row of kinds for each worker and given
-// label, then one for the items. The counts end with two totals.
-struct KindLayout {
-  KindLayout(const Votes& votes, std::size_t subtype_count)
+// Log-probabilities ("scores") and counts are tables with a row of components for each worker and
+// given label, then one for the items. The counts end with two totals.
+struct EbccLayout {
+  EbccLayout(const Votes& votes, std::size_t subtype_count)
       : workers(votes.workers()), classes(votes.classes()), subtypes(subtype_count) {}
 
   std::size_t row(std::size_t worker, std::size_t given) const {
@@ -28,32 +29,34 @@ struct KindLayout {
   std::size_t workers;
   std::size_t classes;
   std::size_t subtypes;
-  std::size_t kinds = classes * subtypes;
-  std::size_t width = (kinds + 7) / 8 * 8;
+  std::size_t components = classes * subtypes;
+  std::size_t width = (components + 7) / 8 * 8;
 };
 
-using KindScores = AlignedVector<float>;
+using EbccScores = AlignedVector<float>;
 
 // The score of the padding in the items' row.
-constexpr float kImpossibleKind = -1e30F;
+constexpr float kImpossibleScore = -1e30F;
 
-// Each item's belief over the kinds, fused with the counting: one vectorised pass that stores only
-// the class probabilities. The counts last until the next pass.
-class KindBeliefs {
+// One vectorised pass that infers each item's component and adds it to the counts. It stores only
+// the class probabilities. The returned counts last until the next pass.
+class EbccItemStep {
  public:
-  KindBeliefs(const Votes& votes, const KindLayout& layout, Runtime& runtime)
-      : votes_(votes), layout_(layout), sweep_(votes, layout.moved() + 1, layout.width, runtime) {}
+  EbccItemStep(const Votes& votes, const EbccLayout& layout, Runtime& runtime)
+      : votes_(votes),
+        layout_(layout),
+        sweep_(votes.starts(), layout.moved() + 1, layout.width, runtime) {}
 
   // Splits each class's dense share among its subtypes by a flat Dirichlet draw.
   std::span<const double> draw(const Posterior& shares, std::uint64_t seed);
 
   // Overwrites the dense `posterior`, to single precision, and counts the probabilities that moved
   // by `tol` or more.
-  std::span<const double> infer(const KindScores& scores, double tol, Posterior& posterior);
+  std::span<const double> infer(const EbccScores& scores, double tol, Posterior& posterior);
 
  private:
   Votes votes_;
-  KindLayout layout_;
+  EbccLayout layout_;
   ItemSweep sweep_;
 };
 

@@ -9,7 +9,7 @@
 
 #include "core/kinds/classes/model/votes.h"
 #include "core/port/cpu.h"
-#include "core/port/quad.h"
+#include "core/port/simd.h"
 
 // The weighted vote on one item at a time. A class that nobody voted for scores 0, which can win,
 // since weights can be negative. FewScores and ManyScores give the same answers.
@@ -29,18 +29,18 @@ class FewScores {
   }
 
   void tally(std::span<const Vote> votes, std::span<const double> weights) {
-    quad::Quad sums[Width / 4];  // NOLINT(*-avoid-c-arrays): std::array would drop the attributes.
-    for (std::size_t q = 0; q < Width / 4; ++q) sums[q] = four(blank_.data(), q);
+    F64x4 sums[Width / 4];  // NOLINT(*-avoid-c-arrays): std::array would drop the attributes.
+    for (std::size_t q = 0; q < Width / 4; ++q) sums[q] = as_f64x4(blank_.data())[q];
     for (const Vote& vote : votes) {
       const double* const one_hot = kOneHot.data() + Width - vote.label;
       for (std::size_t q = 0; q < Width / 4; ++q)
-        sums[q] += four(one_hot, q) * weights[vote.worker];
+        sums[q] += as_f64x4(one_hot)[q] * weights[vote.worker];
     }
-    quad::Quad top = sums[0];
-    quad::Quad second = quad::Quad{} - HUGE_VAL;
-    const auto merge = [&](quad::Quad other_top, quad::Quad other_second) {
-      second = higher(higher(second, other_second), top < other_top ? top : other_top);
-      top = higher(top, other_top);
+    F64x4 top = sums[0];
+    F64x4 second = F64x4{} - HUGE_VAL;
+    const auto merge = [&](F64x4 other_top, F64x4 other_second) {
+      second = simd_max(simd_max(second, other_second), top < other_top ? top : other_top);
+      top = simd_max(top, other_top);
     };
     for (std::size_t q = 1; q < Width / 4; ++q) merge(sums[q], second);
     merge(__builtin_shufflevector(top, top, 1, 0, 3, 2),
@@ -50,8 +50,8 @@ class FewScores {
     top_ = top[0];
     second_ = second[0];
     for (std::size_t q = 0; q < Width / 4; ++q) {
-      reinterpret_cast<quad::Quad*>(scores_.data())[q] = sums[q];
-      reinterpret_cast<quad::Quad*>(leads_.data())[q] = sums[q] - (sums[q] == top ? second : top);
+      as_f64x4(scores_.data())[q] = sums[q];
+      as_f64x4(leads_.data())[q] = sums[q] - (sums[q] == top ? second : top);
     }
   }
 
@@ -73,11 +73,6 @@ class FewScores {
     return std::countr_zero(found);
   }
 
-  static quad::Quad four(const double* values, std::size_t index) {
-    return reinterpret_cast<const quad::Quad*>(values)[index];
-  }
-  static quad::Quad higher(quad::Quad a, quad::Quad b) { return a > b ? a : b; }
-
  private:
   static constexpr std::array<ClassId, 8> kClasses = {0, 1, 2, 3, 4, 5, 6, 7};
   static constexpr auto kOneHot = [] {
@@ -94,14 +89,35 @@ class FewScores {
   double second_ = 0;
 };
 
-// For any number of classes, at a cost that follows the item's votes.
+// For any number of classes, at a cost linear in the item's votes.
 class ManyScores {
  public:
   static constexpr std::size_t kWidth = 0;
 
   explicit ManyScores(std::uint32_t classes) : scores_(classes), listed_(classes) {}
 
-  void tally(std::span<const Vote> votes, std::span<const double> weights);
+  void tally(std::span<const Vote> votes, std::span<const double> weights) {
+    for (const ClassId label : contenders_) {
+      scores_[label] = 0;
+      listed_[label] = 0;
+    }
+    contenders_.clear();
+    const auto list = [&](ClassId label) {
+      if (listed_[label] == 0) contenders_.push_back(label);
+      listed_[label] = 1;
+    };
+    for (const auto [worker, label] : votes) {
+      list(label);
+      scores_[label] += weights[worker];
+    }
+    const std::size_t wanted = std::min(scores_.size(), contenders_.size() + 2);
+    for (ClassId label = 0; contenders_.size() < wanted; ++label) list(label);
+    top_ = second_ = -HUGE_VAL;
+    for (const ClassId label : contenders_) {
+      second_ = std::max(second_, std::min(top_, scores_[label]));
+      top_ = std::max(top_, scores_[label]);
+    }
+  }
 
   // Every class with a vote and, as far as there are any, at least the first two without.
   std::span<const ClassId> contenders() const { return contenders_; }
@@ -112,7 +128,14 @@ class ManyScores {
     return scores_[label] - (scores_[label] == top_ ? second_ : top_);
   }
   // The best class other than `excluded`, the first on a tie.
-  ClassId best(ClassId excluded = kNoClass) const;
+  ClassId best(ClassId excluded = kNoClass) const {
+    const double wanted = excluded != kNoClass && scores_[excluded] == top_ ? second_ : top_;
+    auto first = static_cast<ClassId>(scores_.size() - 1);
+    for (const ClassId label : contenders_) {
+      if (label != excluded && scores_[label] == wanted) first = std::min(first, label);
+    }
+    return first;
+  }
 
  private:
   std::vector<double> scores_;
@@ -124,7 +147,7 @@ class ManyScores {
 
 // The classes, padded to the width of the FewScores that holds them, if one does.
 constexpr std::size_t padded_classes(std::size_t classes) {
-  return classes <= 8 ? (classes + 3) / 4 * 4 : classes;
+  return classes <= 8 ? padded_to_4(classes) : classes;
 }
 
 // Calls body(scores) with fresh scores of the type that suits `classes`, vectorised.

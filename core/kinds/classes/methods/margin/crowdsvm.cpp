@@ -12,9 +12,36 @@
 #include <array>
 #include <cmath>
 
-#include "core/kinds/classes/methods/dawid_skene/em.h"
-#include "core/kinds/classes/methods/margin/crowdsvm_rounds.h"
+#include "core/kinds/classes/methods/dawid_skene/dawid_skene.h"
+#include "core/kinds/classes/methods/margin/crowdsvm.h"
 #include "core/kinds/classes/methods/margin/tuning.h"
+
+namespace crowd {
+
+Fit run_crowdsvm_rounds(const Votes& votes, std::span<ClassId> labels,
+                        const CrowdSvmSettings& settings, LabelCounts& counts, JointModel& model,
+                        Runtime& runtime) {
+  std::vector<ClassId> next(labels.begin(), labels.end());
+  WeightSolver solver(votes, settings.svm, model.weights(), runtime);
+  if (!settings.weight_guess.empty()) solver.start_near(settings.weight_guess, labels);
+  Fit fit;
+  run_rounds(settings.limit, runtime, fit, [&](double tol) {
+    // The confusion matrices, from the counts under the current labels.
+    if (settings.soft_counts && fit.iterations > 0) {
+      counts.recount(votes, model.posterior(votes, runtime), runtime);
+    } else {
+      counts.move(votes, labels, next, runtime);
+    }
+    std::ranges::copy(next, labels.begin());
+    counts.update(model, runtime);
+    // The weights, from the SVM for those labels. Then the labels, from both.
+    fit.objective = solver.solve(labels).primal;
+    return static_cast<double>(model.relabel(votes, next, runtime)) < tol * votes.items();
+  });
+  return fit;
+}
+
+}  // namespace crowd
 
 namespace crowd::crowdsvm_method {
 namespace {
@@ -37,14 +64,15 @@ constexpr double kFarLead = 1.25;  // In margins.
 std::vector<float> leads_of(const Votes& votes, std::span<const ClassId> labels,
                             std::span<const double> weights, Runtime& runtime) {
   std::vector<float> leads(votes.items());
-  ItemRuns(votes).for_each(runtime, [&](std::size_t /*run*/, ItemId begin, ItemId end) {
-    with_class_scores(votes.classes(), [&](auto& scores) {
-      for (ItemId item = begin; item < end; ++item) {
-        scores.tally(votes.on(item), weights);
-        leads[item] = static_cast<float>(scores.lead(labels[item]));
-      }
-    });
-  });
+  ItemParts::short_parts(votes.starts())
+      .for_each(runtime, [&](std::size_t /*part*/, ItemId begin, ItemId end) {
+        with_class_scores(votes.classes(), [&](auto& scores) {
+          for (ItemId item = begin; item < end; ++item) {
+            scores.tally(votes.on(item), weights);
+            leads[item] = static_cast<float>(scores.lead(labels[item]));
+          }
+        });
+      });
   return leads;
 }
 
@@ -93,7 +121,7 @@ Fit fit_once(const Problem& problem, Context& context) {
   Fit result = problem.warm_start != nullptr && !settings.soft_counts
                    ? resume(problem, labels, settings, counts, model, context)
                    : run_crowdsvm_rounds(votes, labels, settings, counts, model, context);
-  result.objective = result.objective.value_or(0) + counts.surprise(context);
+  result.objective = result.objective.value_or(0) + counts.log_loss(context);
   result.posterior = model.posterior(votes, context);
   result.parameters = joint_parameters(counts.estimate(context), model.weights(), model.hinge());
   return result;

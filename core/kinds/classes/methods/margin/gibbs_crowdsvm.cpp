@@ -14,13 +14,14 @@
 #include <array>
 #include <cmath>
 #include <type_traits>
+#include <utility>
 
-#include "core/kinds/classes/methods/dawid_skene/em_start.h"
+#include "core/kinds/classes/methods/dawid_skene/dawid_skene.h"
 #include "core/kinds/classes/methods/margin/augmented_sampler.h"
 #include "core/kinds/classes/methods/margin/label_counts.h"
 #include "core/kinds/classes/methods/margin/labelling.h"
-#include "core/kinds/classes/methods/margin/slice_sampler.h"
 #include "core/kinds/classes/methods/margin/tuning.h"
+#include "core/kinds/classes/model/worker_index.h"
 #include "core/math/probability.h"
 
 namespace crowd::gibbs_crowdsvm_method {
@@ -93,10 +94,120 @@ void draw_confusion(const Votes& votes, const LabelCounts& counts, JointModel& m
   runtime.parallel_chunks(votes.workers() * classes, 1 + (kCellsPerTask / classes), draw_rows);
 }
 
+// A Gibbs step for the same density as AugmentedSampler's, exact for any number of classes. It
+// draws one weight after another by slice sampling with stepping out (Neal 2003).
+class SliceSampler {
+ public:
+  SliceSampler(Votes votes, const MarginSettings& settings, Runtime& runtime)
+      : votes_(std::move(votes)),
+        settings_(settings),
+        runtime_(runtime),
+        index_(votes_, runtime),
+        scores_(std::size_t{votes_.items()} * votes_.classes()),
+        repeats_(votes_.classes()) {}
+
+  static double memory(const Shape& shape) { return shape.posterior_bytes() + (56 * shape.votes); }
+
+  void draw(std::span<const ClassId> labels, std::span<double> weights, Random& random) {
+    for (ItemId item = 0; item < votes_.items(); ++item) {
+      const auto scores = scores_of(item);
+      std::ranges::fill(scores, 0.0);
+      for (const auto [worker, label] : votes_.on(item)) scores[label] += weights[worker];
+      runtime_.poll(votes_.on(item).size() + scores.size());
+    }
+    for (WorkerId worker = 0; worker < votes_.workers(); ++worker) {
+      const auto answers = index_.of(worker);
+      lines_.clear();
+      for (std::size_t first = 0, end = 0; first < answers.size(); first = end) {
+        while (end < answers.size() && answers[end].item == answers[first].item) ++end;
+        add_lines(answers.subspan(first, end - first), labels[answers[first].item]);
+      }
+      const double change = draw_change(weights[worker], random);
+      weights[worker] += change;
+      for (const auto [item, label] : answers) {
+        scores_of(item)[label] += change;
+        runtime_.poll(1);
+      }
+    }
+  }
+
+ private:
+  static constexpr std::uint32_t kMostWidths = 32;
+
+  // An item's shortfall from the margin is the highest of a few lines in the change of one weight.
+  struct Line {
+    double intercept;
+    double slope;
+    bool ends_item;
+  };
+
+  std::span<double> scores_of(ItemId item) {
+    return std::span(scores_).subspan(std::size_t{item} * votes_.classes(), votes_.classes());
+  }
+
+  // For one worker's answers to one item: a line per rival that they chose, and one for all others.
+  void add_lines(std::span<const WorkerIndex::Answer> answers, ClassId label) {
+    const auto scores = scores_of(answers.front().item);
+    for (const auto& answer : answers) ++repeats_[answer.label];
+    const double own_repeats = std::exchange(repeats_[label], 0.0);
+    const double offset = settings_.hinge.margin - scores[label];
+    double best_other = -HUGE_VAL;
+    for (ClassId rival = 0; rival < scores.size(); ++rival) {
+      if (repeats_[rival] > 0) {
+        lines_.push_back({offset + scores[rival], repeats_[rival] - own_repeats, false});
+        repeats_[rival] = 0;
+      } else if (rival != label) {
+        best_other = std::max(best_other, scores[rival]);
+      }
+    }
+    if (best_other > -HUGE_VAL) lines_.push_back({offset + best_other, -own_repeats, false});
+    lines_.back().ends_item = true;
+    runtime_.poll(scores.size() + answers.size());
+  }
+
+  double log_density(double weight, double change) {
+    double shortfalls = 0;
+    double shortfall = 0;
+    for (const Line& line : lines_) {
+      shortfall = std::max(shortfall, line.intercept + (line.slope * change));
+      if (line.ends_item) shortfalls += std::exchange(shortfall, 0.0);
+    }
+    runtime_.poll(1 + lines_.size());
+    return (-(weight + change) * (weight + change) / (2 * settings_.prior_variance)) -
+           (settings_.hinge.c * shortfalls);
+  }
+
+  double draw_change(double weight, Random& random) {
+    const double level = log_density(weight, 0) + std::log(1 - random.uniform());
+    const auto inside = [&](double change) { return log_density(weight, change) >= level; };
+    const double width = std::sqrt(settings_.prior_variance);
+    double low = -width * random.uniform();
+    double high = low + width;
+    std::uint32_t steps_down = random.below(kMostWidths);
+    std::uint32_t steps_up = kMostWidths - 1 - steps_down;
+    for (; steps_down > 0 && inside(low); --steps_down) low -= width;
+    for (; steps_up > 0 && inside(high); --steps_up) high += width;
+    // The interval closes in on 0, which is inside.
+    for (;;) {
+      const double change = low + ((high - low) * random.uniform());
+      if (inside(change) || weight + change == weight) return change;
+      (change < 0 ? low : high) = change;
+    }
+  }
+
+  Votes votes_;
+  MarginSettings settings_;
+  Runtime& runtime_;
+  WorkerIndex index_;
+  std::vector<double> scores_;   // The weighted vote, per item and class.
+  std::vector<double> repeats_;  // Per class: one worker's votes for it on one item.
+  std::vector<Line> lines_;
+};
+
 // With two classes and nothing known, swapping the labels and negating the weights leaves the
-// density as it is, and a chain on few votes does cross over. Of the two images, this keeps the one
-// that most votes agree with.
-void side_with_votes(const Votes& votes, std::span<ClassId> labels, std::span<double> weights,
+// density as it is, and a chain on few votes does cross over. Of the two solutions, this keeps the
+// one that most votes agree with.
+void orient_by_votes(const Votes& votes, std::span<ClassId> labels, std::span<double> weights,
                      Runtime& runtime) {
   std::size_t agreeing = 0;
   for (ItemId item = 0; item < votes.items(); ++item) {
@@ -126,7 +237,7 @@ Fit run_chain(const Problem& problem, Context& context) {
   }
   WeightSampler weight_sampler(votes, settings, context);
   Random random(settings.seed);
-  const bool is_symmetric = votes.classes() == 2 && !has_anchors(problem);
+  const bool is_symmetric = votes.classes() == 2 && !has_known_answers(problem);
 
   Fit result;
   result.iterations = schedule.burn_in + schedule.samples;
@@ -139,7 +250,7 @@ Fit run_chain(const Problem& problem, Context& context) {
     draw_confusion(votes, counts, model, random, context);
     weight_sampler.draw(labels, model.weights(), random);
     model.draw_labels(votes, random(), labels, share, result.posterior, context);
-    if (is_symmetric) side_with_votes(votes, labels, model.weights(), context);
+    if (is_symmetric) orient_by_votes(votes, labels, model.weights(), context);
     counts.move(votes, counted, labels, context);
     counted = labels;
     if (share == 0) continue;

@@ -5,19 +5,18 @@
 #include <cmath>
 
 #include "core/base/random.h"
+#include "core/engine/item_pass.h"
 #include "core/engine/large_arrays.h"
 #include "core/engine/runtime.h"
-#include "core/kinds/classes/methods/margin/item_runs.h"
 #include "core/kinds/classes/model/fallbacks.h"
 #include "core/math/probability.h"
-#include "core/port/octet.h"
+#include "core/port/cpu.h"
+#include "core/port/simd.h"
 
 namespace crowd {
 namespace {
 
-double safe_log(double probability) { return std::log(std::max(probability, kLeastProbability)); }
-
-// Of a row of scores, which may be padded with minus infinity.
+// The largest of a row of scores, which may be padded with minus infinity.
 template <std::size_t Size>
 double highest(std::span<double, Size> scores) {
   double top = scores[0];
@@ -28,12 +27,12 @@ double highest(std::span<double, Size> scores) {
 // To about six digits. The size is a multiple of 8.
 void exponentiate(std::span<float> values) {
   run_vectorised([&] {
-    for (Octet& octet : std::span(octets(values.data()), values.size() / 8))
-      octet = octet_exp(octet);
+    for (F32x8& eight : std::span(as_f32x8(values.data()), values.size() / 8))
+      eight = simd_exp(eight);
   });
 }
 
-// In proportion to `odds`. Adds `share` of each class's probability to `mean`.
+// Draws in proportion to `odds`. Adds `share` of each class's probability to `mean`.
 ClassId draw_class(std::span<const float> odds, double share, std::span<double> mean,
                    Random& random) {
   double total = 0;
@@ -76,7 +75,7 @@ JointModel JointModel::read(const Parameters& parameters, const Votes& votes, Ru
 }
 
 void JointModel::set_prior(std::span<const double> probabilities) {
-  std::ranges::transform(probabilities, log_prior_.begin(), safe_log);
+  std::ranges::transform(probabilities, log_prior_.begin(), floored_log);
 }
 
 void JointModel::set_row(std::size_t row, std::span<const double> probabilities) {
@@ -87,7 +86,7 @@ void JointModel::set_row(std::size_t row, std::span<const double> probabilities)
   for (std::size_t given = 0; given < classes; ++given) {
     // Most cells of a large matrix hold the smoothing alone.
     if (given == 0 || probabilities[given] != probabilities[given - 1]) {
-      logarithm = safe_log(probabilities[given]);
+      logarithm = floored_log(probabilities[given]);
     }
     column[given * width_] = logarithm;
   }
@@ -118,14 +117,13 @@ void JointModel::score_items(const Votes& votes, ItemId begin, ItemId end,
       } else {
         std::array<double, kWidth> scores;
         for (std::size_t q = 0; q < kWidth / 4; ++q) {
-          quad::Quad sum = Scores::four(log_prior_.data(), q);
+          F64x4 sum = as_f64x4(log_prior_.data())[q];
           for (const Vote& vote : on_item) {
-            __builtin_prefetch(logs_of(last_vote - &vote >= 32 ? (&vote)[32] : vote));
-            sum += Scores::four(logs_of(vote), q);
+            prefetch_read(logs_of(last_vote - &vote >= 32 ? (&vote)[32] : vote));
+            sum += as_f64x4(logs_of(vote))[q];
           }
-          const quad::Quad shortfall = hinge.margin - Scores::four(weighted.leads(), q);
-          reinterpret_cast<quad::Quad*>(scores.data())[q] =
-              sum - (hinge.c * Scores::higher(shortfall, quad::Quad{}));
+          const F64x4 shortfall = hinge.margin - as_f64x4(weighted.leads())[q];
+          as_f64x4(scores.data())[q] = sum - (hinge.c * simd_max(shortfall, F64x4{}));
         }
         visit(item, std::span(scores));
       }
@@ -136,64 +134,67 @@ void JointModel::score_items(const Votes& votes, ItemId begin, ItemId end,
 std::size_t JointModel::relabel(const Votes& votes, std::span<ClassId> labels,
                                 Runtime& runtime) const {
   std::atomic<std::size_t> total = 0;
-  ItemRuns(votes, classes_).for_each(runtime, [&](std::size_t /*run*/, ItemId begin, ItemId end) {
-    std::size_t changed = 0;
-    score_items(votes, begin, end, [&](ItemId item, auto scores) {
-      if (highest(scores) <= scores[labels[item]] + kRelabelGain) return;
-      const auto real = scores.first(classes_);
-      labels[item] = static_cast<ClassId>(std::ranges::max_element(real) - real.begin());
-      ++changed;
-    });
-    total += changed;
-  });
+  ItemParts::short_parts(votes.starts(), classes_)
+      .for_each(runtime, [&](std::size_t /*part*/, ItemId begin, ItemId end) {
+        std::size_t changed = 0;
+        score_items(votes, begin, end, [&](ItemId item, auto scores) {
+          if (highest(scores) <= scores[labels[item]] + kRelabelGain) return;
+          const auto real = scores.first(classes_);
+          labels[item] = static_cast<ClassId>(std::ranges::max_element(real) - real.begin());
+          ++changed;
+        });
+        total += changed;
+      });
   return total;
 }
 
 Posterior JointModel::posterior(const Votes& votes, Runtime& runtime) const {
   Posterior posterior = Posterior::dense(votes.items(), classes_);
-  ItemRuns(votes, classes_).for_each(runtime, [&](std::size_t /*run*/, ItemId begin, ItemId end) {
-    score_items(votes, begin, end, [&](ItemId item, auto scores) {
-      const double top = highest(scores);
-      const auto row = posterior.row(item);
-      for (std::size_t k = 0; k < row.size(); ++k) row[k] = scores[k] - top;
-    });
-    // Loops of their own, so that one item's work overlaps the next one's.
-    for (ItemId item = begin; item < end; ++item) {
-      for (double& score : posterior.row(item)) score = std::exp(score);
-    }
-    for (ItemId item = begin; item < end; ++item) normalise(posterior.row(item));
-  });
+  ItemParts::short_parts(votes.starts(), classes_)
+      .for_each(runtime, [&](std::size_t /*part*/, ItemId begin, ItemId end) {
+        score_items(votes, begin, end, [&](ItemId item, auto scores) {
+          const double top = highest(scores);
+          const auto row = posterior.row(item);
+          for (std::size_t k = 0; k < row.size(); ++k) row[k] = scores[k] - top;
+        });
+        // Loops of their own, so that one item's work overlaps the next one's.
+        for (ItemId item = begin; item < end; ++item) {
+          for (double& score : posterior.row(item)) score = std::exp(score);
+        }
+        for (ItemId item = begin; item < end; ++item) normalise(posterior.row(item));
+      });
   posterior.pin_gold(votes);
   return posterior;
 }
 
 void JointModel::draw_labels(const Votes& votes, std::uint64_t seed, std::span<ClassId> labels,
                              double share, Posterior& mean, Runtime& runtime) const {
-  ItemRuns(votes, classes_).for_each(runtime, [&](std::size_t run, ItemId begin, ItemId end) {
-    Random random(seed, run);
-    // A block of items at a time, so that their exponentials are taken together.
-    constexpr ItemId kBlock = 64;
-    std::vector<float> odds(std::size_t{kBlock} * classes_);
-    for (ItemId first = begin; first < end; first += kBlock) {
-      const ItemId last = std::min(end, first + kBlock);
-      std::ranges::fill(odds, 0.F);
-      const auto odds_of = [&](ItemId item) {
-        return std::span(odds).subspan(std::size_t{item - first} * classes_, classes_);
-      };
-      score_items(votes, first, last, [&](ItemId item, auto scores) {
-        const double top = highest(scores);
-        const auto row = odds_of(item);
-        for (std::size_t k = 0; k < scores.size(); ++k) {
-          if (k < row.size()) row[k] = static_cast<float>(scores[k] - top);
+  ItemParts::short_parts(votes.starts(), classes_)
+      .for_each(runtime, [&](std::size_t run, ItemId begin, ItemId end) {
+        Random random(seed, run);
+        // A block of items at a time, so that their exponentials are taken together.
+        constexpr ItemId kBlock = 64;
+        std::vector<float> odds(std::size_t{kBlock} * classes_);
+        for (ItemId first = begin; first < end; first += kBlock) {
+          const ItemId last = std::min(end, first + kBlock);
+          std::ranges::fill(odds, 0.F);
+          const auto odds_of = [&](ItemId item) {
+            return std::span(odds).subspan(std::size_t{item - first} * classes_, classes_);
+          };
+          score_items(votes, first, last, [&](ItemId item, auto scores) {
+            const double top = highest(scores);
+            const auto row = odds_of(item);
+            for (std::size_t k = 0; k < scores.size(); ++k) {
+              if (k < row.size()) row[k] = static_cast<float>(scores[k] - top);
+            }
+          });
+          exponentiate(odds);
+          for (ItemId item = first; item < last; ++item) {
+            if (votes.gold(item) == kNoClass)
+              labels[item] = draw_class(odds_of(item), share, mean.row(item), random);
+          }
         }
       });
-      exponentiate(odds);
-      for (ItemId item = first; item < last; ++item) {
-        if (votes.gold(item) == kNoClass)
-          labels[item] = draw_class(odds_of(item), share, mean.row(item), random);
-      }
-    }
-  });
 }
 
 Parameters joint_parameters(ConfusionModel confusion, std::span<const double> weights,

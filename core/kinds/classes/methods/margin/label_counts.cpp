@@ -123,7 +123,7 @@ void LabelCounts::add_estimate(double share, ConfusionModel& mean, Runtime& runt
   }
 }
 
-double LabelCounts::surprise(Runtime& runtime) const {
+double LabelCounts::log_loss(Runtime& runtime) const {
   std::vector<double> probabilities(classes_);
   double total = 0;
   const auto add_row = [&](std::span<const double> counts) {

@@ -7,14 +7,14 @@
 
 namespace crowd {
 
-// Of a fit with counts, a JointModel, the estimate from those counts, and a posterior.
+// The bytes of a LabelCounts, a JointModel, the estimated matrices and a posterior.
 inline double joint_memory(const Shape& shape) {
   return shape.posterior_bytes() + (3 * shape.confusion_bytes()) +
          (48 * shape.workers * shape.classes) + (16 * shape.items);
 }
 
-// How often each worker gave each class to the items of each label, on top of their history. It
-// follows changes of single labels at the cost of those items' votes.
+// How often each worker gave each class to the items of each label, on top of their history. A
+// changed label costs only that item's votes to recount.
 class LabelCounts {
  public:
   // From the problem's history and its options smoothing and class_prior.
@@ -34,7 +34,7 @@ class LabelCounts {
   // Adds `share` of that estimate to `mean`, which may start empty.
   void add_estimate(double share, ConfusionModel& mean, Runtime& runtime) const;
   // The negative log of the probability of the counts and the smoothing under that estimate.
-  double surprise(Runtime& runtime) const;
+  double log_loss(Runtime& runtime) const;
 
   // For index = worker * classes + true: the count of each given class, and their sum.
   std::span<const double> row(std::size_t index) const {

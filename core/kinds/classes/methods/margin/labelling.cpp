@@ -2,8 +2,8 @@
 
 #include <atomic>
 
+#include "core/engine/item_pass.h"
 #include "core/kinds/classes/methods/margin/class_scores.h"
-#include "core/kinds/classes/methods/margin/item_runs.h"
 
 namespace crowd {
 namespace {
@@ -12,23 +12,24 @@ template <class Wanted>
 std::size_t relabel(const Votes& votes, std::span<const double> weights, std::span<ClassId> labels,
                     Runtime& runtime, const Wanted& wanted) {
   std::atomic<std::size_t> total = 0;
-  ItemRuns(votes).for_each(runtime, [&](std::size_t /*run*/, ItemId begin, ItemId end) {
-    std::size_t changed = 0;
-    with_class_scores(votes.classes(), [&](auto& scores) {
-      for (ItemId item = begin; item < end; ++item) {
-        ClassId& label = labels[item];
-        if (votes.gold(item) != kNoClass) {
-          label = votes.gold(item);
-        } else if (wanted(label)) {
-          scores.tally(votes.on(item), weights);
-          if (label != kNoClass && scores[label] >= scores.top() - kRelabelGain) continue;
-          label = scores.best();
-          ++changed;
-        }
-      }
-    });
-    total += changed;
-  });
+  ItemParts::short_parts(votes.starts())
+      .for_each(runtime, [&](std::size_t /*part*/, ItemId begin, ItemId end) {
+        std::size_t changed = 0;
+        with_class_scores(votes.classes(), [&](auto& scores) {
+          for (ItemId item = begin; item < end; ++item) {
+            ClassId& label = labels[item];
+            if (votes.gold(item) != kNoClass) {
+              label = votes.gold(item);
+            } else if (wanted(label)) {
+              scores.tally(votes.on(item), weights);
+              if (label != kNoClass && scores[label] >= scores.top() - kRelabelGain) continue;
+              label = scores.best();
+              ++changed;
+            }
+          }
+        });
+        total += changed;
+      });
   return total;
 }
 

@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "core/engine/rounds.h"
 #include "core/kinds/classes/model/estimator.h"
 
 // What the methods that alternate between weights and hard labels share.
@@ -25,26 +26,5 @@ std::vector<ClassId> settled_labels(const Problem& problem);
 // The warm start's settled labels and, for the other items, the vote under its weights; without a
 // warm start, majority_labels.
 std::vector<ClassId> starting_labels(const Problem& problem, Runtime& runtime);
-
-struct RoundLimit {
-  std::int64_t max_iter;
-  double tol;
-  bool shows_progress = true;
-
-  static RoundLimit read(const Options& options) {
-    return {options.integer("max_iter"), options.real("tol")};
-  }
-
-  // Calls `round`, which returns how many labels it changed, until their share is below tol.
-  template <class Round>
-  void run(Fit& fit, const Votes& votes, Runtime& runtime, const Round& round) const {
-    fit.converged = false;
-    for (fit.iterations = 0; fit.iterations < max_iter && !fit.converged; ++fit.iterations) {
-      if (shows_progress)
-        runtime.progress(static_cast<double>(fit.iterations), static_cast<double>(max_iter));
-      fit.converged = static_cast<double>(round()) < tol * votes.items();
-    }
-  }
-};
 
 }  // namespace crowd

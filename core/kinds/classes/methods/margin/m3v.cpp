@@ -32,9 +32,10 @@ Fit fit_once(const Problem& problem, Context& context) {
   std::vector<double> weights(votes.workers());
   WeightSolver solver(votes, MarginSettings::read(problem.options), weights, context);
   Fit result;
-  RoundLimit::read(problem.options).run(result, votes, context, [&] {
+  run_rounds(round_limit(problem.options), context, result, [&](double tol) {
     result.objective = solver.solve(labels).primal;
-    return relabel_by_weight(votes, weights, labels, context);
+    return static_cast<double>(relabel_by_weight(votes, weights, labels, context)) <
+           tol * votes.items();
   });
   result.posterior = weighted_vote_softmax(votes, weights, context);
   result.parameters.set_per_worker(kWeightBlock, 1, std::move(weights));

@@ -13,8 +13,8 @@
 #include <cmath>
 
 #include "core/engine/runtime.h"
-#include "core/kinds/classes/methods/dawid_skene/em.h"
-#include "core/kinds/classes/methods/margin/crowdsvm_rounds.h"
+#include "core/kinds/classes/methods/dawid_skene/dawid_skene.h"
+#include "core/kinds/classes/methods/margin/crowdsvm.h"
 #include "core/kinds/classes/methods/margin/tuning.h"
 
 namespace crowd::online_crowdsvm_method {
@@ -78,7 +78,7 @@ std::vector<double> counted_by_worker(const Votes& votes, const LabelCounts& cou
   return totals;
 }
 
-// With no new item, whether nothing was deleted either.
+// Given that no item is new: whether no vote was deleted either.
 bool counts_the_same_votes(const Parameters& earlier, const Votes& votes,
                            const LabelCounts& counts) {
   return std::ranges::equal(

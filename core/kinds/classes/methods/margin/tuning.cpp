@@ -49,21 +49,21 @@ std::size_t search_grid(FitFunction fit, double (*memory)(const Shape&), const P
       std::clamp(context.max_memory() / bytes_per_fit, 1.0, static_cast<double>(kGridSize)));
   const double smoothing = problem.options.has("smoothing") ? problem.options.real("smoothing") : 1;
 
-  std::array<double, kGridSize> surprises{};
+  std::array<double, kGridSize> log_losses{};
   std::atomic<std::size_t> next = 0;
   context.parallel_for(at_once, [&](std::size_t /*lane*/) {
     for (std::size_t cell = next++; cell < kGridSize; cell = next++) {
       const std::vector<ClassId> labels =
           best_labels(fit(at_cell(problem, cell), context).posterior, context);
-      surprises[cell] = label_surprise(votes, labels, smoothing, context);
+      log_losses[cell] = label_log_loss(votes, labels, smoothing, context);
     }
   });
-  return std::ranges::min_element(surprises) - surprises.begin();
+  return std::ranges::min_element(log_losses) - log_losses.begin();
 }
 
 }  // namespace
 
-double label_surprise(const Votes& votes, std::span<const ClassId> labels, double smoothing,
+double label_log_loss(const Votes& votes, std::span<const ClassId> labels, double smoothing,
                       Runtime& runtime) {
   // With the items in label order, each row of a worker's matrix is one run of their answers.
   const std::vector<ItemId> items = items_by_label(labels, votes.classes());
@@ -72,7 +72,7 @@ double label_surprise(const Votes& votes, std::span<const ClassId> labels, doubl
   runtime.poll();
   const WorkerIndex index(ordered, runtime);
   std::vector<double> counts(votes.classes());
-  double surprise = 0;
+  double log_loss = 0;
   for (WorkerId worker = 0; worker < votes.workers(); ++worker) {
     for (auto answers = index.of(worker); !answers.empty();) {
       const ClassId label = labels[items[answers.front().item]];
@@ -84,12 +84,12 @@ double label_surprise(const Votes& votes, std::span<const ClassId> labels, doubl
       const double total = static_cast<double>(length) + (votes.classes() * smoothing);
       for (const auto& answer : answers.first(length)) {
         const double count = std::exchange(counts[answer.label], 0.0);
-        if (count > 0) surprise -= count * std::log((count + smoothing) / total);
+        if (count > 0) log_loss -= count * std::log((count + smoothing) / total);
       }
       answers = answers.subspan(length);
     }
   }
-  return surprise;
+  return log_loss;
 }
 
 Fit fit_tuned(FitFunction fit, double (*memory)(const Shape&), const Problem& problem,

@@ -8,12 +8,13 @@
 #include "core/engine/large_arrays.h"
 #include "core/engine/runtime.h"
 #include "core/kinds/classes/methods/margin/class_scores.h"
+#include "core/port/cpu.h"
 
 namespace crowd {
 namespace {
 
 // An item whose multipliers are optimal is set aside if its lead is further from the margin than
-// this share of the margin. The next survey brings it back if that was wrong.
+// this share of the margin. The next full pass brings it back if that was wrong.
 constexpr double kNearMargin = 0.1;
 
 }  // namespace
@@ -24,12 +25,12 @@ WeightSolver::WeightSolver(Votes votes, const MarginSettings& settings, std::spa
       settings_(settings),
       weights_(weights),
       runtime_(runtime),
-      runs_(votes_),
+      parts_(ItemParts::short_parts(votes_.starts())),
       random_(settings.seed),
       labels_(votes_.items(), kNoClass),
       slots_(votes_.classes()) {
   assign_zeros(totals_, votes_.items(), runtime);
-  assign_zeros(pulls_, votes_.size(), runtime);
+  assign_zeros(coefficients_, votes_.size(), runtime);
   // Only a small batch is worth a list of its own workers.
   std::vector<WorkerId> workers(std::min<std::size_t>(votes_.workers(), 16 * votes_.size()));
   if (workers.size() == votes_.workers()) {
@@ -44,23 +45,23 @@ WeightSolver::WeightSolver(Votes votes, const MarginSettings& settings, std::spa
   for (const WorkerId worker : workers) voters_.push_back({worker, weights[worker]});
 }
 
-std::span<double> WeightSolver::pulls_on(ItemId item) {
-  return std::span(pulls_).subspan(votes_.starts()[item], votes_.on(item).size());
+std::span<double> WeightSolver::coefficients_on(ItemId item) {
+  return std::span(coefficients_).subspan(votes_.starts()[item], votes_.on(item).size());
 }
 
 // The duality gap is the sum of these, and none is negative.
 double WeightSolver::item_gap(ItemId item, double lead) {
   double gap = settings_.hinge.loss(lead);
   if (totals_[item] == 0) return gap;
-  const double* pull = pulls_on(item).data();
-  for (const Vote& vote : votes_.on(item)) gap += *pull++ * weights_[vote.worker];
+  const double* coefficient = coefficients_on(item).data();
+  for (const Vote& vote : votes_.on(item)) gap += *coefficient++ * weights_[vote.worker];
   return gap - (settings_.hinge.margin * totals_[item]);
 }
 
 // An item that misses the margin puts all of c on its best rival, and one that clears it nothing.
 // The items close to the margin then settle the rest between them.
 void WeightSolver::start_near(std::span<const double> guess, std::span<const ClassId> labels) {
-  adopt(labels);
+  set_labels(labels);
   const Hinge hinge = settings_.hinge;
   double loss = 0;
   with_class_scores(votes_.classes(), [&](auto& scores) {
@@ -75,11 +76,11 @@ void WeightSolver::start_near(std::span<const double> guess, std::span<const Cla
       loss += hinge.loss(lead);
       totals_[item] = hinge.c;
       const ClassId rival = scores.best(labels[item]);
-      double* pull = pulls_on(item).data();
+      double* coefficient = coefficients_on(item).data();
       for (const auto [worker, given] : votes) {
-        *pull =
+        *coefficient =
             hinge.c * (static_cast<int>(given == labels[item]) - static_cast<int>(given == rival));
-        weights_[worker] += settings_.prior_variance * *pull++;
+        weights_[worker] += settings_.prior_variance * *coefficient++;
       }
     }
   });
@@ -90,26 +91,26 @@ WeightSolver::Bounds WeightSolver::solve(std::span<const ClassId> labels) {
   const double gap = settings_.gap;
   const std::size_t budget = settings_.max_epochs * votes_.items();
   std::size_t visits = 0;
-  // While few labels change, the last survey still knows where the work is, and a large input is
+  // While few labels change, the last full pass still knows where the work is, and a large input is
   // spared another. A small one is left untouched if it is still optimal, so that its rounds end.
-  const bool few_changed = adopt(labels);
-  if (few_changed && primal_ > 0 && runs_.size() > 1) {
+  const bool few_changed = set_labels(labels);
+  if (few_changed && primal_ > 0 && parts_.size() > 1) {
     visits = ascend(gap * primal_ / 2, budget / 8);
   }
   for (;;) {
-    const Bounds bounds = survey();
+    const Bounds bounds = full_pass();
     primal_ = bounds.primal;
     const double enough = gap * bounds.primal;
     const double found = bounds.primal - bounds.dual;
     if (found <= enough || visits >= budget || active_.empty()) return bounds;
-    // A survey costs about a quarter of a visit to every item.
+    // A full pass costs about a quarter of a visit to every item.
     visits += (votes_.items() / 4) + ascend(std::max(enough / 2, found / 20), budget - visits);
   }
 }
 
 // Takes back the multipliers of the items whose label has changed. If those are few, it makes them
 // active and returns true.
-bool WeightSolver::adopt(std::span<const ClassId> labels) {
+bool WeightSolver::set_labels(std::span<const ClassId> labels) {
   const std::size_t few = active_.size() / 8;
   std::size_t changed = 0;
   for (ItemId item = 0; item < votes_.items(); ++item) {
@@ -118,9 +119,9 @@ bool WeightSolver::adopt(std::span<const ClassId> labels) {
     if (++changed <= few) active_.push_back(item);
     if (totals_[item] == 0) continue;
     totals_[item] = 0;
-    double* pull = pulls_on(item).data();
+    double* coefficient = coefficients_on(item).data();
     for (const Vote& vote : votes_.on(item)) {
-      weights_[vote.worker] -= settings_.prior_variance * std::exchange(*pull++, 0.0);
+      weights_[vote.worker] -= settings_.prior_variance * std::exchange(*coefficient++, 0.0);
     }
     runtime_.poll(votes_.on(item).size());
   }
@@ -128,20 +129,20 @@ bool WeightSolver::adopt(std::span<const ClassId> labels) {
 }
 
 // Measures both objectives over all items, and lists the items that are worth a visit.
-WeightSolver::Bounds WeightSolver::survey() {
+WeightSolver::Bounds WeightSolver::full_pass() {
   struct Part {
     double loss = 0;
     double gap = 0;
     std::vector<ItemId> active;
   };
   const Hinge hinge = settings_.hinge;
-  std::vector<Part> parts(runs_.size());
-  runs_.for_each(runtime_, [&](std::size_t run, ItemId begin, ItemId end) {
+  std::vector<Part> parts(parts_.size());
+  parts_.for_each(runtime_, [&](std::size_t run, ItemId begin, ItemId end) {
     Part part;
     with_class_scores(votes_.classes(), [&](auto& scores) {
       for (ItemId item = begin; item < end; ++item) {
-        __builtin_prefetch(
-            &pulls_[std::min<std::size_t>(votes_.starts()[item] + 64, pulls_.size() - 1)]);
+        prefetch_read(&coefficients_[std::min<std::size_t>(votes_.starts()[item] + 64,
+                                                           coefficients_.size() - 1)]);
         scores.tally(votes_.on(item), weights_);
         const double lead = scores.lead(labels_[item]);
         if (lead > hinge.margin * (1 + kNearMargin) && totals_[item] == 0) continue;
@@ -199,13 +200,13 @@ std::size_t WeightSolver::ascend(double enough, std::size_t budget) {
 void WeightSolver::prefetch(std::size_t position) {
   if (position + 16 >= active_.size()) return;
   const ItemId later = active_[position + 16];
-  __builtin_prefetch(&votes_.starts()[later]);
-  __builtin_prefetch(&labels_[later]);
-  __builtin_prefetch(&totals_[later]);
+  prefetch_read(&votes_.starts()[later]);
+  prefetch_read(&labels_[later]);
+  prefetch_read(&totals_[later]);
   const ItemId sooner = active_[position + 8];
   for (const std::size_t at : {votes_.starts()[sooner], votes_.starts()[sooner + 1] - 1}) {
-    __builtin_prefetch(&votes_.all()[at]);
-    __builtin_prefetch(&pulls_[at]);
+    prefetch_read(&votes_.all()[at]);
+    prefetch_read(&coefficients_[at]);
   }
 }
 
@@ -220,10 +221,10 @@ WeightSolver::Visit WeightSolver::update(ItemId item, Scores& scores) {
   for (const ClassId k : scores.contenders()) slots_[k] = {.level = scores[k]};
   load_slots(item);
   totals_[item] = spread_multipliers(scores.contenders(), label);
-  double* pull = pulls_on(item).data();
+  double* coefficient = coefficients_on(item).data();
   for (const auto [worker, given] : votes) {
-    const double wanted = slots_[given].pull;
-    weights_[worker] += settings_.prior_variance * (wanted - std::exchange(*pull++, wanted));
+    const double wanted = slots_[given].coefficient;
+    weights_[worker] += settings_.prior_variance * (wanted - std::exchange(*coefficient++, wanted));
   }
   visit.moved = true;
   return visit;
@@ -232,27 +233,27 @@ WeightSolver::Visit WeightSolver::update(ItemId item, Scores& scores) {
 // A class's curvature is exact if no worker votes twice on the item, and else an upper bound.
 void WeightSolver::load_slots(ItemId item) {
   const auto votes = votes_.on(item);
-  const auto pulls = pulls_on(item);
+  const auto coefficients = coefficients_on(item);
   for (std::size_t at = 0, end = 0; at < votes.size();) {
     while (end < votes.size() && votes[end].worker == votes[at].worker) ++end;
     const double curvature = settings_.prior_variance * static_cast<double>(end - at);
     for (; at < end; ++at) {
       slots_[votes[at].label].curvature += curvature;
-      slots_[votes[at].label].pull = pulls[at];
+      slots_[votes[at].label].coefficient = coefficients[at];
     }
   }
 }
 
-// Shares c among the item's classes as water fills vessels: a voted class takes
+// Divides c among the item's classes by water-filling: a voted class takes
 // max(0, level - water) / curvature, and a class without votes takes whatever would lower the water
-// below its level. Leaves the new pulls in the slots, and returns the rivals' share.
+// below its level. Leaves the new coefficients in the slots, and returns the rivals' share.
 double WeightSolver::spread_multipliers(std::span<const ClassId> contenders, ClassId label) {
   const auto [c, margin] = settings_.hinge;
   double highest = -HUGE_VAL;
   double unvoted_level = -HUGE_VAL;
   for (const ClassId k : contenders) {
     Slot& slot = slots_[k];
-    slot.level += (k == label ? slot.curvature * c : margin) - (slot.curvature * slot.pull);
+    slot.level += (k == label ? slot.curvature * c : margin) - (slot.curvature * slot.coefficient);
     highest = std::max(highest, slot.level);
     if (slot.curvature == 0) unvoted_level = std::max(unvoted_level, slot.level);
   }
@@ -282,11 +283,11 @@ double WeightSolver::spread_multipliers(std::span<const ClassId> contenders, Cla
     Slot& slot = slots_[k];
     const double share = slot.level > water ? (slot.level - water) / slot.curvature : 0;
     (k == label ? own : rivals) += share;
-    slot.pull = -share;
+    slot.coefficient = -share;
   }
   // Of the unvoted classes a rival has the higher level, which is `margin`.
   if (water == unvoted_level && unvoted_level == margin - highest) rivals = std::max(0.0, c - own);
-  slots_[label].pull = rivals;
+  slots_[label].coefficient = rivals;
   return rivals;
 }
 

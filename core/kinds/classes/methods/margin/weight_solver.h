@@ -6,7 +6,7 @@
 #include "core/base/random.h"
 #include "core/kinds/classes/model/estimator.h"
 
-#include "core/kinds/classes/methods/margin/item_runs.h"
+#include "core/engine/item_pass.h"
 #include "core/kinds/classes/methods/margin/settings.h"
 
 namespace crowd {
@@ -27,8 +27,8 @@ class WeightSolver {
     double dual;
   };
 
-  // `weights` holds the prior mean w0, and from here on the solution. The cost of everything
-  // follows the votes, however many other workers `weights` covers.
+  // `weights` holds the prior mean w0, and from here on the solution. Time and memory depend
+  // on the votes alone, even if `weights` covers many other workers.
   WeightSolver(Votes votes, const MarginSettings& settings, std::span<double> weights,
                Runtime& runtime);
 
@@ -42,7 +42,7 @@ class WeightSolver {
   Bounds solve(std::span<const ClassId> labels);
 
   // For each vote, what it adds to its worker's weight, in units of prior_variance.
-  std::span<const double> pulls() const { return pulls_; }
+  std::span<const double> coefficients() const { return coefficients_; }
 
  private:
   struct Voter {
@@ -52,20 +52,20 @@ class WeightSolver {
   // One class of the item that is being updated.
   struct Slot {
     double curvature = 0;
-    double pull = 0;
-    double level = 0;  // At first, its score.
+    double coefficient = 0;
+    double level = 0;  // The class's score, until spread_multipliers shifts it.
   };
-  // An item as it was found.
+  // The state of an item before its update.
   struct Visit {
     double gap;
     double shortfall;  // margin - lead
     bool moved;
   };
 
-  std::span<double> pulls_on(ItemId item);
+  std::span<double> coefficients_on(ItemId item);
   double item_gap(ItemId item, double lead);
-  bool adopt(std::span<const ClassId> labels);
-  Bounds survey();
+  bool set_labels(std::span<const ClassId> labels);
+  Bounds full_pass();
   std::size_t ascend(double enough, std::size_t budget);
   // Inlined, or GCC finds that it has no effect and drops it.
   [[gnu::always_inline]] inline void prefetch(std::size_t position);
@@ -78,17 +78,17 @@ class WeightSolver {
   MarginSettings settings_;
   std::span<double> weights_;
   Runtime& runtime_;
-  ItemRuns runs_;
+  ItemParts parts_;
   Random random_;
   std::vector<Voter> voters_;
   std::vector<ClassId> labels_;
   // Per item: the sum of its rivals' multipliers.
   std::vector<double> totals_;
   // Per vote: that sum if the vote is for the label, else minus the multiplier of its class.
-  std::vector<double> pulls_;
+  std::vector<double> coefficients_;
   std::vector<ItemId> active_;
 
-  double primal_ = 0;  // At the last survey.
+  double primal_ = 0;  // At the last full pass.
   std::vector<Slot> slots_;
 };
 

@@ -41,9 +41,10 @@ Fit fit(const Problem& problem, Context& context) {
   std::vector<ClassId> labels = starting_labels(problem, context);
   std::vector<double> weights;
   Fit result;
-  RoundLimit::read(problem.options).run(result, votes, context, [&] {
+  run_rounds(round_limit(problem.options), context, result, [&](double tol) {
     weights = weights_from(votes, labels, votes_by_worker, context);
-    return relabel_by_weight(votes, weights, labels, context);
+    return static_cast<double>(relabel_by_weight(votes, weights, labels, context)) <
+           tol * votes.items();
   });
   result.posterior = weighted_vote_softmax(votes, weights, context);
   result.parameters.set_per_worker(kWeightBlock, 1, std::move(weights));

@@ -4,15 +4,13 @@
 #include <cmath>
 
 #include "core/engine/runtime.h"
-#include "core/kinds/classes/model/score_matrix.h"
+#include "core/kinds/classes/methods/minimax/score_matrix.h"
 #include "core/math/probability.h"
 #include "core/port/cpu.h"
-#include "core/port/quad.h"
+#include "core/port/simd.h"
 
 namespace crowd {
 namespace {
-
-using quad::Quad;
 
 // The sums over the items begin with these two, and go on with the expected items of each class and
 // the gradient in each worker's scores.
@@ -23,13 +21,13 @@ constexpr std::size_t kClassCounts = 2;
 // Above this, a product of chances can take another without underflow.
 constexpr double kSafeProduct = 1e-200;
 
-// Moves between one owner's parameters and the tables that the votes read and write, which are at
-// [given * width + true] so that a vector holds four true classes.
+// Converts between one worker's or item's parameters and the tables that the votes read and write,
+// which are at [given * width + true] so that a vector holds four true classes.
 class Tables {
  public:
   Tables(std::size_t classes, bool ordinal, Runtime& runtime)
       : classes_(classes),
-        width_(quad::padded(classes)),
+        width_(padded_to_4(classes)),
         layout_(classes, ordinal),
         square_(classes * classes),
         runtime_(runtime) {}
@@ -104,14 +102,14 @@ class MinimaxObjective::Pass {
     const auto votes = owner_.votes_.on(item);
     tables_.write_odds(&x[at], 0, odds_.data());
     log_joint_ = log_prior_;
-    for (std::size_t c = 0; c < width(); c += quad::kSize) add_log_chances(votes, c);
-    sums_[kLogLikelihood] += believe(item);
+    for (std::size_t c = 0; c < width(); c += 4) add_log_chances(votes, c);
+    sums_[kLogLikelihood] += infer_class(item);
     for (std::size_t c = 0; c < classes_; ++c) sums_[kClassCounts + c] += belief_[c];
     if (posterior != nullptr) std::copy_n(belief_.begin(), classes_, posterior->row(item).begin());
     double* const own_gradient = gradient.empty() ? nullptr : &gradient[at];
     if (own_gradient != nullptr) {
       std::ranges::fill(slopes_, 0.0);
-      for (std::size_t c = 0; c < width(); c += quad::kSize) add_slopes(votes, c);
+      for (std::size_t c = 0; c < width(); c += 4) add_slopes(votes, c);
       tables_.write_gradient(slopes_.data(), own_gradient);
     }
     sums_[kItemSquares] +=
@@ -121,23 +119,23 @@ class MinimaxObjective::Pass {
  private:
   std::size_t width() const { return Width != 0 ? Width : owner_.width_; }
 
-  static Quad total_odds(const double* worker, const double* item, std::size_t cells,
-                         std::size_t width) {
-    Quad total{};
+  static F64x4 total_odds(const double* worker, const double* item, std::size_t cells,
+                          std::size_t width) {
+    F64x4 total{};
     for (std::size_t at = 0; at < cells; at += width) {
-      total += quad::at(worker + at) * quad::at(item + at);
+      total += f64x4_at(worker + at) * f64x4_at(item + at);
     }
     return total;
   }
 
-  // For the four true classes from `first` on, as is add_slopes.
+  // This and add_slopes handle the four true classes from `first` on.
   void add_log_chances(std::span<const Vote> votes, std::size_t first) {
     const std::size_t cells = odds_.size();
     const double* const item_odds = &odds_[first];
-    const Quad ones = Quad{} + 1;
-    Quad product = ones;
+    const F64x4 ones = F64x4{} + 1;
+    F64x4 product = ones;
     const auto flush = [&] {
-      for (std::size_t lane = 0; lane < quad::kSize && first + lane < classes_; ++lane) {
+      for (std::size_t lane = 0; lane < 4 && first + lane < classes_; ++lane) {
         log_joint_[first + lane] += std::log(product[lane]);
       }
       product = ones;
@@ -145,7 +143,7 @@ class MinimaxObjective::Pass {
     for (const auto [worker, label] : votes) {
       const double* const worker_odds = &owner_.worker_odds_[(worker * cells) + first];
       const std::size_t given = label * width();
-      product *= quad::at(worker_odds + given) * quad::at(item_odds + given) /
+      product *= f64x4_at(worker_odds + given) * f64x4_at(item_odds + given) /
                  total_odds(worker_odds, item_odds, cells, width());
       if (std::min({product[0], product[1], product[2], product[3]}) < kSafeProduct) flush();
       runtime_.poll(classes_);
@@ -154,7 +152,7 @@ class MinimaxObjective::Pass {
   }
 
   // Sets the belief, and returns the item's term of the log-likelihood.
-  double believe(ItemId item) {
+  double infer_class(ItemId item) {
     const std::span belief(belief_.data(), classes_);
     const ClassId gold = owner_.votes_.gold(item);
     if (gold == kNoClass && truth_ == Truth::latent) {
@@ -179,20 +177,20 @@ class MinimaxObjective::Pass {
     const std::size_t step = width();
     const double* const item_odds = &odds_[first];
     double* const item_slopes = &slopes_[first];
-    const Quad belief = quad::at(&belief_[first]);
+    const F64x4 belief = f64x4_at(&belief_[first]);
     for (const auto [worker, label] : votes) {
       const double* const worker_odds = &owner_.worker_odds_[(worker * cells) + first];
       // Known workers share one table of slopes, which nobody reads.
       double* const worker_slopes =
           sums_ + kClassCounts + classes_ + (owner_.learns_workers_ ? worker * cells : 0) + first;
-      const Quad weight = belief / total_odds(worker_odds, item_odds, cells, step);
+      const F64x4 weight = belief / total_odds(worker_odds, item_odds, cells, step);
       for (std::size_t at = 0; at < cells; at += step) {
-        const Quad slope = weight * quad::at(worker_odds + at) * quad::at(item_odds + at);
-        quad::at(item_slopes + at) += slope;
-        quad::at(worker_slopes + at) += slope;
+        const F64x4 slope = weight * f64x4_at(worker_odds + at) * f64x4_at(item_odds + at);
+        f64x4_at(item_slopes + at) += slope;
+        f64x4_at(worker_slopes + at) += slope;
       }
-      quad::at(item_slopes + (label * step)) -= belief;
-      quad::at(worker_slopes + (label * step)) -= belief;
+      f64x4_at(item_slopes + (label * step)) -= belief;
+      f64x4_at(worker_slopes + (label * step)) -= belief;
       runtime_.poll(classes_);
     }
   }
@@ -203,7 +201,7 @@ class MinimaxObjective::Pass {
   std::size_t classes_;
   Tables tables_;
   Runtime& runtime_;
-  std::vector<double> odds_;  // The item's, as are the rest.
+  std::vector<double> odds_;  // These tables are for the current item.
   std::vector<double> slopes_;
   std::vector<double> log_prior_;
   std::vector<double> log_joint_;
@@ -217,9 +215,9 @@ MinimaxObjective::MinimaxObjective(Votes votes, const MinimaxTerms& terms,
       runtime_(runtime),
       learns_workers_(known == nullptr),
       block_(ScoreMatrix::parameters<std::size_t>(votes_.classes(), terms.ordinal)),
-      width_(quad::padded(votes_.classes())),
+      width_(padded_to_4(votes_.classes())),
       prior_(votes_.classes()),
-      sweep_(votes_,
+      sweep_(votes_.starts(),
              kClassCounts + prior_.size() +
                  ((learns_workers_ ? votes_.workers() : 1) * prior_.size() * width_),
              prior_.size() * width_, runtime) {
@@ -289,7 +287,7 @@ double MinimaxObjective::evaluate(std::span<const double> x, Truth truth,
         for (ItemId item = begin; item < end; ++item) pass.visit(item, x, gradient, posterior);
       });
     };
-    width_ == quad::kSize ? visit.operator()<quad::kSize>() : visit.operator()<0>();
+    width_ == 4 ? visit.operator()<4>() : visit.operator()<0>();
   });
   log_likelihood_ = sums[kLogLikelihood];
   const double value = (terms_.item_penalty / 2 * sums[kItemSquares]) - log_likelihood_;

@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
+#include "core/engine/item_pass.h"
 #include "core/kinds/classes/model/confusion.h"
-#include "core/kinds/classes/model/item_sweep.h"
 
 namespace crowd {
 
@@ -39,7 +39,8 @@ class MinimaxObjective {
   double evaluate(std::span<const double> x, Truth truth, std::span<double> gradient,
                   Posterior* posterior = nullptr);
 
-  // Of the latest evaluation. The matrices are the workers' on an item whose parameters are 0.
+  // Both refer to the last evaluate(). The matrices are the workers' on an item whose parameters
+  // are 0.
   double log_likelihood() const { return log_likelihood_; }
   ConfusionModel model() const;
 

@@ -15,8 +15,8 @@
 #include "core/base/error.h"
 #include "core/base/random.h"
 #include "core/base/text.h"
+#include "core/kinds/classes/methods/dawid_skene/dawid_skene.h"
 #include "core/kinds/classes/methods/moments/mlmm_objective.h"
-#include "core/kinds/classes/methods/moments/spectral_estimate.h"
 #include "core/kinds/classes/model/fallbacks.h"
 #include "core/math/lbfgs.h"
 
@@ -37,6 +37,7 @@ constexpr std::string_view kLambdaBlock = "lambda";  // Shared; a warm start kee
 constexpr double kLargestLambda = kOptions.front().max;
 constexpr std::array kLambdas = {0.0, 0.1, 0.3, 1.0, 3.0, 10.0};
 constexpr std::uint32_t kFolds = 3;
+constexpr std::uint32_t kMostMomentClasses = 64;  // The discrepancy costs classes^3 per worker.
 
 // EM's solution for some votes, and the descents from there.
 class Descent {

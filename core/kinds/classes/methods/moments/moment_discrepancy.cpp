@@ -12,13 +12,10 @@
 #include "core/engine/large_arrays.h"
 #include "core/engine/runtime.h"
 #include "core/port/cpu.h"
-#include "core/port/quad.h"
+#include "core/port/simd.h"
 
 namespace crowd {
 namespace {
-
-using quad::padded;
-using quad::Quad;
 
 // For the four lists of factors at factors[place(vote)]: adds their weighted symmetric polynomials
 // to `total`, and the derivative in each factor to slopes[place(vote)].
@@ -28,20 +25,20 @@ void add_polynomials(std::span<const Vote> votes, const Place& place, const doub
   const auto count = static_cast<double>(votes.size());
   const double pair_weight = count < 2 ? 0 : 2 / (count - 1);
   const double triple_weight = count < 3 ? 0 : 6 / ((count - 1) * (count - 2));
-  Quad singles{};
-  Quad pairs{};
-  Quad triples{};
+  F64x4 singles{};
+  F64x4 pairs{};
+  F64x4 triples{};
   for (const Vote& vote : votes) {
-    const Quad factor = quad::at(factors + place(vote));
+    const F64x4 factor = f64x4_at(factors + place(vote));
     triples += factor * pairs;
     pairs += factor * singles;
     singles += factor;
   }
-  quad::at(total) += singles + (pair_weight * pairs) + (triple_weight * triples);
+  f64x4_at(total) += singles + (pair_weight * pairs) + (triple_weight * triples);
   for (const Vote& vote : votes) {
-    const Quad factor = quad::at(factors + place(vote));
-    const Quad others = singles - factor;
-    quad::at(slopes + place(vote)) +=
+    const F64x4 factor = f64x4_at(factors + place(vote));
+    const F64x4 others = singles - factor;
+    f64x4_at(slopes + place(vote)) +=
         1 + (pair_weight * others) + (triple_weight * (pairs - (factor * others)));
   }
 }
@@ -49,8 +46,8 @@ void add_polynomials(std::span<const Vote> votes, const Place& place, const doub
 }  // namespace
 
 MomentDiscrepancy::Layout::Layout(std::size_t classes)
-    : pairs(padded(classes * (classes + 1) / 2)),
-      column(padded(classes)),
+    : pairs(padded_to_4(classes * (classes + 1) / 2)),
+      column(padded_to_4(classes)),
       stride(pairs + (classes * column)) {}
 
 // The sums are the workers' slopes, and then one more part: the totals for the pairs of classes and
@@ -60,8 +57,8 @@ MomentDiscrepancy::MomentDiscrepancy(Votes votes, Runtime& runtime)
       runtime_(runtime),
       classes_(votes_.classes()),
       layout_(classes_),
-      sweep_(votes_, (votes_.workers() + 1) * layout_.stride, layout_.pairs + layout_.column,
-             runtime) {}
+      sweep_(votes_.starts(), (votes_.workers() + 1) * layout_.stride,
+             layout_.pairs + layout_.column, runtime) {}
 
 double MomentDiscrepancy::evaluate(const ConfusionModel& model, ConfusionModel* gradient) {
   const std::size_t cells = classes_ * classes_;
@@ -130,11 +127,11 @@ void MomentDiscrepancy::visit(ItemId begin, ItemId end, double* sums) const {
   for (ItemId item = begin; item < end; ++item) {
     const auto votes = votes_.on(item);
     std::size_t at = 0;
-    for (; at < layout.pairs; at += quad::kSize) {
+    for (; at < layout.pairs; at += 4) {
       add_polynomials(votes, pairs_of, factors + at, totals + at, sums + at);
       runtime_.poll(votes.size());
     }
-    for (; at < layout.pairs + layout.column; at += quad::kSize) {
+    for (; at < layout.pairs + layout.column; at += 4) {
       add_polynomials(votes, column_of, factors + at, totals + at, sums + at);
       runtime_.poll(votes.size());
     }

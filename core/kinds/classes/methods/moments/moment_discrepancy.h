@@ -3,9 +3,9 @@
 #include <span>
 #include <vector>
 
+#include "core/engine/item_pass.h"
 #include "core/kinds/classes/model/confusion.h"
 #include "core/kinds/classes/model/estimator.h"
-#include "core/kinds/classes/model/item_sweep.h"
 
 namespace crowd {
 

@@ -11,10 +11,10 @@
 #include <array>
 #include <cmath>
 
+#include "core/engine/item_pass.h"
 #include "core/engine/large_arrays.h"
+#include "core/engine/rounds.h"
 #include "core/kinds/classes/model/estimator.h"
-#include "core/kinds/classes/model/item_sweep.h"
-#include "core/kinds/classes/model/rounds.h"
 #include "core/kinds/classes/model/voting.h"
 #include "core/math/probability.h"
 
@@ -99,7 +99,7 @@ Posterior predict(const Votes& votes, const Parameters& parameters, const Option
                   Context& context) {
   const Model model = Model::read(parameters, votes);
   Posterior posterior = Posterior::dense(votes.items(), votes.classes());
-  for_item_runs(votes, votes.classes(), context, [&](ItemId begin, ItemId end) {
+  for_item_ranges(votes.starts(), votes.classes(), context, [&](ItemId begin, ItemId end) {
     std::vector<double> total(votes.classes());
     for (ItemId item = begin; item < end; ++item) {
       model.average(votes.on(item), total, posterior.row(item));
@@ -116,7 +116,7 @@ Fit fit(const Problem& problem, Context& context) {
   const auto vote_counts = votes.count_by_worker();
 
   Posterior values = vote_shares(votes, Posterior::dense(votes.items(), classes), context);
-  ItemSweep sweep(votes, extra_row(votes, kExtraRows), classes, context);
+  ItemSweep sweep(votes.starts(), extra_row(votes, kExtraRows), classes, context);
   auto sums = pass(votes, nullptr, 0, values, sweep);
   // Votes that never disagree would otherwise get an infinite precision.
   std::vector<double> prior_error(classes);
@@ -136,7 +136,7 @@ Fit fit(const Problem& problem, Context& context) {
   assign_zeros(precision, votes.workers() * classes, context);
   std::vector<double> mean(classes);
   const Model model{precision, mean};
-  run_rounds(problem, context, fit, [&](double tol) {
+  run_rounds(round_limit(problem.options), context, fit, [&](double tol) {
     for (std::size_t worker = 0, at = 0; worker < votes.workers(); ++worker) {
       context.poll(16 * classes);
       for (std::size_t k = 0; k < classes; ++k, ++at) {
@@ -150,7 +150,7 @@ Fit fit(const Problem& problem, Context& context) {
     sums = pass(votes, &model, tol, values, sweep);
     return sums[extra_row(votes, kMoved)] == 0;
   });
-  for_item_runs(votes, classes, context, [&](ItemId begin, ItemId end) {
+  for_item_ranges(votes.starts(), classes, context, [&](ItemId begin, ItemId end) {
     for (ItemId item = begin; item < end; ++item) normalise(values.row(item));
   });
   fit.posterior = std::move(values);

@@ -18,10 +18,11 @@
 #include <numeric>
 #include <utility>
 
+#include "core/engine/item_pass.h"
 #include "core/engine/large_arrays.h"
+#include "core/engine/rounds.h"
+#include "core/kinds/classes/model/estimator.h"
 #include "core/kinds/classes/model/fallbacks.h"
-#include "core/kinds/classes/model/item_sweep.h"
-#include "core/kinds/classes/model/rounds.h"
 #include "core/kinds/classes/model/voting.h"
 
 namespace crowd::kos_method {
@@ -41,7 +42,7 @@ class Messages {
   Messages(const Votes& votes, Runtime& runtime)
       : votes_(votes),
         vote_counts_(votes.count_by_worker()),
-        sweep_(votes, votes.workers(), 1, runtime),
+        sweep_(votes.starts(), votes.workers(), 1, runtime),
         weights_(votes.workers(), 1) {
     assign_zeros(support_, votes.size(), runtime);
   }
@@ -112,7 +113,8 @@ class Messages {
 Fit fit(const Problem& problem, Context& context) {
   Messages messages(problem.votes, context);
   Fit result;
-  run_rounds(problem, context, result, [&](double tol) { return messages.pass() < tol; });
+  run_rounds(round_limit(problem.options), context, result,
+             [&](double tol) { return messages.pass() < tol; });
   std::vector<double> weights = std::move(messages).weights();
   result.posterior = weighted_vote_softmax(problem.votes, weights, context);
   result.parameters.set_per_worker(kWeightBlock, 1, std::move(weights));

@@ -13,13 +13,14 @@
 #include <cmath>
 
 #include "core/base/random.h"
+#include "core/engine/item_pass.h"
 #include "core/engine/large_arrays.h"
-#include "core/kinds/classes/methods/dawid_skene/em.h"
+#include "core/engine/rounds.h"
+#include "core/kinds/classes/methods/dawid_skene/dawid_skene.h"
+#include "core/kinds/classes/model/estimator.h"
 #include "core/kinds/classes/model/fallbacks.h"
-#include "core/kinds/classes/model/item_sweep.h"
 #include "core/kinds/classes/model/item_tally.h"
-#include "core/kinds/classes/model/rounds.h"
-#include "core/math/dirichlet.h"
+#include "core/math/special.h"
 
 namespace crowd::mace_method {
 namespace {
@@ -47,7 +48,7 @@ class Mace {
         knowing_(problem.options.real("prior_knowing")),
         guessing_(problem.options.real("prior_guessing")),
         smoothing_(problem.options.real("smoothing")),
-        sweep_(votes_, (votes_.workers() * classes_) + 1, 1, runtime) {
+        sweep_(votes_.starts(), (votes_.workers() * classes_) + 1, 1, runtime) {
     assign_zeros(given_, votes_.workers() * classes_, runtime);
     for (std::size_t at = 0; at < votes_.size(); ++at) {
       runtime.poll(1);
@@ -72,7 +73,7 @@ class Mace {
   Fit fit_from(std::vector<double> weights) {
     Fit fit;
     std::vector<double> competence(votes_.workers());
-    raise_objective(problem_, runtime_, fit, [&] {
+    raise_objective(round_limit(problem_.options), problem_.votes.size(), runtime_, fit, [&] {
       const auto right = count_right_votes(weights);
       double bound = right.back();
       for (WorkerId worker = 0; worker < votes_.workers(); ++worker) {
@@ -136,10 +137,10 @@ class Mace {
     for (double& cell : row) cell = cell > 0 ? weight_after(cell) : never_guessed;
     competence = (knowing_ + known) / (knowing_ + known + guessing_ + guessed);
 
-    DirichletEvidence habits;
-    habits.add(knowing_, known);
-    habits.add(guessing_, guessed);
-    return habits.total() + guesses.total() - assumed;
+    DirichletEvidence knowledge;
+    knowledge.add(knowing_, known);
+    knowledge.add(guessing_, guessed);
+    return knowledge.total() + guesses.total() - assumed;
   }
 
   const Problem& problem_;

@@ -16,8 +16,9 @@
 #include <array>
 #include <cmath>
 
+#include "core/engine/rounds.h"
+#include "core/kinds/classes/model/estimator.h"
 #include "core/kinds/classes/model/fallbacks.h"
-#include "core/kinds/classes/model/rounds.h"
 #include "core/kinds/classes/model/voting.h"
 #include "core/kinds/classes/model/worker_index.h"
 
@@ -196,7 +197,7 @@ Fit fit(const Problem& problem, Context& context) {
   std::vector<double> next(votes.workers());
 
   Fit result;
-  run_rounds(problem, context, result, [&](double tol) {
+  run_rounds(round_limit(problem.options), context, result, [&](double tol) {
     // A whole step would swing between too large and too small. Late steps shrink further, since a
     // proposal at the edge may be dropped and taken back for ever.
     const double step = 0.5 * std::pow(0.95, std::max<std::int64_t>(0, result.iterations - 50));

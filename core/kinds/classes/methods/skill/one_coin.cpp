@@ -11,11 +11,12 @@
 #include <array>
 #include <cmath>
 
-#include "core/kinds/classes/methods/dawid_skene/em.h"
+#include "core/engine/item_pass.h"
+#include "core/engine/rounds.h"
+#include "core/kinds/classes/methods/dawid_skene/dawid_skene.h"
+#include "core/kinds/classes/model/estimator.h"
 #include "core/kinds/classes/model/fallbacks.h"
-#include "core/kinds/classes/model/item_sweep.h"
 #include "core/kinds/classes/model/item_tally.h"
-#include "core/kinds/classes/model/rounds.h"
 #include "core/math/probability.h"
 
 namespace crowd::one_coin_method {
@@ -41,7 +42,7 @@ class OneCoin {
         settings_(settings),
         runtime_(runtime),
         vote_counts_(votes.count_by_worker()),
-        sweep_(votes, totals_ + kTotals, 1, runtime),
+        sweep_(votes.starts(), totals_ + kTotals, 1, runtime),
         weights_(votes.workers()),
         prior_(uniform_prior(votes)) {}
 
@@ -166,7 +167,7 @@ Fit fit(const Problem& problem, Context& context) {
     model.count_vote_shares();
   }
   Fit result;
-  raise_objective(problem, context, result, [&] {
+  raise_objective(round_limit(problem.options), problem.votes.size(), context, result, [&] {
     const double log_prior = model.maximise();
     result.log_likelihood = model.expect();
     return *result.log_likelihood + log_prior;

@@ -15,12 +15,11 @@ struct CrowdSvmSettings {
   std::span<const double> weight_guess = {};
 
   static CrowdSvmSettings read(const Options& options) {
-    return {MarginSettings::read(options), RoundLimit::read(options),
-            options.text("counts") == "soft"};
+    return {MarginSettings::read(options), round_limit(options), options.text("counts") == "soft"};
   }
 };
 
-// With a copy of the votes that the rounds are run on.
+// Includes the copy of the votes that a resumed fit or a mini-batch makes.
 inline double crowdsvm_memory(const Shape& shape) {
   return joint_memory(shape) + WeightSolver::memory(shape) + (8 * shape.votes);
 }

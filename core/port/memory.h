@@ -24,4 +24,8 @@ struct CacheLineAllocator {
 template <class T>
 using AlignedVector = std::vector<T, CacheLineAllocator<T>>;
 
+// Asks the system to back a large, untouched array with huge pages, which saves page faults and
+// makes random access cheaper. Small arrays are left alone.
+void prefer_huge_pages(void* memory, std::size_t bytes);
+
 }  // namespace crowd
