@@ -1,10 +1,12 @@
 #pragma once
 
+#include <any>
 #include <span>
 #include <string_view>
 #include <vector>
 
 #include "core/engine/relation.h"
+#include "core/engine/source_table.h"
 
 namespace crowd {
 
@@ -21,6 +23,21 @@ struct MethodInfo {
   std::span<const OptionSpec> options;
 };
 
+// What the database connection provides to a kind.
+struct Environment {
+  // The interrupt check, threads and memory limit for so many votes under these resolved options.
+  std::function<Host(const Options&, std::uint64_t votes)> host;
+  // The kind's own, for recent fits. It starts empty and lasts as long as the connection.
+  std::any& cache;
+};
+
+// A source, read and perhaps fitted.
+struct Analysis {
+  Options options;  // All that are in force.
+  Results groups;   // In the order of their keys.
+  std::uint64_t votes = 0;
+};
+
 // A kind of answer that workers give, such as classes. core/kinds/kinds.h lists them.
 struct Kind {
   std::string_view name;
@@ -28,6 +45,8 @@ struct Kind {
   std::vector<OptionSpec> (*options)();  // Those that all its methods accept.
   std::vector<MethodInfo> (*methods)();
   std::span<const Relation* const> relations;
+  // Checks the options, reads the source, and fits it if the relation's input needs a fit.
+  Analysis (*analyse)(SourceTable&, const Options& given, const Relation&, const Environment&);
 };
 
 }  // namespace crowd

@@ -47,7 +47,7 @@ struct Relation {
   std::span<const OptionSpec> options = {};
   Input input = Input::fit;
   std::string_view stored_in = {};  // The shadow table in which a model keeps these rows, if any.
-  bool is_also_aggregate = false;   // An aggregate of the same name returns the rows as JSON.
+  bool is_also_aggregate = false;   // Also an aggregate that returns JSON; only for classes.
   std::unique_ptr<Rows> (*open)(const Query&);
 
   bool has_source() const { return input < Input::options; }

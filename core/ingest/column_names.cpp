@@ -80,4 +80,10 @@ void HeaderRows::report(InputProblems& problems) const {
                              "file into its own table and join them with UNION ALL")});
 }
 
+std::string quote_name(std::string_view name) {
+  std::string out = "\"";
+  for (const char c : name) out.append(c == '"' ? 2 : 1, c);
+  return out + '"';
+}
+
 }  // namespace crowd

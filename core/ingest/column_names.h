@@ -26,6 +26,8 @@ inline constexpr SourceColumn kWorkerColumn{"worker", kWorkerSynonyms};
 inline constexpr SourceColumn kLabelColumn{"label", kLabelSynonyms};
 inline constexpr std::array kVoteColumns = {kItemColumn, kWorkerColumn, kLabelColumn};
 
+// "name", safe to splice into SQL.
+std::string quote_name(std::string_view name);
 // Without case, spaces, underscores and a byte order mark.
 std::string plain_name(std::string_view column);
 // Whether `name` is a usual one for that column, as "Annotator ID" is for the worker.

@@ -7,6 +7,9 @@
 #include <vector>
 
 #include "core/base/error.h"
+#include "core/base/text.h"
+#include "core/engine/relation.h"
+#include "core/ingest/key.h"
 
 namespace crowd {
 
@@ -64,6 +67,19 @@ class ProblemList {
 inline void throw_first_error(const InputProblems& problems) {
   for (const InputProblem& problem : problems) {
     if (problem.severity == Severity::error) throw ProblemError(problem);
+  }
+}
+
+// Runs `body`, and adds to its error which group of by= it is about.
+template <class Body>
+void naming_group(const Options& options, const Result& group, const Body& body) {
+  try {
+    body();
+  } catch (const Error& error) {
+    if (!options.has("by") || error.code() == ErrorCode::interrupted) throw;
+    throw Error(concat("where ", options.text("by"), " is ", describe(group.key.view()), ", ",
+                       error.what()),
+                error.code());
   }
 }
 

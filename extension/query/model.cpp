@@ -3,12 +3,15 @@
 #include <algorithm>
 #include <array>
 
+#include "core/kinds/classes/analysis.h"
+#include "core/kinds/classes/fitting.h"
+#include "core/kinds/classes/kind.h"
 #include "core/kinds/classes/registry.h"
-#include "extension/query/execute.h"
 #include "extension/source/query_context.h"
 #include "extension/store/fingerprint.h"
 #include "extension/store/posterior_codec.h"
 #include "extension/store/pretrained_model.h"
+#include "extension/store/stored_rows.h"
 
 namespace crowd {
 namespace {
@@ -19,6 +22,58 @@ constexpr std::array<std::string_view, 4> kRunOptions = {"sparse", "threads", "m
 // A relation that does not use the fit may measure the votes against other answers.
 constexpr std::array<std::string_view, 5> kGoldOptions = {"gold", "gold_column", "gold_use",
                                                           "gold_sample", "reference"};
+
+History read_history(Connection& connection, const Source& source, const Request& request) {
+  const Source table{std::string(request.options.text("history")), {}, source.home_schema};
+  History history(request.rules);
+  if (const auto model = find_model(connection.db, table)) {
+    StoredModel({&connection, *model}).read_history(request.options.has("by"), history);
+  } else {
+    SqlTable rows(connection, table);
+    history.read(rows, request.options.text("by"));
+  }
+  return history;
+}
+
+// All that a fit reads: the source, its gold, and what the options history and model name.
+GroupedData read_inputs(Connection& connection, const Source& source, const Options& given,
+                        std::span<const OptionSpec> extra = {}, Input input = Input::votes) {
+  const bool lists_errors = input == Input::problems;
+  std::optional<PretrainedModel> pretrained;
+  if (given.has("model")) pretrained.emplace(connection, source, given);
+  Request request = Request::resolve(pretrained ? pretrained->options() : given, extra);
+  request.rules.reference_must_vote = given.has("reference");
+  SqlTable table(connection, source);
+  QueryContext context(connection.db, request.options);
+  GroupedData inputs = read_votes(table, request, input, context.get());
+  if (!pretrained && !request.options.has("history")) return inputs;
+
+  const auto attempt = [&](InputProblems& problems, const std::function<void()>& body) {
+    try {
+      body();
+    } catch (const ProblemError& error) {
+      if (!lists_errors) throw;
+      problems.push_back(error.problem());
+    }
+  };
+  std::optional<History> history;
+  if (!pretrained && !inputs.groups.empty()) {
+    attempt(inputs.groups.front().data.problems,
+            [&] { history.emplace(read_history(connection, source, request)); });
+  }
+  for (Group& group : inputs.groups) {
+    context.get().poll();
+    naming_group(inputs.options, group, [&] {
+      attempt(group.data.problems, [&] {
+        if (pretrained) pretrained->apply(request, group, context.get());
+        if (history) {
+          group.history = history->counts_for(group.key.view(), group.data, context.get());
+        }
+      });
+    });
+  }
+  return inputs;
+}
 
 bool names_gold(const Options& options) {
   return std::ranges::any_of(kGoldOptions, [&](auto name) { return options.has(name); });
@@ -69,8 +124,8 @@ void restore_fits(const StoredModel& model, GroupedData& inputs) {
   }
 }
 
-}  // namespace
-
+// The options that the model was created with, and `given` over them. Throws if one of `given`
+// would change the fit.
 Options options_for_model(const StoredModel& model, const Options& given,
                           std::span<const OptionSpec> extra, Input input) {
   Options fixed = given;
@@ -101,6 +156,8 @@ Options options_for_model(const StoredModel& model, const Options& given,
   return options.merge(overrides);
 }
 
+// Scans the model's source again, and gives each group its stored fit if `input` needs one. Throws
+// if the model is stale, except under Input::problems, where that is one more problem.
 GroupedData reread_model(const StoredModel& model, const Options& given,
                          std::span<const OptionSpec> extra, Input input) {
   Connection& connection = *model.shadow().connection;
@@ -127,6 +184,49 @@ GroupedData reread_model(const StoredModel& model, const Options& given,
   return std::move(*inputs);
 }
 
+// Nothing if the relation needs the model's votes, which are only in its source.
+std::optional<Analysis> read_stored(const StoredModel& model, const Relation& relation,
+                                    const Options& given) {
+  const Options options =
+      Options(model.options())
+          .merge(options_for_model(model, given, relation.options, relation.input))
+          .only(general_options())
+          .resolve(general_options(), relation.name);
+  const bool sparse = options.flag("sparse");
+  if (!stores_relation(model, relation, sparse)) return std::nullopt;
+  QueryContext context(model.shadow().db(), options);
+  return Analysis{options, read_results(model, relation, sparse, context.get())};
+}
+
+}  // namespace
+
+bool involves_model(sqlite3* db, const Kind& kind, const Source& source, const Options& given) {
+  return &kind == &kClassesKind &&
+         (find_model(db, source) || given.has("model") || given.has("history"));
+}
+
+Analysis analyse_with_model(Connection& connection, const Relation& relation, const Source& source,
+                            const Options& given) {
+  if (const auto model = find_model(connection.db, source)) {
+    auto stored = read_stored(StoredModel({&connection, *model}), relation, given);
+    if (stored) return std::move(*stored);
+  }
+  return analysis_of(load_groups(connection, source, given, relation.options, relation.input));
+}
+
+GroupedData load_groups(Connection& connection, const Source& source, const Options& given,
+                        std::span<const OptionSpec> extra, Input input) {
+  if (const auto model = find_model(connection.db, source)) {
+    return reread_model(StoredModel({&connection, *model}), given, extra, input);
+  }
+  GroupedData inputs = read_inputs(connection, source, given, extra, input);
+  if (needs_fit(input)) {
+    QueryContext context(connection.db, inputs.options, inputs.votes());
+    FitCache::in(connection.caches[&kClassesKind]).fit(inputs, context.get());
+  }
+  return inputs;
+}
+
 bool is_stale(const StoredModel& model) {
   return !read_unchanged(model, model.definition().options, {});
 }
@@ -141,14 +241,14 @@ void run_command(const Shadow& shadow, Command command) {
   info.close();
 
   GroupedData inputs = read_inputs(connection, definition.source, definition.options);
-  const KeyTypes types = KeyTypes::of_source(shadow.db(), definition.source, inputs.options);
+  const KeyTypes types = KeyTypes::of_source(connection, definition.source, inputs.options);
   ModelTotals totals{command, generation, types, inputs.groups.size()};
   for (const Group& group : inputs.groups) totals.items += group.data.items.size();
   QueryContext context(shadow.db(), inputs.options, inputs.votes());
   Revision revision = continues ? Revision::from(StoredModel(shadow), inputs, context.get())
                                 : Revision::afresh(inputs, context.get());
   if (revision.changes_nothing()) return;
-  connection.fits.fit(inputs, context.get());
+  FitCache::in(connection.caches[&kClassesKind]).fit(inputs, context.get());
   write_model(shadow, inputs, revision, totals, context.get());
 }
 

@@ -2,18 +2,20 @@
 
 #include "extension/store/model_writer.h"
 
-// What a stored model does with its source: fit it, or read it again for a relation.
+// Queries and commands that involve a stored model. Only classes have such models.
 namespace crowd {
 
-// The options that the model was created with, and `given` over them. Throws if one of `given`
-// would change the fit.
-Options options_for_model(const StoredModel& model, const Options& given,
-                          std::span<const OptionSpec> extra, Input input);
+// Whether the source is a model, or an option may name one.
+bool involves_model(sqlite3* db, const Kind& kind, const Source& source, const Options& given);
 
-// Scans the model's source again, and gives each group its stored fit if `input` needs one. Throws
-// if the model is stale; for crowd_check that is among the problems instead.
-GroupedData reread_model(const StoredModel& model, const Options& given,
-                         std::span<const OptionSpec> extra, Input input);
+// Kind::analyse for such a query. What a model has stored is read without its source.
+Analysis analyse_with_model(Connection& connection, const Relation& relation, const Source& source,
+                            const Options& given);
+
+// The groups of a table, view, query or model, with their fits if `input` needs them. `extra` are
+// the options of the relation or function that is called.
+GroupedData load_groups(Connection& connection, const Source& source, const Options& given,
+                        std::span<const OptionSpec> extra, Input input);
 
 // Whether anything that the model was fitted on has changed.
 bool is_stale(const StoredModel& model);

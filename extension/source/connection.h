@@ -1,10 +1,12 @@
 #pragma once
 
+#include <any>
 #include <cstdint>
+#include <map>
 #include <memory>
 
 #include "core/base/error.h"
-#include "core/kinds/classes/fitting.h"
+#include "core/engine/kind.h"
 #include "extension/sqlite/row_scanner.h"
 
 namespace crowd {
@@ -16,7 +18,7 @@ struct Connection {
 
   sqlite3* db;
   RowScanner scanner;
-  FitCache fits;
+  std::map<const Kind*, std::any> caches;
   int open_sources = 0;  // How deeply sources are nested just now.
   // Counts commands on models and their rollbacks, so that open cursors know when to check again.
   std::uint64_t model_changes = 0;

@@ -19,9 +19,10 @@ class QueryContext {
   ~QueryContext();
 
   Context& get() { return context_; }
+  // For another Context that stops with the same statement. It must not outlive this one.
+  Host host(const Options& options, std::uint64_t votes);
 
  private:
-  Host host(const Options& options, std::uint64_t votes);
   void draw_progress(double share_done);
 
   InterruptProbe probe_;

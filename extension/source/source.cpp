@@ -100,12 +100,34 @@ Table locate_table(sqlite3* db, std::string_view name, std::string_view home_sch
   refuse_unknown(name, home_schema);
 }
 
-FromClause open_source(sqlite3* db, const Source& source) {
-  if (source.query) return *source.query;
-  const Table table = locate_table(db, source.name, source.home_schema);
-  if (table.kind != TableKind::virtual_table) return table.from_clause();
-  throw Error(concat(quote(source.name), " is a virtual table, which cannot be named directly; ",
+const FromClause& SqlTable::from() {
+  if (from_) return *from_;
+  if (source_.query) return *source_.query;
+  const Table table = locate_table(connection_.db, source_.name, source_.home_schema);
+  if (table.kind != TableKind::virtual_table) return from_.emplace(table.from_clause());
+  // It may be one that a stored view must not reach, and SQLite checks that only inside a view.
+  throw Error(concat(title(), " is a virtual table, which cannot be named directly; ",
                      "make a view over it, or use crowd_sql('SELECT * FROM ...')"));
+}
+
+void SqlTable::scan(std::span<const std::string> columns, const VisitRow& visit) {
+  const NestingGuard nesting(connection_);
+  connection_.scanner.scan(connection_.db, from(), columns, visit);
+}
+
+std::vector<ValueList> SqlTable::first_rows(int count) {
+  const NestingGuard nesting(connection_);
+  std::vector<ValueList> rows;
+  for (Statement all = from().select(connection_.db, "*", concat("LIMIT ", count)); all.step();) {
+    ValueList& row = rows.emplace_back();
+    for (int at = 0; at < sqlite3_column_count(all.get()); ++at) row.push_back(all.column(at));
+  }
+  return rows;
+}
+
+std::unique_ptr<SourceTable> SqlTable::other_table(std::string_view name) const {
+  return std::make_unique<SqlTable>(connection_,
+                                    Source{std::string(name), {}, source_.home_schema});
 }
 
 std::optional<Table> find_model(sqlite3* db, const Source& source) {

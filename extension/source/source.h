@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "extension/sqlite/row_scanner.h"
+#include "extension/source/connection.h"
 
 namespace crowd {
 
@@ -38,11 +38,29 @@ struct Table {
 // Finds `name` or `schema.name`, each quoted or not. Throws if there is no such table or view.
 Table locate_table(sqlite3* db, std::string_view name, std::string_view home_schema);
 
-// What to select from. A virtual table is refused by name: it may be one that a stored view must
-// not reach, and SQLite checks that only inside a view.
-FromClause open_source(sqlite3* db, const Source& source);
-
 // The crowd_model table that the source names, if it names one.
 std::optional<Table> find_model(sqlite3* db, const Source& source);
+
+// A source as the core reads it.
+class SqlTable final : public SourceTable {
+ public:
+  SqlTable(Connection& connection, Source source)
+      : connection_(connection), source_(std::move(source)) {}
+
+  std::string title() const override { return source_.title(); }
+  bool is_query() const override { return source_.query.has_value(); }
+  std::vector<std::string> column_names() override { return from().column_names(connection_.db); }
+  void scan(std::span<const std::string> columns, const VisitRow& visit) override;
+  std::vector<ValueList> first_rows(int count) override;
+  std::unique_ptr<SourceTable> other_table(std::string_view name) const override;
+
+  // What to select from. Throws if there is no such table or view.
+  const FromClause& from();
+
+ private:
+  Connection& connection_;
+  Source source_;
+  std::optional<FromClause> from_;
+};
 
 }  // namespace crowd

@@ -15,6 +15,7 @@
 #include "core/kinds/classes/input/reference.h"
 #include "core/kinds/classes/quality/agreement_options.h"
 #include "core/kinds/classes/request.h"
+#include "core/kinds/classes/result.h"
 #include "extension/source/query_context.h"
 #include "extension/sql/registration.h"
 #include "extension/sqlite/barrier.h"

@@ -8,7 +8,7 @@
 #include "core/kinds/classes/registry.h"
 #include "core/kinds/classes/report/report.h"
 #include "core/kinds/classes/request.h"
-#include "extension/query/execute.h"
+#include "extension/query/model.h"
 #include "extension/source/query_context.h"
 #include "extension/sql/registration.h"
 #include "extension/sqlite/function.h"

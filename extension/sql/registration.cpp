@@ -44,7 +44,7 @@ void register_all(sqlite3* db, const std::shared_ptr<const void>& lease) {
   RowScanner::register_sink(db, {connection, &connection->scanner});
   for (const Kind* kind : kKinds) {
     for (const Relation* relation : kind->relations) {
-      register_relation(connection, *relation);
+      register_relation(connection, *kind, *relation);
       if (relation->is_also_aggregate) register_json_aggregate(connection, *relation);
     }
   }

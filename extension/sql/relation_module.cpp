@@ -17,6 +17,7 @@ namespace {
 
 struct Registration {
   SharedConnection connection;
+  const Kind& kind;
   const Relation& relation;
 };
 
@@ -37,6 +38,7 @@ struct RelationTable : sqlite3_vtab {
   explicit RelationTable(const Registration& registration)
       : sqlite3_vtab(),
         connection(registration.connection),
+        kind(registration.kind),
         relation(registration.relation),
         columns(relation.columns.begin(), relation.columns.end()) {
     if (relation.has_source()) {
@@ -52,6 +54,7 @@ struct RelationTable : sqlite3_vtab {
   }
 
   SharedConnection connection;
+  const Kind& kind;
   const Relation& relation;
   std::vector<ColumnSpec> columns;
   std::vector<std::string_view> arguments;  // Prefixed: hidden names can clash with a user's.
@@ -126,7 +129,7 @@ void start(RelationTable& table, Cursor& cursor, Arguments values) {
   if (!cursor.cached || cursor.cached->source != source ||
       cursor.cached->options.view() != options) {
     cursor.cached.reset();
-    auto rows = execute(*table.connection, relation, source, parse_options(options));
+    auto rows = execute(*table.connection, table.kind, relation, source, parse_options(options));
     cursor.cached = std::make_unique<CachedRows>(
         CachedRows{std::move(source), OwnedValue(options),
                    Selection(table.connection->db, table.columns, std::move(rows))});
@@ -196,13 +199,14 @@ constexpr sqlite3_module kModule = [] {
 }  // namespace
 }  // namespace relation_module
 
-void register_relation(const SharedConnection& connection, const Relation& relation) {
+void register_relation(const SharedConnection& connection, const Kind& kind,
+                       const Relation& relation) {
   using relation_module::Registration;
   for (const std::string& name : {std::string(relation.name), std::string(relation.alias)}) {
     if (name.empty()) continue;
     check(connection->db,
           sqlite3_create_module_v2(connection->db, name.c_str(), &relation_module::kModule,
-                                   new Registration{connection, relation},
+                                   new Registration{connection, kind, relation},
                                    [](void* data) { delete static_cast<Registration*>(data); }));
   }
 }

@@ -30,12 +30,13 @@ Statement FromClause::select(sqlite3* db, std::string_view results, std::string_
 
 void RowScanner::sink(sqlite3_context* call, int count, sqlite3_value** values) {
   Scan* const scan = (*static_cast<Owner*>(sqlite3_user_data(call)))->innermost_;
-  if (scan == nullptr || std::cmp_not_equal(count, scan->columns)) {
+  if (scan == nullptr || std::cmp_not_equal(count, scan->row.size())) {
     sqlite3_result_error(call, "crowd_internal_scan is for the extension's own use", -1);
     return;
   }
   try {
-    scan->visit(Arguments(values, count));
+    for (int at = 0; at < count; ++at) scan->row[at] = read_value(values[at]);
+    scan->visit(scan->row);
   } catch (...) {
     scan->failure = std::current_exception();
     sqlite3_result_error(call, "the scan was stopped", -1);
@@ -53,7 +54,7 @@ void RowScanner::register_sink(sqlite3* db, Owner scanner) {
 }
 
 void RowScanner::scan(sqlite3* db, const FromClause& from, std::span<const std::string> columns,
-                      const Visit& visit) {
+                      const VisitRow& visit) {
   // Qualified, so that a missing column is an error and not a string.
   std::vector<std::string> results;
   for (const std::string& column : columns) results.push_back("s." + quote_name(column));
@@ -61,10 +62,10 @@ void RowScanner::scan(sqlite3* db, const FromClause& from, std::span<const std::
   if (!has_sink_ ||
       std::cmp_greater(columns.size(), sqlite3_limit(db, SQLITE_LIMIT_FUNCTION_ARG, -1))) {
     Statement rows = from.select(db, join(results));
-    std::vector<sqlite3_value*> values(columns.size());
+    std::vector<Value> values(columns.size());
     while (rows.step()) {
       for (std::size_t at = 0; at < values.size(); ++at) {
-        values[at] = sqlite3_column_value(rows.get(), static_cast<int>(at));
+        values[at] = rows.column(static_cast<int>(at));
       }
       visit(values);
     }
@@ -72,7 +73,7 @@ void RowScanner::scan(sqlite3* db, const FromClause& from, std::span<const std::
   }
 
   Statement all = from.select(db, concat(kSink, '(', join(results), ')'));
-  Scan scan{visit, columns.size(), nullptr};
+  Scan scan{visit, std::vector<Value>(columns.size()), nullptr};
   Scan* const outer = std::exchange(innermost_, &scan);
   try {
     all.step();

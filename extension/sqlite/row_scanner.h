@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "core/base/value_list.h"
+#include "core/engine/source_table.h"
 #include "extension/sqlite/statement.h"
 #include "extension/sqlite/values.h"
 
@@ -30,17 +30,15 @@ struct FromClause {
 // which spares the locking that stepping pays for each value.
 class RowScanner {
  public:
-  using Visit = std::function<void(Arguments)>;
-
   static void register_sink(sqlite3* db, std::shared_ptr<RowScanner> scanner);
 
   void scan(sqlite3* db, const FromClause& from, std::span<const std::string> columns,
-            const Visit& visit);
+            const VisitRow& visit);
 
  private:
   struct Scan {
-    const Visit& visit;
-    std::size_t columns;
+    const VisitRow& visit;
+    std::vector<Value> row;
     std::exception_ptr failure;
   };
 

@@ -59,10 +59,4 @@ std::vector<std::string> Statement::column_names() const {
   return names;
 }
 
-std::string quote_name(std::string_view name) {
-  std::string out = "\"";
-  for (const char c : name) out.append(c == '"' ? 2 : 1, c);
-  return out + '"';
-}
-
 }  // namespace crowd

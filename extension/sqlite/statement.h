@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/base/value.h"
+#include "core/ingest/column_names.h"
 #include "extension/sqlite/api.h"
 
 namespace crowd {
@@ -35,8 +36,5 @@ class Statement {
   sqlite3* db_;
   std::unique_ptr<sqlite3_stmt, Finalize> statement_;
 };
-
-// "name", safe to splice into SQL.
-std::string quote_name(std::string_view name);
 
 }  // namespace crowd

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/base/text.h"
-#include "extension/source/columns.h"
+#include "core/kinds/classes/input/columns.h"
 
 namespace crowd {
 namespace {
@@ -61,10 +61,10 @@ Definition parse_definition(const Shadow& shadow, std::span<const char* const> a
   return {std::move(source), std::move(options.erase("source"))};
 }
 
-KeyTypes KeyTypes::of_source(sqlite3* db, const Source& source, const Options& options) {
-  const FromClause from = open_source(db, source);
-  const VoteColumns columns = find_vote_columns(db, source, from, options);
-  const Statement all = from.select(db, "*");
+KeyTypes KeyTypes::of_source(Connection& connection, const Source& source, const Options& options) {
+  SqlTable table(connection, source);
+  const VoteColumns columns = find_vote_columns(table, options);
+  const Statement all = table.from().select(connection.db, "*");
   const std::vector<std::string> names = all.column_names();
   const auto type_of = [&](const std::string& column) {
     const auto place = std::ranges::find(names, column) - names.begin();

@@ -16,7 +16,7 @@ struct KeyTypes {
   std::string_view item, label, group;
 
   // `options` name the columns.
-  static KeyTypes of_source(sqlite3* db, const Source& source, const Options& options);
+  static KeyTypes of_source(Connection& connection, const Source& source, const Options& options);
   static KeyTypes stored(const ModelInfo& info);
 };
 

@@ -72,8 +72,7 @@ void PretrainedModel::inherit_reading(Connection& connection, const Source& sour
   };
   inherit({"classes", "missing", "case", "worker_case", "reference"});
 
-  const std::vector<std::string> columns =
-      open_source(connection.db, source).column_names(connection.db);
+  const std::vector<std::string> columns = SqlTable(connection, source).column_names();
   const auto has_column = [&](std::string_view option) {
     return stored.has(option) &&
            std::ranges::count(columns, plain_name(stored.text(option)), plain_name) > 0;

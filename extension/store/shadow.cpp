@@ -143,19 +143,17 @@ Statement Shadow::prepare(const Layout& layout, std::string_view sql) const {
 }
 
 void Shadow::scan(const Layout& layout, const std::vector<std::string_view>& columns,
-                  const std::function<void(std::span<const Value>)>& visit) const {
+                  const VisitRow& visit) const {
   const std::vector<Field> fields = fields_named(layout, columns);
-  std::vector<Value> values(fields.size());
   const NestingGuard nesting(*connection);
   try {
-    connection->scanner.scan(
-        db(), {table(layout)}, std::vector<std::string>(columns.begin(), columns.end()),
-        [&](Arguments row) {
-          for (std::size_t at = 0; at < values.size(); ++at) {
-            values[at] = checked(*this, layout, fields[at], read_value(row[at]));
-          }
-          visit(values);
-        });
+    connection->scanner.scan(db(), {table(layout)},
+                             std::vector<std::string>(columns.begin(), columns.end()),
+                             [&](Row row) {
+                               for (std::size_t at = 0; at < row.size(); ++at)
+                                 checked(*this, layout, fields[at], row[at]);
+                               visit(row);
+                             });
   } catch (const SqliteError& error) {
     if (error.code() != SQLITE_ERROR) throw;
     throw damage(layout, concat("cannot be read (", error.what(), ')'));

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <initializer_list>
 #include <string>
 #include <vector>
@@ -37,7 +36,7 @@ struct Shadow {
   Statement prepare(const Layout& layout, std::string_view sql) const;
   // Visits these columns of every row, checked. It is faster than ShadowRows.
   void scan(const Layout& layout, const std::vector<std::string_view>& columns,
-            const std::function<void(std::span<const Value>)>& visit) const;
+            const VisitRow& visit) const;
   // Prepares a statement and runs it to its end.
   void run(const Layout& layout, std::string_view sql,
            std::initializer_list<Value> values = {}) const;

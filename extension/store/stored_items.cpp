@@ -21,7 +21,7 @@ class Comparison {
   }
 
   // Whether the row's item is still there.
-  bool match(const Shadow& shadow, std::span<const Value> row) {
+  bool match(const Shadow& shadow, Row row) {
     const auto item = finder_.find(row[2]);
     if (!item) return false;
     StoredItem& earlier = (*group_.items)[*item];
@@ -70,7 +70,7 @@ std::vector<std::int64_t> compare_items(const StoredModel& model,
   std::vector<std::int64_t> gone;
   const Shadow& shadow = model.shadow();
   shadow.scan(kItemsTable, {"fit", "id", "item", "label", "confidence", "tied", "votes_hash"},
-              [&](std::span<const Value> row) {
+              [&](Row row) {
                 runtime.poll(1);
                 const std::size_t fit = model.place_of(row[0].integer(), kItemsTable);
                 ++found[fit];

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/kinds/classes/tables/kind.h"
+#include "core/kinds/classes/kind.h"
 #include "extension/store/posterior_codec.h"
 
 namespace crowd {

@@ -9,8 +9,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "core/kinds/classes/input/simulation.h"
-#include "core/kinds/classes/registry.h"
+#include "tests/support/crowds.h"
 
 namespace crowd {
 namespace {
@@ -24,8 +23,8 @@ void print_seconds(const Work& work) {
 }
 
 void run_turns(std::string_view method, std::string_view options, int turns) {
-  const Simulation standard({.items = 1000000, .workers = 5000, .classes = 4, .seed = 1});
-  const Problem problem{standard.all_votes(), Options::parse(options)};
+  const CrowdDesign standard{.items = 1000000, .workers = 5000, .classes = 4, .seed = 1};
+  const Problem problem{test::simulated(standard).votes, Options::parse(options)};
   const auto fit = [&](unsigned threads) {
     return make_context({.threads = threads}).fit(method, problem);
   };

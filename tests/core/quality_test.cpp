@@ -109,7 +109,7 @@ TEST_CASE("quality: the intervals cover the true accuracy") {
       double bias = 0;
       for (design.seed = 0; covered.trials < 300; ++design.seed) {
         const Simulation simulation(design);
-        const Audit audit(simulation.all_votes(), method);
+        const Audit audit(simulated(simulation.design()).votes, method);
         for (WorkerId id = 0; id < design.workers; ++id) {
           const WorkerQuality& worker = audit.workers[id];
           const double truth = simulation.accuracy(id);

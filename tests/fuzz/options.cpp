@@ -7,9 +7,9 @@
 #include "core/base/error.h"
 #include "core/base/random.h"
 #include "core/base/text.h"
+#include "core/kinds/classes/kind.h"
 #include "core/kinds/classes/registry.h"
 #include "core/kinds/classes/request.h"
-#include "core/kinds/classes/tables/kind.h"
 #include "tests/fuzz/fuzzing.h"
 
 namespace crowd::test {

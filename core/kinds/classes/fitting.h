@@ -1,5 +1,6 @@
 #pragma once
 
+#include <any>
 #include <deque>
 #include <memory>
 #include <vector>
@@ -13,6 +14,11 @@ namespace crowd {
 // change of a source, so each use scans it again, and only the fitting is saved.
 class FitCache {
  public:
+  // The one in Environment::cache, which is made on first use.
+  static FitCache& in(std::any& cache) {
+    return cache.has_value() ? std::any_cast<FitCache&>(cache) : cache.emplace<FitCache>();
+  }
+
   // Gives every group its fit, which is computed unless the same votes were fitted before.
   void fit(GroupedData& inputs, Context& context);
 

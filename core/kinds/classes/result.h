@@ -4,7 +4,6 @@
 #include <optional>
 #include <vector>
 
-#include "core/base/text.h"
 #include "core/engine/relation.h"
 #include "core/kinds/classes/input/dataset.h"
 #include "core/kinds/classes/request.h"
@@ -67,18 +66,5 @@ struct GroupedData {
 
   std::uint64_t votes() const;
 };
-
-// Runs `body`, and adds to its error which group of by= it is about.
-template <class Body>
-void naming_group(const Options& options, const Result& group, const Body& body) {
-  try {
-    body();
-  } catch (const Error& error) {
-    if (!options.has("by") || error.code() == ErrorCode::interrupted) throw;
-    throw Error(concat("where ", options.text("by"), " is ", describe(group.key.view()), ", ",
-                       error.what()),
-                error.code());
-  }
-}
 
 }  // namespace crowd

@@ -34,7 +34,7 @@ class Assembly {
     group_votes();
     if (!rules_.reference.empty()) add_reference(data_, rules_, runtime_);
     pin_gold();
-    doubt_shape();
+    warn_of_degenerate_votes();
     return std::move(data_);
   }
 
@@ -261,7 +261,7 @@ class Assembly {
                 "numbers or of ISO 8601 text such as 2024-01-31 09:30:00")});
   }
 
-  void doubt_shape() {
+  void warn_of_degenerate_votes() {
     const Votes& votes = data_.votes;
     if (votes.size() == 0) return;
     constexpr std::string_view kConstant =

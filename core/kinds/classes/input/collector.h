@@ -65,9 +65,13 @@ class Collector {
   static std::size_t size_of(const Value& value) {
     return value.has_bytes() ? value.bytes().size() : 0;
   }
-  // Inlined, or copying a value that was just written field by field stalls the CPU.
+  // Integers and text are rebuilt: copying a value whose fields were just written stalls the CPU.
   [[gnu::always_inline]] void hold(std::size_t column, const Value& value) {
     Value& held = batch_[(column * capacity_) + waiting_];
+    if (value.type() == ValueType::integer) {
+      held = value.integer();
+      return;
+    }
     if (size_of(value) == 0) {
       held = value.has_bytes() ? value.with_bytes_at("") : value;
       return;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/base/text.h"
+#include "core/ingest/column_names.h"
 #include "core/ingest/spellings.h"
 #include "core/kinds/classes/input/classes.h"
 
@@ -130,6 +131,26 @@ std::vector<double> History::counts_for(const Value& group, Dataset& data, Runti
         entry.count;
   }
   return counts;
+}
+
+void History::read(SourceTable& table, std::string_view by) {
+  const std::vector<std::string> names = table.column_names();
+  std::vector<std::string> columns;
+  const auto take = [&](std::string_view wanted) {
+    const auto found = std::ranges::find(names, plain_name(wanted), plain_name);
+    if (found != names.end()) columns.push_back(*found);
+    return found != names.end();
+  };
+  for (const std::string_view wanted : {"worker", "true_label", "given_label", "count"}) {
+    if (take(wanted)) continue;
+    throw ProblemError({"missing_column", Severity::error, 1, std::string(wanted),
+                        concat("the history ", table.title(), " has no column ", wanted,
+                               "; it must be a model, or have worker_confusion's columns worker, ",
+                               "true_label, given_label and count")});
+  }
+  const bool grouped = !by.empty() && (take(by) || take("group_key"));
+  table.scan(columns,
+             [&](Row row) { add(grouped ? row[4] : Value(), row[0], row[1], row[2], row[3]); });
 }
 
 }  // namespace crowd

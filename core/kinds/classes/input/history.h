@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "core/engine/source_table.h"
 #include "core/kinds/classes/input/alignment.h"
 
 namespace crowd {
@@ -16,6 +17,9 @@ class History {
   // no number or is negative, and for a blank label.
   void add(const Value& group, const Value& worker, const Value& truth, const Value& given,
            const Value& count);
+
+  // Adds the rows of a table shaped like worker_confusion. `by` is the option of that name.
+  void read(SourceTable& table, std::string_view by);
 
   // The counts of the workers of `data`, shaped as Problem::history; empty if none has a record.
   // Unless the classes are declared, those that only the record knows are added to `data`.

@@ -64,14 +64,4 @@ std::vector<Vote> Simulation::votes_on(ItemId item) const {
   return votes;
 }
 
-Votes Simulation::all_votes() const {
-  std::vector<std::uint32_t> starts{0};
-  std::vector<Vote> votes;
-  for (ItemId item = 0; item < design_.items; ++item) {
-    for (const Vote& vote : votes_on(item)) votes.push_back(vote);
-    starts.push_back(static_cast<std::uint32_t>(votes.size()));
-  }
-  return {std::move(starts), std::move(votes), design_.workers, design_.classes};
-}
-
 }  // namespace crowd

@@ -28,7 +28,6 @@ class Simulation {
   double accuracy(WorkerId worker) const;
   // From distinct workers, in worker order.
   std::vector<Vote> votes_on(ItemId item) const;
-  Votes all_votes() const;
 
  private:
   // The worker whose accuracy and answers a clone copies; any other worker is their own.

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "core/kinds/classes/tables/kind.h"
+#include "core/kinds/classes/kind.h"
 
 namespace crowd::crowd_methods_table {
 namespace {

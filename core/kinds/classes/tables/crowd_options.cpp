@@ -4,7 +4,7 @@
 #include <array>
 
 #include "core/base/text.h"
-#include "core/kinds/classes/tables/kind.h"
+#include "core/kinds/classes/kind.h"
 
 namespace crowd::crowd_options_table {
 namespace {

@@ -1,12 +1,10 @@
 #pragma once
 
-#include <array>
-#include <optional>
 #include <string>
 #include <vector>
 
 #include "core/base/options.h"
-#include "extension/source/source.h"
+#include "core/engine/source_table.h"
 
 namespace crowd {
 
@@ -25,9 +23,7 @@ struct GoldColumns {
 };
 
 // Both throw a ProblemError that lists the columns and shows the option to pass.
-VoteColumns find_vote_columns(sqlite3* db, const Source& source, const FromClause& from,
-                              const Options& options);
-GoldColumns find_gold_columns(const Source& gold, const std::vector<std::string>& names,
-                              const VoteColumns& votes);
+VoteColumns find_vote_columns(SourceTable& source, const Options& options);
+GoldColumns find_gold_columns(SourceTable& gold, const VoteColumns& votes);
 
 }  // namespace crowd

@@ -1,7 +1,7 @@
-#include "extension/source/wide_sheet.h"
+#include "core/kinds/classes/input/wide_sheet.h"
 
 #include "core/base/text.h"
-#include "extension/sqlite/statement.h"
+#include "core/ingest/column_names.h"
 
 namespace crowd {
 

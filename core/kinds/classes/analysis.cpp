@@ -1,4 +1,4 @@
-#include "extension/source/reader.h"
+#include "core/kinds/classes/analysis.h"
 
 #include <deque>
 #include <numeric>
@@ -6,12 +6,12 @@
 #include "core/base/text.h"
 #include "core/ingest/column_names.h"
 #include "core/ingest/key_order.h"
+#include "core/kinds/classes/fitting.h"
 #include "core/kinds/classes/input/collector.h"
+#include "core/kinds/classes/input/columns.h"
 #include "core/kinds/classes/input/reference.h"
+#include "core/kinds/classes/input/wide_sheet.h"
 #include "core/kinds/classes/registry.h"
-#include "extension/source/columns.h"
-#include "extension/source/query_context.h"
-#include "extension/source/wide_sheet.h"
 
 namespace crowd {
 namespace {
@@ -25,19 +25,15 @@ std::size_t select(std::vector<std::string>& list, const std::string& column) {
   return list.size() - 1;
 }
 
-Value cell(Arguments row, std::size_t column) {
-  return column == kNoColumn ? Value() : read_value(row[column]);
-}
+Value cell(Row row, std::size_t column) { return column == kNoColumn ? Value() : row[column]; }
 
 class Reader {
  public:
-  Reader(Connection& connection, const Source& source, const Request& request)
-      : connection_(connection),
-        source_(source),
+  Reader(SourceTable& source, const Request& request, Runtime& runtime)
+      : source_(source),
         request_(request),
-        context_(connection.db, request.options),
-        from_(open_source(connection.db, source)),
-        columns_(find_vote_columns(connection.db, source, from_, request.options)),
+        runtime_(runtime),
+        columns_(find_vote_columns(source, request.options)),
         headers_({columns_.item, columns_.worker, columns_.label}) {}
 
   GroupedData read() && {
@@ -75,7 +71,7 @@ class Reader {
     if (spelling == spellings_.size()) spellings_.push_back({group_keys_.intern(key_of(key))});
     ++spellings_[spelling].rows;
     const std::uint32_t group = spellings_[spelling].group;
-    if (group == collectors_.size()) collectors_.emplace_back(request_.rules, context_.get());
+    if (group == collectors_.size()) collectors_.emplace_back(request_.rules, runtime_);
     return collectors_[group];
   }
 
@@ -88,24 +84,23 @@ class Reader {
     const std::size_t time_at = select(list, columns_.time);
     const std::size_t gold_at = select(list, columns_.gold);
     Collector* const only = by_at == kNoColumn ? &collectors_.front() : nullptr;
-    connection_.scanner.scan(connection_.db, from_, list, [&](Arguments row) {
-      const Value item = read_value(row[item_at]);
+    source_.scan(list, [&](Row row) {
+      const Value& item = row[item_at];
       if (item.is_text() && is_header(row, item)) return;
-      Collector& collector = only != nullptr ? *only : collector_for(read_value(row[by_at]));
+      Collector& collector = only != nullptr ? *only : collector_for(row[by_at]);
       add_votes(row, item, collector, cell(row, time_at));
-      if (gold_at != kNoColumn) collector.add_gold(item, read_value(row[gold_at]));
+      if (gold_at != kNoColumn) collector.add_gold(item, row[gold_at]);
     });
   }
 
   void read_long() {
     scan(
         {columns_.worker, columns_.label},
-        [&](Arguments row, const Value& item) {
-          return headers_.may_be_name(item) &&
-                 headers_.skip(item, read_value(row[0]), read_value(row[1]));
+        [&](Row row, const Value& item) {
+          return headers_.may_be_name(item) && headers_.skip(item, row[0], row[1]);
         },
-        [](Arguments row, const Value& item, Collector& collector, const Value& time) {
-          collector.add(item, read_value(row[0]), read_value(row[1]), time);
+        [](Row row, const Value& item, Collector& collector, const Value& time) {
+          collector.add(item, row[0], row[1], time);
         });
   }
 
@@ -115,13 +110,12 @@ class Reader {
     OddColumnCheck odd_columns(workers, request_.rules);
     scan(
         workers,
-        [&](Arguments row, const Value& item) {
-          return headers_.skip_wide(item, workers,
-                                    [&](std::size_t at) { return read_value(row[at]); });
+        [&](Row row, const Value& item) {
+          return headers_.skip_wide(item, workers, [&](std::size_t at) { return row[at]; });
         },
-        [&](Arguments row, const Value& item, Collector& collector, const Value& time) {
+        [&](Row row, const Value& item, Collector& collector, const Value& time) {
           for (std::size_t at = 0; at < workers.size(); ++at) {
-            const Value label = read_value(row[at]);
+            const Value& label = row[at];
             collector.add(item, workers[at], label, time);
             if (guessed) odd_columns.see(at, label);
           }
@@ -131,16 +125,14 @@ class Reader {
 
   // Gold that has the by= column goes to its group; other gold serves them all.
   void read_gold() {
-    const Source gold{std::string(request_.options.text("gold")), {}, source_.home_schema};
-    const FromClause from = open_source(connection_.db, gold);
-    const GoldColumns columns =
-        find_gold_columns(gold, from.column_names(connection_.db), columns_);
+    const auto gold = source_.other_table(request_.options.text("gold"));
+    const GoldColumns columns = find_gold_columns(*gold, columns_);
     std::vector<std::string> list{columns.item, columns.label};
     const std::size_t by_at = select(list, columns.by);
     gold_.resize(by_at == kNoColumn ? 1 : collectors_.size() + 1);
-    connection_.scanner.scan(connection_.db, from, list, [&](Arguments row) {
+    gold->scan(list, [&](Row row) {
       const std::size_t group = group_keys_.find(key_of(cell(row, by_at)));
-      gold_[std::min(group, gold_.size() - 1)].add(read_value(row[0]), read_value(row[1]));
+      gold_[std::min(group, gold_.size() - 1)].add(row[0], row[1]);
     });
   }
 
@@ -156,8 +148,8 @@ class Reader {
       if (is_better) chosen = at;
     }
     inputs_.groups.reserve(collectors_.size());
-    for (const std::uint32_t group : key_order(group_keys_.values(), context_.get())) {
-      context_.get().poll();
+    for (const std::uint32_t group : key_order(group_keys_.values(), runtime_)) {
+      runtime_.poll();
       const bool named = !group_keys_.values()[group].is_null();
       Gold* const gold = gold_.empty() ? nullptr : &gold_[gold_.size() == 1 ? 0 : group];
       Dataset data = Collector(std::move(collectors_[group])).finish(gold);
@@ -208,7 +200,7 @@ class Reader {
     std::vector<const Dataset*> groups;
     groups.reserve(inputs_.groups.size());
     for (const Group& group : inputs_.groups) groups.push_back(&group.data);
-    if (auto problem = unknown_reference(groups, rules, context_.get())) {
+    if (auto problem = unknown_reference(groups, rules, runtime_)) {
       inputs_.problems.push_back(std::move(*problem));
       return;
     }
@@ -221,11 +213,9 @@ class Reader {
     }
   }
 
-  Connection& connection_;
-  const Source& source_;
+  SourceTable& source_;
   const Request& request_;
-  QueryContext context_;
-  FromClause from_;
+  Runtime& runtime_;
   VoteColumns columns_;
   HeaderRows headers_;
   Interner key_spellings_;
@@ -236,23 +226,11 @@ class Reader {
   GroupedData inputs_;
 };
 
-}  // namespace
-
-GroupedData read_source(Connection& connection, const Source& source, const Request& request) {
-  const NestingGuard nesting(connection);
-  GroupedData inputs = Reader(connection, source, request).read();
-  throw_first_error(inputs.problems);
-  for (const Group& group : inputs.groups) {
-    naming_group(inputs.options, group, [&] { throw_first_error(group.data.problems); });
-  }
-  return inputs;
-}
-
-GroupedData check_source(Connection& connection, const Source& source, const Request& request) {
-  const NestingGuard nesting(connection);
+// Lists every error in the content, and whatever the method would refuse, among the problems.
+GroupedData check_votes(SourceTable& source, const Request& request, Runtime& runtime) {
   GroupedData inputs;
   try {
-    inputs = Reader(connection, source, request).read();
+    inputs = Reader(source, request, runtime).read();
   } catch (const ProblemError& error) {
     inputs = {request, request.options, {}, {error.problem()}};
   }
@@ -270,29 +248,36 @@ GroupedData check_source(Connection& connection, const Source& source, const Req
   return inputs;
 }
 
-void read_history_table(Connection& connection, const Source& table, std::string_view by,
-                        History& history) {
-  const FromClause from = open_source(connection.db, table);
-  const std::vector<std::string> names = from.column_names(connection.db);
-  std::vector<std::string> columns;
-  const auto take = [&](std::string_view wanted) {
-    const auto found = std::ranges::find(names, plain_name(wanted), plain_name);
-    if (found != names.end()) columns.push_back(*found);
-    return found != names.end();
-  };
-  for (const std::string_view wanted : {"worker", "true_label", "given_label", "count"}) {
-    if (take(wanted)) continue;
-    throw ProblemError({"missing_column", Severity::error, 1, std::string(wanted),
-                        concat("the history ", table.title(), " has no column ", wanted,
-                               "; it must be a model, or have worker_confusion's columns worker, ",
-                               "true_label, given_label and count")});
+}  // namespace
+
+GroupedData read_votes(SourceTable& source, const Request& request, Input input, Runtime& runtime) {
+  if (input == Input::problems) return check_votes(source, request, runtime);
+  GroupedData inputs = Reader(source, request, runtime).read();
+  throw_first_error(inputs.problems);
+  for (const Group& group : inputs.groups) {
+    naming_group(inputs.options, group, [&] { throw_first_error(group.data.problems); });
   }
-  const bool grouped = !by.empty() && (take(by) || take("group_key"));
-  const NestingGuard nesting(connection);
-  connection.scanner.scan(connection.db, from, columns, [&](Arguments row) {
-    history.add(grouped ? read_value(row[4]) : Value(), read_value(row[0]), read_value(row[1]),
-                read_value(row[2]), read_value(row[3]));
-  });
+  return inputs;
+}
+
+Analysis analyse_votes(SourceTable& source, const Options& given, const Relation& relation,
+                       const Environment& environment) {
+  const Request request = Request::resolve(given, relation.options);
+  Runtime reading(environment.host(request.options, 0));
+  GroupedData inputs = read_votes(source, request, relation.input, reading);
+  if (needs_fit(relation.input)) {
+    Context fitting = make_context(environment.host(request.options, inputs.votes()));
+    FitCache::in(environment.cache).fit(inputs, fitting);
+  }
+  return analysis_of(std::move(inputs));
+}
+
+Analysis analysis_of(GroupedData inputs) {
+  Analysis analysis{std::move(inputs.options), {}, inputs.votes()};
+  for (Group& group : inputs.groups) {
+    analysis.groups.push_back(std::make_unique<Group>(std::move(group)));
+  }
+  return analysis;
 }
 
 }  // namespace crowd

@@ -1,4 +1,4 @@
-#include "core/kinds/classes/tables/kind.h"
+#include "core/kinds/classes/kind.h"
 
 #include <array>
 
@@ -19,6 +19,7 @@ namespace {
 
 constexpr std::array kRelations = {
 #define CROWD_RELATION(name) &name##_table::relation,
+#include "core/kinds/classes/analysis.h"
 #include "core/kinds/classes/tables/relations.def"
 #undef CROWD_RELATION
 };
@@ -43,6 +44,7 @@ constinit const Kind kClassesKind{.name = "classes",
                                   .columns = kVoteColumns,
                                   .options = list_options,
                                   .methods = list_methods,
-                                  .relations = kRelations};
+                                  .relations = kRelations,
+                                  .analyse = analyse_votes};
 
 }  // namespace crowd
