@@ -9,7 +9,7 @@
 #include "core/ingest/input_problem.h"
 #include "core/ingest/key.h"
 
-// From the distinct values of a column, as the source spells them, to the things that they name.
+// Merges the spellings of one item, worker or class, such as 1 and '1.0', under one id.
 namespace crowd {
 
 constexpr std::uint32_t kUnused = ~std::uint32_t{0};

@@ -89,7 +89,7 @@ bool matches(const StoredModel& model, const GroupedData& inputs) {
          });
 }
 
-// Nothing, if the source has changed.
+// The model's inputs, or nothing if they have changed since the fit.
 std::optional<GroupedData> read_unchanged(const StoredModel& model, const Options& options,
                                           std::span<const OptionSpec> extra) {
   try {
@@ -103,9 +103,9 @@ std::optional<GroupedData> read_unchanged(const StoredModel& model, const Option
 }
 
 std::string stale_advice(const StoredModel& model) {
-  return concat("the model ", quote(model.shadow().name), " is stale: its source ",
-                model.definition().source.title(), " or another of its inputs has changed; run ",
-                "INSERT INTO ", quote_name(model.shadow().name), "(command) VALUES ('update')");
+  return concat(model.shadow().title(), " is stale: its source ", model.definition().source.title(),
+                " or another of its inputs has changed; run ", "INSERT INTO ",
+                quote_name(model.shadow().name), "(command) VALUES ('update')");
 }
 
 void restore_fits(const StoredModel& model, GroupedData& inputs) {

@@ -21,8 +21,8 @@ class SqliteError : public std::runtime_error {
 // Throws the connection's error unless `code` is SQLITE_OK.
 void check(sqlite3* db, int code);
 
-// For a catch block: the result code of the exception in flight. Replaces *message, which
-// sqlite3_free must be able to take, with "subject: cause".
+// Call it in a catch block. It returns the exception's result code, frees *message with
+// sqlite3_free, and sets it to "subject: cause".
 int translate_exception(std::string_view subject, char** message) noexcept;
 
 // Every callback runs its body through one of these, so that no exception reaches SQLite.

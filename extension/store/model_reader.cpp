@@ -67,7 +67,7 @@ void ModelReader::check_generation() {
   items_ = info_.get("items").integer();
   info_.close();
   if (generation != generation_.value_or(generation)) {
-    throw Error(concat("the model ", quote(shadow_.name),
+    throw Error(concat(shadow_.title(),
                        " got another fit while this query was reading it; run the query again"));
   }
   generation_ = generation;

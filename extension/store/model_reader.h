@@ -12,7 +12,7 @@ namespace crowd {
 // The columns of SELECT * FROM model.
 std::array<ColumnSpec, kModelColumns> model_columns();
 
-// Plan::choose with the costs of a model, which has an index on item alone. That also serves IN.
+// Plan::choose for a model. Its only index is on item, and serves both = and IN.
 void choose_model_plan(sqlite3_index_info& info);
 
 // Walks the rows of a model for one cursor. Its statements stay prepared for the next cursor.

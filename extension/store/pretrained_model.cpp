@@ -41,9 +41,9 @@ void refuse_other_values(const StoredModel& model, const Options& given, const O
                             [](const StoredFit& fit) -> const Options& { return *fit.options; })) {
       continue;
     }
-    throw Error(concat("option ", name, " would change the fit, and the model ",
-                       quote(model.shadow().name), " is used as it was stored; leave the option ",
-                       "out, or fit ", model.definition().source.title(), " itself with it"));
+    throw Error(concat("option ", name, " would change the fit, and ", model.shadow().title(),
+                       " is used as it was stored; leave the option ", "out, or fit ",
+                       model.definition().source.title(), " itself with it"));
   }
 }
 
@@ -96,15 +96,15 @@ void PretrainedModel::inherit_reading(Connection& connection, const Source& sour
     }
   }
   if (stored.has("by") && !options_.has("by") && !given.has("by")) {
-    throw Error(concat("the model ", quote(model_.shadow().name), " has a fit for each ",
-                       quote(stored.text("by")), ", and ", source.title(),
+    throw Error(concat(model_.shadow().title(), " has a fit for each ", quote(stored.text("by")),
+                       ", and ", source.title(),
                        " has no such column; name the one that holds it with by=COLUMN"));
   }
 }
 
 const PretrainedModel::Loaded& PretrainedModel::load(const Request& request, const Group& group,
                                                      Runtime& runtime) {
-  const std::string owner = concat("the model ", quote(model_.shadow().name));
+  const std::string owner = model_.shadow().title();
   const StoredFit* const fit =
       model_.fit_for(model_.options().has("by") ? group.key.view() : Value());
   if (fit == nullptr) {
@@ -132,12 +132,12 @@ void PretrainedModel::apply(const Request& request, Group& group, Runtime& runti
     return;
   }
   const Loaded& loaded = load(request, group, runtime);
-  const std::string name = quote(model_.shadow().name);
+  const std::string title = model_.shadow().title();
   const std::vector<ClassId> places = find_all(loaded.class_index, data.classes, runtime);
   if (const auto lacking = std::ranges::find(places, Interner::kAbsent); lacking != places.end()) {
     const Value label = data.classes[lacking - places.begin()];
     refuse("unknown_class", label,
-           concat("the model ", name, " has no class ", describe(label), "; 'update' the model ",
+           concat(title, " has no class ", describe(label), "; 'update' the model ",
                   "with votes for it, or skip such rows with missing=[", describe(label), ']'));
   }
   widen_classes(data, loaded.classes, places, model_.options().has("classes"), runtime);
@@ -145,18 +145,16 @@ void PretrainedModel::apply(const Request& request, Group& group, Runtime& runti
   const std::vector<WorkerId> former = loaded.parameters.former_ids(data.workers, runtime);
   const auto unseen = std::ranges::find(former, kUnseenWorker);
   if (unseen != former.end() && loaded.parameters.knows_workers()) {
-    data.problems.push_back(
-        {"unseen_worker", Severity::warning,
-         static_cast<std::uint64_t>(std::ranges::count(former, kUnseenWorker)),
-         describe(data.workers[unseen - former.begin()]),
-         concat("workers whom the model ", name, " never saw count as typical ones")});
+    data.problems.push_back({"unseen_worker", Severity::warning,
+                             static_cast<std::uint64_t>(std::ranges::count(former, kUnseenWorker)),
+                             describe(data.workers[unseen - former.begin()]),
+                             concat("workers whom ", title, " never saw count as typical ones")});
   }
   auto pretrained = std::make_shared<Fit>();
   pretrained->parameters = loaded.parameters.for_workers(data.workers, runtime);
   const std::vector<OptionSpec> specs = option_specs(*request.estimator);
-  pretrained->chosen = loaded.fit->options->only(specs).resolve(specs, concat("the model ", name));
-  pretrained->notes = {
-      concat("labelled with the parameters of the model ", name, ", without a fit")};
+  pretrained->chosen = loaded.fit->options->only(specs).resolve(specs, title);
+  pretrained->notes = {concat("labelled with the parameters of ", title, ", without a fit")};
   group.pretrained = std::move(pretrained);
 }
 

@@ -176,7 +176,7 @@ Resumption resume(const StoredModel& model, const Request& request,
       !is_any_worker_due(votes, changes.by_worker)) {
     const std::vector<OptionSpec> specs = option_specs(estimator);
     Fit kept = model.summary(fit, specs);
-    kept.chosen = kept.chosen.resolve(specs, concat("the model ", quote(model.shadow().name)));
+    kept.chosen = kept.chosen.resolve(specs, model.shadow().title());
     group.pretrained = kept_fit(std::move(kept), std::move(parameters));
     return {changes.blocks()};
   }

@@ -7,13 +7,14 @@
 
 namespace crowd {
 
+// How one group differs from what is stored.
 struct GroupRevision {
-  std::int64_t id = 0;
+  std::int64_t id = 0;  // In the fits table.
   Fingerprint fingerprint;
-  Parameters changes = {};               // The counts that resume() keeps.
-  std::vector<StoredItem> earlier = {};  // Empty for a group that is written afresh.
-  std::vector<StoredWorker> workers = {};
-  bool was_sparse = false;
+  Parameters changes = {};                 // The counts that resume() keeps.
+  std::vector<StoredItem> earlier = {};    // Empty for a group that is written afresh.
+  std::vector<StoredWorker> workers = {};  // Empty if all are assessed again.
+  bool was_sparse = false;                 // Of the stored posterior.
 };
 
 // What a command has to fit, to delete and to write.

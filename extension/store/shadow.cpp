@@ -98,7 +98,7 @@ void Shadow::create_tables() const {
           .step();
     } catch (const SqliteError& error) {
       if (error.code() != SQLITE_ERROR) throw;
-      throw Error(concat("the model ", quote(name), " needs a table of its own, but ", error.what(),
+      throw Error(concat(title(), " needs a table of its own, but ", error.what(),
                          "; give the model another name"));
     }
   }
@@ -121,9 +121,8 @@ void Shadow::rename_tables(const std::string& new_name) {
 
 Error Shadow::damage(const Layout& layout, std::string_view what) const {
   const bool holds_definition = &layout == &kInfoTable;
-  return Error(concat("the model ", quote(name), " is damaged: its table ",
-                      quote(concat(name, '_', layout.suffix)), ' ', what, "; ",
-                      holds_definition ? "" : "'refresh' it, and if that fails, ",
+  return Error(concat(title(), " is damaged: its table ", quote(concat(name, '_', layout.suffix)),
+                      ' ', what, "; ", holds_definition ? "" : "'refresh' it, and if that fails, ",
                       "drop it and create it again"));
 }
 

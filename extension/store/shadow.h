@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/base/error.h"
+#include "core/base/text.h"
 #include "extension/source/connection.h"
 #include "extension/source/source.h"
 #include "extension/store/layout.h"
@@ -21,7 +22,9 @@ struct Shadow {
   std::string name;
 
   sqlite3* db() const { return connection->db; }
-  // Quoted, with its schema.
+  // For messages.
+  std::string title() const { return "the model " + quote(name); }
+  // The name of that shadow table, quoted and with its schema.
   std::string table(const Layout& layout) const;
   // Where the model looks for the tables that it names: in its own file, unless it is temporary.
   std::string home_schema() const;
@@ -30,7 +33,7 @@ struct Shadow {
   void drop_tables() const;
   void rename_tables(const std::string& new_name);
 
-  // `what` completes "its table T ...".
+  // The error for a damaged table. `what` is the predicate of its sentence, such as "is empty".
   Error damage(const Layout& layout, std::string_view what) const;
   // A statement on that table. If the table or a column is missing, that is damage.
   Statement prepare(const Layout& layout, std::string_view sql) const;
@@ -45,7 +48,7 @@ struct Shadow {
 // A query of a shadow table whose values are checked as they are read.
 class ShadowRows {
  public:
-  // No `columns` stands for all. `tail` may refer to the table as s.
+  // Selects `columns`, or all if that is empty. `tail` follows FROM, and calls the table s.
   ShadowRows(const Shadow& shadow, const Layout& layout,
              const std::vector<std::string_view>& columns, std::string_view tail = "");
 
@@ -69,7 +72,8 @@ class ShadowRows {
 class ShadowWriter {
  public:
   ShadowWriter(const Shadow& shadow, const Layout& layout);
-  // Updates the row with the same `key` instead. `indexed` is left as it is, and so is its index.
+  // A writer that updates the row whose column `key` matches. It does not set the column `indexed`,
+  // which spares SQLite the work on its index.
   ShadowWriter(const Shadow& shadow, const Layout& layout, std::string_view key,
                std::string_view indexed);
 

@@ -14,8 +14,8 @@ void check_format(const Shadow& shadow, ShadowRows& rows) {
   const std::int64_t format = rows.get("format").integer();
   if (format == kModelFormat) return;
   if (format < kModelFormat) throw shadow.damage(kInfoTable, concat("gives the format ", format));
-  throw Error(concat("the model ", quote(shadow.name), " has format ", format,
-                     ", and this release reads format ", kModelFormat,
+  throw Error(concat(shadow.title(), " has format ", format, ", and this release reads format ",
+                     kModelFormat,
                      "; upgrade sqlite-crowd, or drop the model and create it again"));
 }
 
@@ -51,7 +51,7 @@ ModelInfo& ModelInfo::open() {
 
 ModelInfo& ModelInfo::open_complete() {
   if (open().get("complete").integer() == 1) return *this;
-  throw Error(concat("the model ", quote(shadow_.name), " is incomplete, because a command failed ",
+  throw Error(concat(shadow_.title(), " is incomplete, because a command failed ",
                      "while it was writing; roll the transaction back, or 'refresh' the model"));
 }
 

@@ -75,7 +75,7 @@ class StoredModel {
   std::size_t place_of(std::int64_t id, const Layout& layout) const;
 
   ValueList classes(const StoredFit& fit) const;
-  // The fit's rounds, notes and the method's options, without its posterior and parameters.
+  // A Fit with the stored iterations, notes and method options, but no posterior or parameters.
   Fit summary(const StoredFit& fit, std::span<const OptionSpec> method_options) const;
   // Adds the workers' counts. Unless `grouped`, those of every fit serve every group.
   void read_history(bool grouped, History& history) const;

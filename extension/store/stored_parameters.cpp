@@ -72,10 +72,10 @@ bool has_current_parameters(const StoredFit& fit, const Estimator& estimator) {
 StoredParameters::StoredParameters(const StoredModel& model, const StoredFit& fit,
                                    const Estimator& estimator, CaseRule worker_case,
                                    Runtime& runtime)
-    : workers_(worker_case, "worker_case", concat("the model ", quote(model.shadow().name))) {
+    : workers_(worker_case, "worker_case", model.shadow().title()) {
   const Shadow& shadow = model.shadow();
   if (!has_current_parameters(fit, estimator)) {
-    throw Error(concat("the model ", quote(shadow.name), " holds version ", fit.method_version,
+    throw Error(concat(shadow.title(), " holds version ", fit.method_version,
                        " of the parameters of ", fit.options->text("method"), ", and this release ",
                        "uses version ", estimator.version, " of ", estimator.name,
                        "; 'refresh' the model"));

@@ -69,7 +69,7 @@ LabelSet simulated(const CrowdDesign& design) {
   const Simulation simulation(design);
   std::vector<std::vector<Vote>> lists(design.items);
   for (ItemId item = 0; item < design.items; ++item) lists[item] = simulation.votes_on(item);
-  LabelSet set{Votes::from_lists(lists, design.workers, design.classes), {}};
+  LabelSet set{votes_from_lists(lists, design.workers, design.classes), {}};
   for (ItemId item = 0; item < design.items; ++item) set.truth.push_back(simulation.truth(item));
   return set;
 }

@@ -7,7 +7,7 @@
 
 namespace crowd {
 
-// The workers' record from earlier work: how often each gave each label to each true class.
+// The option history: how often, in earlier work, each worker gave each label to each true class.
 class History {
  public:
   // `rules` must outlive it.

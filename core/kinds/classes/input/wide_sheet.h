@@ -10,8 +10,8 @@
 
 namespace crowd {
 
-// Finds the column of a wide sheet that is no worker, such as notes: most of its values occur in no
-// other column.
+// Finds columns of a wide sheet that are not workers, such as a column of notes. The sign is that
+// most of a column's values occur in no other column.
 class OddColumnCheck {
  public:
   OddColumnCheck(std::span<const std::string> columns, const ReadingRules& rules);
