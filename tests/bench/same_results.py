@@ -9,7 +9,7 @@ import sqlite3
 import sys
 from collections import Counter
 
-from harness import EXTENSION, connect, load_public, rows
+from harness import EXTENSION, load_public, rows
 
 SETS = ["bluebirds", "music", "hard/llmbar", "hard/ws_youtube"]
 RELATIONS = [
@@ -62,10 +62,18 @@ def is_close(first, second):
     return first == second
 
 
+def connect(extension):
+    db = sqlite3.connect(":memory:", isolation_level=None)
+    db.enable_load_extension(True)
+    # The default entry point calls this one, which the loader binds to the first build loaded.
+    db.execute("SELECT load_extension(?, 'sqlite3_crowd_init')", [str(extension)])
+    return db
+
+
 def main(other, *methods):
     counts = Counter()
     for name in SETS:
-        both = [connect(extension=extension) for extension in (EXTENSION, other)]
+        both = [connect(extension) for extension in (EXTENSION, other)]
         for db in both:
             load_public(db, name)
             db.executescript(";".join(SETUP))
