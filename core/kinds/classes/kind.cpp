@@ -3,6 +3,7 @@
 #include <array>
 
 #include "core/ingest/column_names.h"
+#include "core/kinds/classes/analysis.h"
 #include "core/kinds/classes/registry.h"
 #include "core/kinds/classes/request.h"
 
@@ -19,7 +20,6 @@ namespace {
 
 constexpr std::array kRelations = {
 #define CROWD_RELATION(name) &name##_table::relation,
-#include "core/kinds/classes/analysis.h"
 #include "core/kinds/classes/tables/relations.def"
 #undef CROWD_RELATION
 };
