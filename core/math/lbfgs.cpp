@@ -17,7 +17,6 @@
 #include <vector>
 
 #include "core/engine/large_arrays.h"
-#include "core/engine/runtime.h"
 #include "core/port/cpu.h"
 
 namespace crowd {

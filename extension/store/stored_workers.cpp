@@ -6,7 +6,7 @@
 
 #include "core/base/random.h"
 #include "core/kinds/classes/input/alignment.h"
-#include "core/kinds/classes/model/posterior_part.h"
+#include "core/kinds/classes/model/posterior.h"
 #include "core/kinds/classes/quality/gold_record.h"
 
 namespace crowd {

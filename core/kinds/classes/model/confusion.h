@@ -5,7 +5,6 @@
 #include <span>
 #include <vector>
 
-#include "core/engine/runtime.h"
 #include "core/kinds/classes/model/parameters.h"
 #include "core/kinds/classes/model/posterior.h"
 #include "core/kinds/classes/model/votes.h"

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "core/base/options.h"
-#include "core/engine/runtime.h"
 #include "core/kinds/classes/model/fit.h"
 #include "core/kinds/classes/model/votes.h"
 

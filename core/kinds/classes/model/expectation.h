@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <vector>
 
-#include "core/engine/runtime.h"
 #include "core/kinds/classes/model/confusion.h"
 #include "core/kinds/classes/model/votes.h"
 #include "core/port/memory.h"

@@ -1,9 +1,9 @@
 #include "core/kinds/classes/model/posterior.h"
 
-#include "core/engine/large_arrays.h"
-
 #include <algorithm>
 #include <cmath>
+
+#include "core/engine/large_arrays.h"
 
 namespace crowd {
 namespace {
@@ -114,13 +114,13 @@ double Posterior::entropy_bits(ItemId item) const {
   return std::max(0.0, bits);
 }
 
-void Posterior::softmax_row(ItemId item, double unlisted_score) {
+void Posterior::softmax_row(ItemId item) {
   const auto scores = row(item);
   const bool has_unlisted = scores.size() < classes_;
   double top = *std::ranges::max_element(scores);
-  if (has_unlisted) top = std::max(top, unlisted_score);
+  if (has_unlisted) top = std::max(top, 0.0);
   for (double& score : scores) score = std::exp(score - top);
-  set_unlisted(item, has_unlisted ? std::exp(unlisted_score - top) : 0);
+  set_unlisted(item, has_unlisted ? std::exp(-top) : 0);
   normalise_row(item);
 }
 
@@ -144,6 +144,21 @@ void Posterior::pin_gold(const Votes& votes) {
   for (ItemId item = 0; item < items_; ++item) {
     if (votes.gold(item) != kNoClass) pin(item, votes.gold(item));
   }
+}
+
+Posterior posterior_of_items(const Posterior& whole, std::span<const ItemId> items,
+                             const Votes& part, Runtime& runtime) {
+  Posterior posterior =
+      whole.is_sparse() ? Posterior::sparse(part) : Posterior::dense(part.items(), part.classes());
+  for (ItemId at = 0; at < items.size(); ++at) {
+    runtime.poll(1);
+    const auto row = posterior.row(at);
+    for (std::size_t slot = 0; slot < row.size(); ++slot) {
+      row[slot] = whole.probability(items[at], posterior.class_at(at, slot));
+    }
+    posterior.set_unlisted(at, whole.unlisted(items[at]));
+  }
+  return posterior;
 }
 
 }  // namespace crowd

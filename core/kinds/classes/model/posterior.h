@@ -60,8 +60,8 @@ class Posterior {
   Verdict verdict(ItemId item) const;
   double entropy_bits(ItemId item) const;
 
-  // Reads row(item) as scores, with `unlisted_score` for every other class, and takes the softmax.
-  void softmax_row(ItemId item, double unlisted_score = 0);
+  // Reads row(item) as scores, with 0 for every other class, and takes the softmax.
+  void softmax_row(ItemId item);
   // Scales row(item) and the unlisted classes to sum to 1.
   void normalise_row(ItemId item);
   // Makes `label`, which must be listed, certain.
@@ -86,5 +86,9 @@ class Posterior {
   std::vector<ClassId> listed_;
   std::vector<double> unlisted_;
 };
+
+// The rows of `items`, laid out for `part`, which holds the votes on these items.
+Posterior posterior_of_items(const Posterior& whole, std::span<const ItemId> items,
+                             const Votes& part, Runtime& runtime);
 
 }  // namespace crowd

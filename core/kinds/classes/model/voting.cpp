@@ -28,6 +28,14 @@ Posterior vote_shares(const Votes& votes, Posterior empty, Runtime& runtime) {
       [](Posterior& posterior, ItemId item) { posterior.normalise_row(item); });
 }
 
+Posterior weighted_vote_shares(const Votes& votes, std::span<const double> weights,
+                               Runtime& runtime) {
+  return tally(
+      votes, Posterior::compact(votes), runtime,
+      [&](WorkerId worker) { return std::max(weights[worker], 1e-100); },
+      [](Posterior& posterior, ItemId item) { posterior.normalise_row(item); });
+}
+
 Posterior weighted_vote_softmax(const Votes& votes, std::span<const double> weights,
                                 Runtime& runtime) {
   return tally(

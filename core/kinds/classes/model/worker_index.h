@@ -4,7 +4,6 @@
 #include <span>
 #include <vector>
 
-#include "core/engine/runtime.h"
 #include "core/kinds/classes/model/votes.h"
 
 namespace crowd {

@@ -4,7 +4,7 @@
 
 #include "core/kinds/classes/input/reference.h"
 #include "core/kinds/classes/model/gold_sample.h"
-#include "core/kinds/classes/model/posterior_part.h"
+#include "core/kinds/classes/model/posterior.h"
 #include "core/kinds/classes/model/tie_breakers.h"
 #include "core/kinds/classes/model/voting.h"
 #include "core/kinds/classes/quality/gold_correction.h"

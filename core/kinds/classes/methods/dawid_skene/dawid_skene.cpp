@@ -58,8 +58,8 @@ double m_step(const ConfusionModel& counts, const EmSettings& settings, Confusio
   model.prior.assign(classes, 1 / static_cast<double>(classes));
   if (settings.learn_prior) estimate(counts.prior.data(), nullptr, model.prior.data());
   model.confusion.resize(counts.confusion.size());
-  for (std::size_t at = 0, row = 0; at < counts.confusion.size(); at += classes, ++row) {
-    runtime.poll(1);
+  for (std::size_t at = 0; at < counts.confusion.size(); at += classes) {
+    runtime.poll(classes);
     estimate(&counts.confusion[at], settings.history.empty() ? nullptr : &settings.history[at],
              &model.confusion[at]);
   }

@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "core/base/random.h"
-#include "core/engine/runtime.h"
 #include "core/kinds/classes/methods/margin/class_scores.h"
 #include "core/kinds/classes/methods/margin/settings.h"
 #include "core/kinds/classes/model/estimator.h"

@@ -3,6 +3,13 @@
 // class with the best log-likelihood minus hinge loss. The objective, which no step raises, is the
 // SVM's minus the log-probability of the smoothed counts.
 //
+//   matrices   P(given | true) is proportional to smoothing + the count under the labels
+//   weights    minimise |w|^2 / (2 prior_variance) + c sum_i max(0, margin - lead of label i)
+//   labels     maximise log P(class) + sum of log P(vote | class) - c max(0, margin - lead of
+//   class)
+//
+// The three steps are in label_counts.h, weight_solver.h and joint_model.h.
+//
 // Tian and Zhu, Max-Margin Majority Voting for Learning from Crowds, 2015, section 4.
 //
 // Departures: those of m3v; the matrices are posterior means; counts=soft and class_prior=learned

@@ -7,7 +7,6 @@
 #include "core/base/random.h"
 #include "core/engine/item_pass.h"
 #include "core/engine/large_arrays.h"
-#include "core/engine/runtime.h"
 #include "core/kinds/classes/model/fallbacks.h"
 #include "core/math/probability.h"
 #include "core/port/cpu.h"

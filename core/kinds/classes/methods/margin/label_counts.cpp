@@ -5,7 +5,6 @@
 #include <numeric>
 
 #include "core/engine/large_arrays.h"
-#include "core/engine/runtime.h"
 #include "core/math/probability.h"
 
 namespace crowd {

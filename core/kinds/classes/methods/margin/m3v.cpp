@@ -1,6 +1,10 @@
 // Max-margin majority voting: one weight per worker, such that each item's label leads the weighted
 // vote by a margin. It alternates between the weights, which solve an SVM for the current labels,
-// and the labels, which win the weighted vote. Both steps lower the SVM's objective.
+// and the labels, which win the weighted vote. Both steps lower the SVM's objective
+//
+//   |w|^2 / (2 prior_variance) + c sum_i max(0, margin - lead_i),
+//
+// where lead_i is the summed weight of the votes for item i's label, less that of its best rival.
 //
 // Tian and Zhu, Max-Margin Majority Voting for Learning from Crowds, 2015, section 3.
 //

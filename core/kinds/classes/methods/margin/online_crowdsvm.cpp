@@ -12,7 +12,6 @@
 #include <array>
 #include <cmath>
 
-#include "core/engine/runtime.h"
 #include "core/kinds/classes/methods/dawid_skene/dawid_skene.h"
 #include "core/kinds/classes/methods/margin/crowdsvm.h"
 #include "core/kinds/classes/methods/margin/tuning.h"

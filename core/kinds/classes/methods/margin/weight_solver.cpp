@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "core/engine/large_arrays.h"
-#include "core/engine/runtime.h"
 #include "core/kinds/classes/methods/margin/class_scores.h"
 #include "core/port/cpu.h"
 

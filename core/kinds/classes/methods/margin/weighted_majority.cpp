@@ -8,7 +8,6 @@
 
 #include <array>
 
-#include "core/engine/runtime.h"
 #include "core/kinds/classes/methods/margin/labelling.h"
 #include "core/kinds/classes/methods/margin/settings.h"
 #include "core/kinds/classes/model/fallbacks.h"

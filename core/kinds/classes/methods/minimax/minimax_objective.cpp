@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/engine/runtime.h"
 #include "core/kinds/classes/methods/minimax/score_matrix.h"
 #include "core/math/probability.h"
 #include "core/port/cpu.h"

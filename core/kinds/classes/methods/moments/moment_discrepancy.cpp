@@ -10,7 +10,6 @@
 #include <algorithm>
 
 #include "core/engine/large_arrays.h"
-#include "core/engine/runtime.h"
 #include "core/port/cpu.h"
 #include "core/port/simd.h"
 

@@ -20,6 +20,7 @@
 #include "core/kinds/classes/model/estimator.h"
 #include "core/kinds/classes/model/fallbacks.h"
 #include "core/kinds/classes/model/item_tally.h"
+#include "core/kinds/classes/model/voting.h"
 
 namespace crowd {
 namespace {
@@ -74,19 +75,8 @@ class ConsensusAgreement {
 
 Posterior predict_with_skills(const Votes& votes, const Parameters& parameters,
                               const Options& /*options*/, Context& context) {
-  const auto skills = parameters.per_worker(kWeightBlock, votes.workers(), 1);
-  Posterior posterior = Posterior::compact(votes);
-  for_item_ranges(votes.starts(), 1, context, [&](ItemId begin, ItemId end) {
-    for (ItemId item = begin; item < end; ++item) {
-      const auto row = posterior.row(item);
-      for (const Vote& vote : votes.on(item)) {
-        // The floor decides only where no voter has any skill.
-        row[posterior.slot_of(item, vote.label)] += std::max(skills[vote.worker], 1e-100);
-      }
-      posterior.normalise_row(item);
-    }
-  });
-  return posterior;
+  return weighted_vote_shares(votes, parameters.per_worker(kWeightBlock, votes.workers(), 1),
+                              context);
 }
 
 Fit fit_with_skills(const Votes& votes, std::vector<double> skills, Context& context) {
