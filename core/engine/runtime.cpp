@@ -12,7 +12,7 @@
 namespace crowd {
 
 void Runtime::check_host() {
-  if (std::this_thread::get_id() == owner_ && !stopping_) {
+  if (thread_address() == owner_ && !stopping_) {
     work_ = 0;
     if (const auto now = Clock::now(); host_.interrupted && now >= next_poll_) {
       next_poll_ = now + host_.poll_interval;
@@ -24,7 +24,7 @@ void Runtime::check_host() {
 }
 
 void Runtime::progress(double done, double total) {
-  if (std::this_thread::get_id() == owner_ && total > 0) share_done_ = std::min(1.0, done / total);
+  if (thread_address() == owner_ && total > 0) share_done_ = std::min(1.0, done / total);
   poll();
 }
 

@@ -9,6 +9,8 @@
 #include <string_view>
 #include <thread>
 
+#include "core/port/cpu.h"
+
 namespace crowd {
 
 // The caller's limits and callbacks. The callbacks run only on the thread that made the Runtime.
@@ -30,7 +32,7 @@ class Runtime {
   // the call is cheap enough for every step of a loop. Leave it out after a large or unknown
   // amount.
   void poll(std::size_t work = kWorkPerCheck) {
-    if (std::this_thread::get_id() != owner_) {
+    if (thread_address() != owner_) {
       if (stopping_.load(std::memory_order_relaxed)) check_host();
     } else if ((work_ += kWorkPerCall + work) >= kWorkPerCheck) {
       check_host();
@@ -70,7 +72,7 @@ class Runtime {
   // Only the owner counts work. host_ keeps the count off the cache line that other threads read.
   std::size_t work_ = 0;
   Host host_;
-  std::thread::id owner_ = std::this_thread::get_id();
+  const void* owner_ = thread_address();
   Clock::time_point next_poll_ = Clock::now() + host_.poll_interval;
   double share_done_ = 0;
   std::atomic<bool> stopping_ = false;

@@ -6,6 +6,19 @@ namespace crowd {
 double digamma(double x);
 double log_gamma(double x);
 
+// log(Gamma(prior + count) / Gamma(prior)), for one prior and many counts.
+class LogRising {
+ public:
+  explicit LogRising(double prior) : prior_(prior), log_gamma_(log_gamma(prior)) {}
+  double operator()(double count) const {
+    return count > 1e-12 ? log_gamma(prior_ + count) - log_gamma_ : 0;
+  }
+
+ private:
+  double prior_;
+  double log_gamma_;
+};
+
 // The log of the marginal probability of some counts under a Dirichlet prior, one entry at a time.
 class DirichletEvidence {
  public:
@@ -18,7 +31,7 @@ class DirichletEvidence {
 
  private:
   static double log_rising(double from, double count) {
-    return count > 1e-12 ? log_gamma(from + count) - log_gamma(from) : 0;
+    return count > 1e-12 ? LogRising(from)(count) : 0;
   }
 
   double prior_ = 0;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cerrno>
+
 namespace crowd {
 
 #ifdef __x86_64__
@@ -33,6 +35,16 @@ void run_vectorised(const Kernel& kernel) {
 }
 [[gnu::always_inline]] inline void prefetch_write(const void* address) {
   __builtin_prefetch(address, 1);
+}
+
+// An address that differs between running threads. Where it can, it reads a register, which is
+// cheaper in an inner loop than the call behind std::this_thread::get_id().
+inline const void* thread_address() {
+#if defined(__linux__) && (defined(__x86_64__) || defined(__aarch64__))
+  return __builtin_thread_pointer();
+#else
+  return &errno;
+#endif
 }
 
 // The cores that this process may use.

@@ -111,7 +111,7 @@ class Mace {
   double update_worker(WorkerId worker, std::span<const double> right, std::span<double> weights,
                        double& competence) const {
     const auto row = weights.subspan(worker * classes_, classes_);
-    DirichletEvidence guesses;
+    double log_marginal = 0;
     double known = 0;
     double guessed = 0;
     double assumed = 0;
@@ -123,7 +123,7 @@ class Mace {
         assumed += known_here * (row[label] + std::log(known_if_right));
       }
       row[label] = std::max(0.0, given_[cell] - known_here);  // The guesses, until below.
-      guesses.add(smoothing_, row[label]);
+      log_marginal += rising_label_(row[label]);
       known += known_here;
       guessed += row[label];
     }
@@ -137,10 +137,8 @@ class Mace {
     for (double& cell : row) cell = cell > 0 ? weight_after(cell) : never_guessed;
     competence = (knowing_ + known) / (knowing_ + known + guessing_ + guessed);
 
-    DirichletEvidence knowledge;
-    knowledge.add(knowing_, known);
-    knowledge.add(guessing_, guessed);
-    return knowledge.total() + guesses.total() - assumed;
+    log_marginal += rising_knowing_(known) + rising_guessing_(guessed);
+    return log_marginal - rising_labels_(guessed) - rising_votes_(known + guessed) - assumed;
   }
 
   const Problem& problem_;
@@ -151,6 +149,11 @@ class Mace {
   double knowing_;
   double guessing_;
   double smoothing_;
+  LogRising rising_label_{smoothing_};
+  LogRising rising_labels_{votes_.classes() * smoothing_};
+  LogRising rising_knowing_{knowing_};
+  LogRising rising_guessing_{guessing_};
+  LogRising rising_votes_{knowing_ + guessing_};
   std::vector<std::uint32_t> given_;
   ItemSweep sweep_;
 };
