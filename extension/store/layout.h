@@ -5,7 +5,7 @@
 #include <span>
 #include <string_view>
 
-// The shadow tables of a model. docs/stored-models.md describes them; any change is a new format.
+// The shadow tables of a model. docs/model-format.md describes them; any change is a new format.
 namespace crowd {
 
 constexpr std::int64_t kModelFormat = 1;
