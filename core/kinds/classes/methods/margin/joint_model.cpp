@@ -26,8 +26,8 @@ double highest(std::span<double, Size> scores) {
 // To about six digits. The size is a multiple of 8.
 void exponentiate(std::span<float> values) {
   run_vectorised([&] {
-    for (F32x8& eight : std::span(as_f32x8(values.data()), values.size() / 8))
-      eight = simd_exp(eight);
+    F32x8* const vectors = as_f32x8(values.data());
+    for (std::size_t at = 0; at < values.size() / 8; ++at) vectors[at] = simd_exp(vectors[at]);
   });
 }
 
