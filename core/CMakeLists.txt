@@ -6,3 +6,6 @@ target_link_libraries(crowd_core PUBLIC crowd_dependencies)
 crowd_optimise(crowd_core -O2 core/base core/kinds/classes core/kinds/classes/quality
   core/kinds/classes/tables)
 crowd_optimise(crowd_core -O1 core/kinds/classes/report)
+# Eigen's decompositions are slow to compile, and run on a few small matrices.
+set_source_files_properties(math/three_views.cpp PROPERTIES
+  SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)

@@ -56,6 +56,8 @@ void register_all(sqlite3* db, const std::shared_ptr<const void>& lease) {
 }
 
 int register_extension(sqlite3* db, char** message, const sqlite3_api_routines* api) noexcept {
+  // Without the table we cannot even allocate a message.
+  if (api == nullptr) return SQLITE_MISUSE;
   std::shared_ptr<const void> lease;
   try {
     lease = lease_host(api);
@@ -86,14 +88,13 @@ extern "C" {
 
 __attribute__((visibility("default"))) int sqlite3_crowd_init(sqlite3* db, char** message,
                                                               const sqlite3_api_routines* api) {
-  // Without the table we cannot even allocate a message.
-  if (api == nullptr) return SQLITE_MISUSE;
   return crowd::register_extension(db, message, api);
 }
 
 // SQLite tries this name first, so the file loads under any name.
 __attribute__((visibility("default"))) int sqlite3_extension_init(sqlite3* db, char** message,
                                                                   const sqlite3_api_routines* api) {
-  return sqlite3_crowd_init(db, message, api);
+  // Not through the name above, which the loader may bind to another version in the process.
+  return crowd::register_extension(db, message, api);
 }
 }

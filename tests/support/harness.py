@@ -12,11 +12,11 @@ SHELL = os.environ.get("CROWD_SHELL", "sqlite3")
 DATA = Path(os.environ.get("CROWD_DATA", ROOT.parent / "shared" / "data")).resolve()
 
 
-def connect(path=":memory:", extension=EXTENSION, **arguments):
+def connect(path=":memory:", **arguments):
     """A connection in autocommit mode, with the extension loaded."""
     db = sqlite3.connect(path, isolation_level=None, **arguments)
     db.enable_load_extension(True)
-    db.load_extension(extension)
+    db.load_extension(EXTENSION)
     return db
 
 

@@ -166,13 +166,13 @@ class SliceSampler {
   }
 
   double log_density(double weight, double change) {
+    runtime_.poll(1 + lines_.size());
     double shortfalls = 0;
     double shortfall = 0;
     for (const Line& line : lines_) {
       shortfall = std::max(shortfall, line.intercept + (line.slope * change));
       if (line.ends_item) shortfalls += std::exchange(shortfall, 0.0);
     }
-    runtime_.poll(1 + lines_.size());
     return (-(weight + change) * (weight + change) / (2 * settings_.prior_variance)) -
            (settings_.hinge.c * shortfalls);
   }
