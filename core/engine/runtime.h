@@ -34,8 +34,9 @@ class Runtime {
   void poll(std::size_t work = kWorkPerCheck) {
     if (thread_address() != owner_) {
       if (stopping_.load(std::memory_order_relaxed)) check_host();
-    } else if ((work_ += kWorkPerCall + work) >= kWorkPerCheck) {
-      check_host();
+    } else {
+      work_ += kWorkPerCall + work;
+      if (work_ >= kWorkPerCheck) check_host();
     }
   }
   // Polls, and moves the progress bar.

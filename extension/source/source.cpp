@@ -132,7 +132,7 @@ std::unique_ptr<SourceTable> SqlTable::other_table(std::string_view name) const 
 
 std::optional<Table> find_model(sqlite3* db, const Source& source) {
   if (source.query) return std::nullopt;
-  const Table table = locate_table(db, source.name, source.home_schema);
+  Table table = locate_table(db, source.name, source.home_schema);
   if (table.kind != TableKind::virtual_table) return std::nullopt;
   // Judged by its declaration, since opening another module's table would run that module.
   Statement declared(db, concat("SELECT 1 FROM ", quote_name(table.schema), ".sqlite_master WHERE ",

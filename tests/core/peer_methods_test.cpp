@@ -174,7 +174,8 @@ TEST_CASE("peers: bwa stops at a fixed point of the paper's updates") {
     mean += z / votes.items();
     for (const auto [worker, label] : votes.on(item)) {
       errors[worker] += (z - label) * (z - label);
-      prior_error += 15 * 2 * shares.row(item)[0] * shares.row(item)[1] / votes.size();
+      prior_error +=
+          15 * 2 * shares.row(item)[0] * shares.row(item)[1] / static_cast<double>(votes.size());
     }
   }
   for (ItemId item = 0; item < votes.items(); ++item) {

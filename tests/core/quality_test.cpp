@@ -273,7 +273,8 @@ double ratio_alpha_by_pairs(const Votes& votes, std::span<const double> numbers)
 
 TEST_CASE("quality: the ratio scale stays exact with thousands of values") {
   std::vector<double> numbers(3000);
-  for (std::size_t at = 1; at < numbers.size(); ++at) numbers[at] = std::exp(0.005 * at);
+  for (std::size_t at = 1; at < numbers.size(); ++at)
+    numbers[at] = std::exp(0.005 * static_cast<double>(at));
   Lists lists;
   for (ClassId at = 0; at < 1000; ++at)
     lists.push_back({{0, 2 * at}, {1, (2 * at) + 1 + (at % 700)}});

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/kinds/classes/methods/auto/subtype_table.h"
+#include "core/kinds/classes/methods/auto/tuning.h"
 #include "core/kinds/classes/methods/auto/worker_model.h"
 #include "core/kinds/classes/model/estimator.h"
 

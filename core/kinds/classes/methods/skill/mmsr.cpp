@@ -166,9 +166,9 @@ double proposed_skill(const Record& record, double present, std::span<const doub
     const auto values = std::span(ranked).first(size);
     std::ranges::transform(proposals, values.begin(), &Proposal::skill);
     const std::size_t rank = std::min(extremes, (size - 1) / 2);
-    std::ranges::nth_element(values, values.begin() + rank);
+    std::ranges::nth_element(values, values.begin() + static_cast<std::ptrdiff_t>(rank));
     low = std::min(values[rank], present);
-    std::ranges::nth_element(values, values.end() - 1 - rank);
+    std::ranges::nth_element(values, values.end() - 1 - static_cast<std::ptrdiff_t>(rank));
     high = std::max(values[size - 1 - rank], present);
   }
   double weight = 1 + double{record.gold.shared};
