@@ -63,10 +63,10 @@ def test_the_sql_of_a_page_runs(page, tmp_path):
 def test_the_columns_of_the_standard_table_agree():
     """Crowd-Kit's scans over a row's scans are that row's lead, but for rounding."""
     page = (ROOT / "docs" / "performance.md").read_text()
-    found = re.findall(r"^\| With \w+ keys.*\n.*\n((?:\|.*\n)+)", page, re.MULTILINE)
+    found = re.findall(r"^\|With \w+ keys\|Bare scans.*\n.*\n((?:\|.*\n)+)", page, re.MULTILINE)
     assert len(found) == 2
     for table in found:
-        cells = [line.split("|")[4:6] for line in table.splitlines()]
+        cells = [line.split("|")[2:4] for line in table.splitlines()]
         figures = [(float(scans), int(lead)) for scans, lead in cells if scans.strip()]
         peer = figures[-1][0]
         for scans, lead in figures:
