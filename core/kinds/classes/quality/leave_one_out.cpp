@@ -358,13 +358,13 @@ LeaveOneOut::Chances LeaveOneOut::Item::likelihood(const Vote& vote) const {
   return chances;
 }
 
-void LeaveOneOut::Item::open(ItemId item, ClassId gold) {
+void LeaveOneOut::Item::open(ItemId item) {
   item_ = item;
   prefetch_workers(model_.votes_, item, model_.records_);
   choose_candidates();
   const auto joint = std::span(joint_).first(slots_.size() + 1);
   joint_ = prior_;
-  if (gold != kNoClass) {
+  if (const ClassId gold = model_.votes_.gold(item); gold != kNoClass) {
     joint_.fill(0);
     joint_[place_of(gold)] = 1;
     return;
@@ -398,11 +398,9 @@ LeaveOneOut::Belief LeaveOneOut::Item::without(WorkerId worker) const {
     for (std::size_t k = 0; k < listed; ++k) belief.chances[k] /= own[k];
     normalise(std::span(belief.chances).first(listed + 1));
   }
-  double cubes = 0;
   double drift = 0;
   const auto add = [&](double ratio, double prior_squares, double prior_cubes) {
     belief.purity += ratio * ratio * prior_squares;
-    cubes += ratio * ratio * ratio * prior_cubes;
     belief.distance += (ratio - 1) * (ratio - 1) * prior_squares;
     belief.chance_variance += (ratio - 1) * (ratio - 1) * prior_cubes;
     drift += (ratio - 1) * prior_squares;
@@ -419,7 +417,6 @@ LeaveOneOut::Belief LeaveOneOut::Item::without(WorkerId worker) const {
     add(belief.chances[listed] / prior_[listed], std::max(0.0, other_squares),
         std::max(0.0, other_cubes));
   }
-  belief.purity_variance = std::max(0.0, cubes - (belief.purity * belief.purity));
   belief.chance_variance = std::max(0.0, belief.chance_variance - (drift * drift));
   return belief;
 }

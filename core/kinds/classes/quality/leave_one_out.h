@@ -37,7 +37,6 @@ class LeaveOneOut {
   // which share it as the prior does.
   struct Belief {
     double purity = 0;           // The sum of the squared probabilities.
-    double purity_variance = 0;  // The variance of the true class's probability.
     double distance = 0;         // Squared, from the prior.
     double chance_variance = 0;  // Of probability - prior, at a label drawn from the prior.
     Chances chances{};
@@ -48,9 +47,7 @@ class LeaveOneOut {
    public:
     explicit Item(const LeaveOneOut& model) : model_(model) {}
 
-    void open(ItemId item) { open(item, model_.votes_.gold(item)); }
-    // As if this were its pin.
-    void open(ItemId item, ClassId gold);
+    void open(ItemId item);
     // Given every vote but that of `worker`, who must have voted, and its clones.
     Belief without(WorkerId worker) const;
     double probability(const Belief& belief, ClassId label) const;

@@ -232,8 +232,6 @@ Reliability allow_for_shared_errors(const Problem& problem, const WorkerModel& m
   normalise(shares);
   const std::vector<FittedWorker> workers = describe_workers(votes, model, shares, runtime);
   const auto [all, distrusted] = error_correlations(votes, model, slots, workers, runtime);
-  // Three votes only where two differ make errors seem to go together.
-  const double correlation = find_tie_breakers(votes, runtime).empty() ? all.value() : 0;
   const double heeded = std::min(all.value(), tuning.most_correlation);
   const double small = smallness(votes);
   const double one_sided = small * agreement.one_sidedness();
@@ -266,6 +264,9 @@ Reliability allow_for_shared_errors(const Problem& problem, const WorkerModel& m
       .doubt =
           std::max(tuning.chance_doubt * std::max(near_chance * (is_pair ? 1 : to_vote), one_sided),
                    tuning.panel_doubt * small * heeded * disagreement)};
+  // Three votes only where two differ make errors seem to go together.
+  const double correlation =
+      small > 0 && find_tie_breakers(votes, runtime).empty() ? all.value() : 0;
   const double related = small * ramp(correlation, 0, 0.1) * ramp(disagreement, 0.1, 0.3);
   reliability.weakness = std::max(one_sided, related);
   if (near_chance >= kWeaknessToWarn) {
