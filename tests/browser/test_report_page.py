@@ -8,7 +8,17 @@ import shutil
 import subprocess
 
 import pytest
-from harness import ROOT, connect, load_public, make_labels, rows, shell, unavailable, value
+from harness import (
+    ROOT,
+    connect,
+    load_public,
+    make_labels,
+    make_table,
+    rows,
+    shell,
+    unavailable,
+    value,
+)
 
 FLAGS = [
     "--headless",
@@ -38,6 +48,10 @@ onload = () => facts.textContent = JSON.stringify(Object.fromEntries(
       clipped: all('svg text').filter(node => !inside(
         node.getBoundingClientRect(), node.ownerSVGElement.getBoundingClientRect()
       )).map(node => node.textContent),
+      links: all('a').map(node => [node.getAttribute('href'), node.protocol, node.rel]),
+      targets: all('[id]').map(node => '#' + node.id),
+      scrolled: all('.scroll').filter(node => node.scrollWidth > node.clientWidth + 1).length,
+      directions: all('.caption div').map(node => getComputedStyle(node).direction),
       styled: getComputedStyle(all('section')[0]).borderRadius != '0px',
     }];
   })));
@@ -59,6 +73,21 @@ def odd_names_report(db):
     votes = [(f"<i>{i}", "w" + ODD_NAMES[w % 7], ODD_NAMES[x % 7]) for i, w, x in simulated]
     make_labels(db, [*votes, ("<i>0", "<u>" * 500, b"\xff\x00")], name='"<h1>"')
     return value(db, "SELECT crowd_report('<h1>')")
+
+
+def dressed_report(db):
+    """Three groups, with names and texts that are long, right-to-left or made of markup."""
+    db.execute(
+        "CREATE TABLE votes AS SELECT item, worker, label, 'week ' || (item % 3) AS week "
+        "FROM crowd_simulate('items=600, workers=9, spammers=2')"
+    )
+    make_table(db, "people", "id, name", enumerate([*ODD_NAMES, "ليلى", "W" * 300], 1))
+    texts = ["مرحبا بالعالم!", "x" * 900, "<script>alert(1)</script>", "https://example.org/a"]
+    links = ["javascript:alert(1)", "https://example.org/' onclick='x", None, "//example.org", ""]
+    content = [(item, texts[item % 4], links[item % 5]) for item in range(1, 601)]
+    make_table(db, "tasks", "id, text, url", content)
+    options = "majority, by=week, names=people, items=tasks, title=<i>March"
+    return value(db, "SELECT crowd_report('votes', ?)", options)
 
 
 def simulated_report(db, design):
@@ -101,6 +130,7 @@ def seen(tmp_path_factory):
     pages = {
         "example": example_report(),
         "odd": odd_names_report(db),
+        "dressed": dressed_report(db),
         "workers": simulated_report(db, "items=60000, workers=100000"),
         "classes": simulated_report(db, "items=5000, classes=1000"),
     }
@@ -113,6 +143,24 @@ def seen(tmp_path_factory):
 @pytest.mark.parametrize("name", ["example", "odd", "workers", "classes"])
 def test_the_page_fits_and_holds_nothing_active(seen, name, width):
     assert_well_made(seen[f"{name} {width}"])
+
+
+@pytest.mark.parametrize("width", WIDTHS)
+def test_texts_and_links_fit_and_lead_only_to_the_web_or_the_page(seen, width):
+    facts = seen[f"dressed {width}"]
+    assert facts["overflow"] <= 0 and facts["scrolled"] == 0
+    assert not {"script", "img", "link", "iframe", "i"} & set(facts["tags"])
+    assert not [name for name in facts["attributes"] if re.match("on|src|title", name)]
+    inner = {href for href, _, _ in facts["links"] if href.startswith("#")}
+    assert inner == set(facts["targets"]) and len(inner) == 4
+    outer = {(protocol, rel) for href, protocol, rel in facts["links"] if href not in inner}
+    assert outer == {("https:", "noopener noreferrer")}
+    assert facts["text"].startswith("<i>March") and "<script>alert(1)</script>" in facts["text"]
+    assert set(facts["directions"]) == {"ltr", "rtl"}
+
+
+def test_no_table_of_the_example_needs_scrolling_on_a_phone(seen):
+    assert seen["example 380"]["scrolled"] == 0
 
 
 def test_the_example_has_every_section(seen):

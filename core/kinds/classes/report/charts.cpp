@@ -116,12 +116,12 @@ Html interval_bar(double low, double value, double high, std::string_view tone) 
 }
 
 Html heat_map(std::span<const std::string> classes, std::span<const double> cells) {
-  constexpr std::size_t kLongestName = 11;
+  constexpr std::size_t kLongestClass = 11;
   const auto count = static_cast<double>(classes.size());
   const double cell = std::clamp(160 / count, 21.0, 44.0);
   double name_width = 0;
   for (const std::string& name : classes) {
-    name_width = std::max(name_width, text_width(shortened(name, kLongestName)));
+    name_width = std::max(name_width, text_width(shortened(name, kLongestClass)));
   }
   const bool slanted = name_width > cell - 4;
   const double left = name_width + 10;
@@ -130,7 +130,7 @@ Html heat_map(std::span<const std::string> classes, std::span<const double> cell
   Html svg("<svg class='heat' role='img' aria-label='confusion matrix' width='", width,
            "' viewBox='0 0 ", width, " ", top + (count * cell), "'>");
   for (std::size_t row = 0; row < classes.size(); ++row) {
-    const std::string name = shortened(classes[row], kLongestName);
+    const std::string name = shortened(classes[row], kLongestClass);
     const double middle = (static_cast<double>(row) + 0.5) * cell;
     svg.add("<text text-anchor='end' x='", left - 6, "' y='", top + middle + 4, "'>", name,
             "</text><text transform='translate(", left + middle, " ", top - 5, ")",

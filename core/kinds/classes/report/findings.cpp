@@ -9,16 +9,28 @@
 namespace crowd {
 
 Findings::Findings(const ReportSubject& subject, Runtime& runtime)
-    : agreement(measure_agreement(subject.votes, subject.agreement, runtime)),
-      pairs_compared(overlaps_are_cheap(subject.votes)),
+    : pairs_compared(overlaps_are_cheap(subject.votes)),
       items_by_class(subject.votes.classes()),
       commonest_classes(subject.votes.classes()) {
   const Votes& votes = subject.votes;
   const Posterior& posterior = subject.fit.posterior;
+  AgreementRequest request = subject.agreement;
+  request.with_intervals = false;
+  alpha = measure_agreement(votes, request, runtime).front();
+
   const LeaveOneOut model = fit_leave_one_out(votes, posterior, runtime);
   workers = assess_workers(votes, subject.fit, runtime, &model);
-  queue =
+  for (WorkerId worker = 0; worker < workers.size(); ++worker) {
+    if (is_flagged(workers[worker])) flagged.push_back(worker);
+  }
+  std::ranges::stable_sort(flagged, {},
+                           [&](WorkerId id) { return workers[id].accuracy.value_or(2); });
+  const ReviewQueue queue =
       review_queue(votes, subject.method, posterior, model, workers, subject.anonymous, runtime);
+  for (const ReviewEntry& entry : queue.entries) {
+    if (!entry.reason || to_review.size() == kMostReviewed) break;
+    to_review.push_back(entry);
+  }
 
   const auto keep_if_among_worst = [&](const WorkerPair& pair) {
     if (pair.flag == PairFlag::ok) return;
@@ -37,6 +49,7 @@ Findings::Findings(const ReportSubject& subject, Runtime& runtime)
     count_in_bin(items_by_confidence, verdict.confidence);
     if (verdict.confidence < kDoubtfulConfidence - 1e-9) ++doubtful_items;
   }
+  doubtful_share = static_cast<double>(doubtful_items) / votes.items();
   const std::vector<std::uint32_t> votes_by_class = votes.count_by_class();
   std::iota(commonest_classes.begin(), commonest_classes.end(), ClassId{0});
   std::ranges::stable_sort(commonest_classes, std::greater(), [&](ClassId label) {

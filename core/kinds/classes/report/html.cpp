@@ -1,9 +1,25 @@
 #include "core/kinds/classes/report/html.h"
 
+#include <utf8proc.h>
+
+#include <algorithm>
+
 #include "core/base/text.h"
 #include "core/base/unicode.h"
 
 namespace crowd {
+namespace {
+
+bool is_web_address(std::string_view address) {
+  const std::string start = ascii_lower(address.substr(0, 9));
+  if (!start.starts_with("http://") && !start.starts_with("https://")) return false;
+  const std::string_view rest = address.substr(start.find(':') + 3);
+  const auto is_control = [](unsigned char byte) { return byte < ' ' || byte == 0x7F; };
+  return !rest.empty() && rest.find_first_of("/\\?# ") != 0 && address.size() <= kLongestLink &&
+         std::ranges::none_of(address, is_control) && valid_utf8(address) == address;
+}
+
+}  // namespace
 
 void Html::append(std::string_view text) {
   for (const char byte : valid_utf8(text)) {
@@ -33,12 +49,19 @@ void Html::append(double coordinate) { markup_ += format_fixed(coordinate, 1); }
 
 std::string shortened(std::string_view text, std::size_t characters) {
   std::string valid = valid_utf8(text.substr(0, 4 * (characters + 1)));
+  const auto* const bytes = reinterpret_cast<const utf8proc_uint8_t*>(valid.data());
   std::size_t seen = 0;
-  std::size_t last = 0;
-  for (std::size_t at = 0; at < valid.size(); ++at) {
-    if ((valid[at] & 0xC0) == 0x80) continue;
-    if (++seen > characters) return valid.substr(0, last) + "…";
-    last = at;
+  std::size_t cut = 0;
+  utf8proc_int32_t previous = 0;
+  utf8proc_int32_t state = 0;
+  for (std::size_t at = 0; at < valid.size();) {
+    if (++seen > characters) return valid.substr(0, cut) + "…";
+    utf8proc_int32_t point = 0;
+    const utf8proc_ssize_t length =
+        utf8proc_iterate(bytes + at, static_cast<utf8proc_ssize_t>(valid.size() - at), &point);
+    if (utf8proc_grapheme_break_stateful(previous, point, &state)) cut = at;
+    previous = point;
+    at += static_cast<std::size_t>(length);
   }
   return valid;
 }
@@ -57,7 +80,26 @@ std::string percent(double share, int decimals) {
   return format_fixed(100 * share, decimals) + "%";
 }
 
-Html name_tag(std::string_view name) { return Html("<bdi>", shortened(name, 60), "</bdi>"); }
+std::string in_words(std::string_view name) {
+  std::string words(name);
+  std::ranges::replace(words, '_', ' ');
+  return words;
+}
+
+Html name_tag(std::string_view name, std::size_t characters) {
+  return Html("<bdi>", shortened(name, characters), "</bdi>");
+}
+
+Html link_to(std::string_view address) {
+  constexpr std::size_t kLongestShown = 100;
+  const std::string shown = shortened(address, kLongestShown);
+  if (!is_web_address(address)) return Html(shown);
+  return Html("<a href='", address, "' rel='noopener noreferrer'>", shown, "</a>");
+}
+
+bool is_bare_link(std::string_view text) {
+  return is_web_address(text) && text.find(' ') == std::string_view::npos;
+}
 
 Html badge(std::string_view text, std::string_view tone) {
   return Html("<span class='badge ", tone, "'>", text, "</span>");
@@ -70,6 +112,14 @@ Html section(std::string_view title, const Html& lead, const Html& body) {
 Html table(const Html& headings, const Html& rows) {
   return Html("<div class='scroll'><table><thead><tr>", headings, "</tr></thead><tbody>", rows,
               "</tbody></table></div>");
+}
+
+Html stacking_table(const Html& headings, const Html& rows) {
+  return Html("<div class='stack'>", table(headings, rows), "</div>");
+}
+
+Html number_cell(std::string_view label, std::string_view number) {
+  return Html("<td class='n' data-label='", label, "'>", number, "</td>");
 }
 
 }  // namespace crowd

@@ -8,8 +8,7 @@
 namespace crowd {
 namespace {
 
-constexpr std::size_t kMostClasses = 12;
-constexpr std::size_t kMostReviewed = 15;
+constexpr std::size_t kMostListedClasses = 12;
 constexpr std::size_t kMostAnswers = 4;
 
 // "cat ×3  dog ×1", the commonest first.
@@ -36,7 +35,7 @@ Html classes_section(const ReportSubject& subject, const Findings& findings) {
   const Votes& votes = subject.votes;
   std::vector<ClassId> shown = findings.commonest_classes;
   const auto most = static_cast<double>(findings.items_by_class[shown.front()]);
-  shown.resize(std::min(shown.size(), kMostClasses));
+  shown.resize(std::min(shown.size(), kMostListedClasses));
   const bool complete = shown.size() == votes.classes();
   if (complete && votes.ordered()) std::ranges::sort(shown);
   const std::vector<std::uint32_t> votes_by_class = votes.count_by_class();
@@ -58,35 +57,40 @@ Html classes_section(const ReportSubject& subject, const Findings& findings) {
                        rows));
 }
 
-Html confidence_section(const ReportSubject& subject, const Findings& findings) {
-  const double doubtful = static_cast<double>(findings.doubtful_items) / subject.votes.items();
-  return section("Confidence",
-                 Html(percent(1 - doubtful, 1), " of the labels have a confidence of ",
-                      percent(Findings::kDoubtfulConfidence), " or more."),
-                 histogram(findings.items_by_confidence, "confidence", "item"));
+Html confidence_section(const Findings& findings) {
+  return section(
+      "Confidence",
+      Html(percent(1 - findings.doubtful_share, 1), " of the labels have a confidence of ",
+           percent(Findings::kDoubtfulConfidence), " or more."),
+      histogram(findings.items_by_confidence, "confidence", "item"));
 }
 
 Html review_section(const ReportSubject& subject, const Findings& findings) {
   Html rows;
-  std::size_t rank = 0;
-  for (const auto& [item, reason, ask] : findings.queue.entries) {
-    if (!reason || ++rank > kMostReviewed) break;
+  for (const auto& [item, reason, ask] : findings.to_review) {
     const Verdict verdict = subject.fit.posterior.verdict(item);
-    std::string why(reason_name(*reason));
-    std::ranges::replace(why, '_', ' ');
-    rows.add("<tr><td>", name_tag(subject.item_name(item)), "</td><td>",
-             name_tag(subject.class_name(verdict.label)), "</td><td class='n'>",
-             percent(verdict.confidence), "</td><td>", answers_on(subject, item), "</td><td>",
-             badge(why, *reason <= Reason::overruled_majority ? "warn" : "plain"), "</td><td>",
-             ask ? name_tag(subject.worker_name(*ask)) : Html("–"), "</td></tr>");
+    const Html caption = subject.item_caption(item);
+    rows.add(caption.empty() ? Html("<tr>") : Html("<tr class='captioned'>"), "<td class='key'>",
+             subject.item_name(item), "</td><td data-label='Label'>",
+             name_tag(subject.class_name(verdict.label)), "</td>",
+             number_cell("Confidence", percent(verdict.confidence)), "<td data-label='Votes'>",
+             answers_on(subject, item), "</td><td>",
+             badge(in_words(reason_name(*reason)),
+                   *reason <= Reason::overruled_majority ? "warn" : "plain"),
+             "</td><td data-label='Ask'>", ask ? subject.worker_name(*ask) : Html("–"),
+             "</td></tr>");
+    if (!caption.empty()) rows.add("<tr><td class='caption' colspan='6'>", caption, "</td></tr>");
   }
-  if (rank == 0) return Html();
-  return section("Review queue",
-                 Html("The labels likeliest to be wrong, and a reliable worker who has not seen "
-                      "each item, if there is one. <code>crowd_review</code> ranks them all."),
-                 table(Html("<th>Item</th><th>Label</th><th class='n'>Confidence</th><th>Votes</th>"
-                            "<th>Reason</th><th>Ask</th>"),
-                       rows));
+  if (rows.empty()) return Html();
+  return section(
+      "Review queue",
+      Html("The labels likeliest to be wrong (", findings.to_review.size(), " of ",
+           with_commas(subject.votes.items()),
+           "), and a reliable worker to ask who has not seen the item, if there is one. "
+           "<code>crowd_review</code> ranks them all."),
+      stacking_table(Html("<th>Item</th><th>Label</th><th class='n'>Confidence</th><th>Votes</th>"
+                          "<th>Reason</th><th>Ask</th>"),
+                     rows));
 }
 
 Html calibration_section(const ReportSubject& subject) {

@@ -8,24 +8,30 @@ namespace {
 
 constexpr std::size_t kMostProblems = 30;
 constexpr std::size_t kMostNotes = 10;
-constexpr std::size_t kLongestSentence = 400;
+constexpr std::size_t kLongestSentence = 1000;  // Advice may hold a whole SQL statement.
 // Krippendorff's least alpha for tentative conclusions.
 constexpr double kTentativeAlpha = 0.667;
+constexpr std::size_t kMostNamed = 5;
+constexpr std::size_t kLongestExample = 120;
 
 Html tile(std::string_view name, std::string_view value) {
   return Html("<div><dt>", name, "</dt><dd>", value, "</dd></div>");
 }
 
-Html point(std::string_view claim, std::string_view detail) {
+template <class Detail>
+Html point(std::string_view claim, const Detail& detail) {
   return Html("<li><strong>", claim, "</strong> ", detail, "</li>");
 }
 
-Html sentences(std::span<const std::string> notes) {
-  Html items;
-  for (const std::string& note : notes.first(std::min(notes.size(), kMostNotes))) {
-    items.add("<li>", shortened(note, kLongestSentence), "</li>");
+// Messages start in lower case and have no full stop.
+Html sentence(std::string_view message) {
+  std::string text = shortened(message, kLongestSentence);
+  const std::string_view first_word = message.substr(0, message.find(' '));
+  const auto is_lower = [](char byte) { return byte >= 'a' && byte <= 'z'; };
+  if (!first_word.empty() && std::ranges::all_of(first_word, is_lower)) {
+    text.front() = static_cast<char>(text.front() - 'a' + 'A');
   }
-  return items;
+  return Html("<li>", text, ".</li>");
 }
 
 Html flagged_workers(const ReportSubject& subject, const Findings& findings) {
@@ -43,10 +49,19 @@ Html flagged_workers(const ReportSubject& subject, const Findings& findings) {
       kinds.push_back(concat(with_commas(workers - before), ' ', flag_name(flag)));
   }
   if (workers == 0) return Html();
-  return point(
-      amount(workers, "worker") + " flagged",
-      concat('(', join(kinds), "), with ",
-             percent(votes / static_cast<double>(subject.votes.size()), 1), " of the votes."));
+  return point(amount(workers, "worker") + " flagged",
+               Html("(", join(kinds), "), with ",
+                    percent(votes / static_cast<double>(subject.votes.size()), 1),
+                    " of the votes: ", first_names(subject, findings.flagged, kMostNamed), "."));
+}
+
+Html clone_pairs(const ReportSubject& subject, const Findings& findings) {
+  if (findings.clone_pairs == 0) return Html();
+  const WorkerPair& worst = findings.worst_pairs.front();
+  return point(amount(findings.clone_pairs, "pair") + " of clones:",
+               Html(subject.worker_name(worst.first), " and ", subject.worker_name(worst.second),
+                    findings.clone_pairs > 1 ? Html(", for one,") : Html(),
+                    " agree almost always, also when wrong."));
 }
 
 Html calibration_warning(std::span<const Prediction> held_out) {
@@ -65,7 +80,7 @@ Html calibration_warning(std::span<const Prediction> held_out) {
 
 Html headline_figures(const ReportSubject& subject, const Findings& findings) {
   const Votes& votes = subject.votes;
-  const auto alpha = findings.agreement.front().value;
+  const auto alpha = findings.alpha.value;
   Html tiles(
       "<dl class='tiles'>", tile("Items", with_commas(votes.items() + subject.unanswered_items)),
       tile("Votes", with_commas(votes.size())), tile("Workers", with_commas(votes.workers())),
@@ -79,24 +94,21 @@ Html headline_figures(const ReportSubject& subject, const Findings& findings) {
 
 Html attention_section(const ReportSubject& subject, const Findings& findings) {
   Html points;
-  if (!subject.problems.empty()) {
-    points.add(point(amount(subject.problems.size(), "problem"), "in the input, listed below."));
+  if (const auto count = std::ranges::count_if(subject.problems, is_warning); count > 0) {
+    points.add(
+        point(amount(static_cast<std::size_t>(count), "problem"), "in the input, listed below."));
   }
   points.add(flagged_workers(subject, findings));
-  if (findings.clone_pairs > 0) {
-    points.add(point(amount(findings.clone_pairs, "pair") + " of clones:",
-                     "workers who agree almost always, also when wrong."));
-  }
+  points.add(clone_pairs(subject, findings));
   if (findings.doubtful_items > 0) {
-    const double share = static_cast<double>(findings.doubtful_items) / subject.votes.items();
     points.add(point(amount(findings.doubtful_items, "item"),
-                     concat('(', percent(share, 1), ") labelled with less than ",
+                     concat('(', percent(findings.doubtful_share, 1), ") labelled with less than ",
                             percent(Findings::kDoubtfulConfidence), " confidence.")));
   }
   if (subject.unanswered_items > 0) {
     points.add(point(amount(subject.unanswered_items, "item"), "without any vote."));
   }
-  const Agreement& alpha = findings.agreement.front();
+  const Agreement& alpha = findings.alpha;
   if (alpha.items == 0) {
     points.add(point("No item has two votes,", "so the workers cannot check one another."));
   } else if (alpha.value && *alpha.value < kTentativeAlpha) {
@@ -105,16 +117,21 @@ Html attention_section(const ReportSubject& subject, const Findings& findings) {
                             kTentativeAlpha, ", so one vote alone is not dependable.")));
   }
   points.add(calibration_warning(subject.held_out));
-  points.add(sentences(subject.warnings));
-  if (points.markup().empty()) points.add("<li>Nothing stands out.</li>");
+  for (const auto& warning : subject.warnings) points.add(sentence(warning.advice));
+  if (points.empty()) points.add("<li>Nothing stands out.</li>");
   return section("What needs attention", Html(), Html("<ul>", points, "</ul>"));
 }
 
 Html notes_section(const ReportSubject& subject) {
-  if (subject.notes.empty()) return Html();
+  const std::span<const std::string> notes = subject.fit.notes;
+  if (notes.empty()) return Html();
+  Html items;
+  for (const std::string& note : notes.first(std::min(notes.size(), kMostNotes))) {
+    items.add("<li>", shortened(note, kLongestSentence), "</li>");
+  }
   return section("Notes on the fit",
                  Html("What the method chose, from <code>crowd_summary</code>."),
-                 Html("<ul>", sentences(subject.notes), "</ul>"));
+                 Html("<ul>", items, "</ul>"));
 }
 
 Html problems_section(std::span<const InputProblem> problems) {
@@ -122,33 +139,41 @@ Html problems_section(std::span<const InputProblem> problems) {
   Html rows;
   for (std::size_t at = 0; at < std::min(problems.size(), kMostProblems); ++at) {
     const InputProblem& problem = problems[at];
-    rows.add("<tr><td>", badge(problem.name, "warn"), "</td><td class='n'>",
-             with_commas(problem.count), "</td><td>", shortened(problem.example, 60), "</td><td>",
+    rows.add("<tr><td>", badge(problem.name, is_warning(problem) ? "warn" : "plain"), "</td>",
+             number_cell("Count", with_commas(problem.count)), "<td>",
+             shortened(problem.example, kLongestExample), "</td><td>",
              shortened(problem.advice, kLongestSentence), "</td></tr>");
   }
+  Html lead("What was skipped, merged or doubted.");
+  if (problems.size() > kMostProblems) {
+    lead.add(" The first ", kMostProblems, " of ", with_commas(problems.size()),
+             "; <code>crowd_check</code> has the rest.");
+  }
   return section(
-      "Input problems", Html("What was skipped, merged or doubted, from <code>crowd_check</code>."),
-      table(Html("<th>Problem</th><th class='n'>Count</th><th>Example</th><th>Advice</th>"), rows));
+      "Input problems", lead,
+      stacking_table(
+          Html("<th>Problem</th><th class='n'>Count</th><th>Example</th><th>Advice</th>"), rows));
 }
 
-Html agreement_section(const Findings& findings) {
+Html agreement_section(const ReportSubject& subject, Runtime& runtime) {
+  const auto agreement = measure_agreement(subject.votes, subject.agreement, runtime);
   Html rows;
-  for (std::size_t metric = 0; metric < findings.agreement.size(); ++metric) {
-    const Agreement& result = findings.agreement[metric];
-    rows.add("<tr><td>", kMetricNames[metric], "</td><td class='n'>",
-             result.value ? format_fixed(*result.value, 3) : "–", "</td><td class='n'>",
-             result.low
-                 ? concat(format_fixed(*result.low, 3), " to ", format_fixed(*result.high, 3))
-                 : "–",
-             "</td><td>", result.note, "</td></tr>");
+  for (std::size_t metric = 0; metric < agreement.size(); ++metric) {
+    const Agreement& result = agreement[metric];
+    rows.add("<tr><td class='key'>", kMetricNames[metric], "</td><td class='n'>",
+             result.value ? format_fixed(*result.value, 3) : "–", "</td>",
+             number_cell("95% interval", result.low ? concat(format_fixed(*result.low, 3), " to ",
+                                                             format_fixed(*result.high, 3))
+                                                    : "–"),
+             "<td>", result.note, "</td></tr>");
   }
   return section(
       "Agreement",
-      Html("Over ", amount(findings.agreement.front().items, "item"),
+      Html("Over ", amount(agreement.front().items, "item"),
            " with two votes or more. 1 is full agreement; for all but raw, 0 is chance."),
-      table(Html("<th>Metric</th><th class='n'>Value</th><th class='n'>95% interval</th>"
-                 "<th>Meaning</th>"),
-            rows));
+      stacking_table(Html("<th>Metric</th><th class='n'>Value</th><th class='n'>95% interval</th>"
+                          "<th>Meaning</th>"),
+                     rows));
 }
 
 }  // namespace crowd

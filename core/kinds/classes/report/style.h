@@ -15,7 +15,10 @@ h1{font-size:26px;line-height:1.2;margin:0 0 4px}
 h2{font-size:17px;margin:0 0 2px}
 td{overflow-wrap:break-word}
 h1,p,li,figcaption{overflow-wrap:anywhere}
-article+article{margin-top:48px}
+.part{font-size:22px;margin-top:44px}
+.back{margin:0;font-size:12px}
+a{color:var(--blue);overflow-wrap:anywhere}
+li bdi{display:inline-block;max-width:100%}
 p{margin:0 0 12px}
 section>:last-child{margin-bottom:0}
 ul{margin:0;padding-left:20px}
@@ -38,6 +41,16 @@ th,td{padding:4px 16px 4px 0;text-align:left;border-bottom:1px solid var(--rule)
 tbody tr:last-child td{border:0}
 td bdi{display:inline-block;max-width:16em;overflow:hidden;text-overflow:ellipsis;white-space:nowrap;
 vertical-align:bottom}
+a bdi{text-decoration:underline}
+.captioned td{border:0;padding:8px 16px 0 0}
+.caption{padding:2px 0 8px}
+.caption div{width:fit-content;padding-left:10px;border-left:3px solid var(--rule);overflow:hidden;
+overflow-wrap:anywhere}
+.slim{width:9%;min-width:50px}
+details{margin-bottom:12px}
+summary{cursor:pointer;font-weight:600}
+details ul{columns:190px;padding:0;list-style:none}
+details li{margin:0;break-inside:avoid}
 .n{text-align:right;white-space:nowrap}
 .wide{width:36%;min-width:110px}
 .gap{text-align:center;color:var(--soft)}
@@ -62,7 +75,23 @@ figure{margin:0;max-width:100%;break-inside:avoid}
 figcaption{width:0;min-width:max(100%,170px);margin-bottom:4px}
 .heat{display:block;max-width:100%;text-anchor:middle}
 .heat .light{fill:var(--card)}.heat .dark{fill:var(--ink)}
-@media print{body{background:none}tr,.pair{break-inside:avoid}h2,.lead{break-after:avoid}}
+@media screen and (max-width:640px){main{padding:18px 10px}section{padding:12px}
+h1{font-size:22px}
+.tiles{grid-template-columns:repeat(3,1fr);gap:6px}.tiles div{padding:6px 8px;min-width:0}
+dt{font-size:12px}dd{font-size:17px;overflow-wrap:anywhere}
+th,td{padding-right:8px}td bdi{max-width:9em;white-space:normal;overflow-wrap:break-word}
+.wide{min-width:50px}.extra,.stack thead,.stack .slim,.stack td:empty{display:none}
+.stack table,.stack tbody{display:block}
+.stack tr{display:flex;flex-wrap:wrap;gap:2px 14px;padding:8px 0;border-bottom:1px solid var(--rule)}
+.stack tr:last-child,.stack .captioned{border:0;padding-bottom:0}
+.stack td{padding:0;border:0;min-width:0}.stack td bdi{max-width:16em}
+.stack .key{width:100%;font-weight:600}
+td[data-label]:before{content:attr(data-label) " ";color:var(--soft);font-size:12px}}
+@media print{body{background:none;font-size:12px}main{padding:0}.back{display:none}
+.tiles{grid-template-columns:repeat(auto-fit,minmax(90px,1fr))}
+.pair{grid-template-columns:1fr 1fr}.scroll{overflow:visible}th,td{padding-right:8px}th{white-space:normal}
+td bdi{white-space:normal}.part{break-before:page;margin-top:0}
+tr,.pair{break-inside:avoid}h2,.lead,.captioned{break-after:avoid}}
 )";
 
 }  // namespace crowd

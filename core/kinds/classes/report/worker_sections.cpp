@@ -9,69 +9,8 @@
 namespace crowd {
 namespace {
 
-// All workers are listed up to kMostListed; of more, only the two ends.
-constexpr std::size_t kMostListed = 40;
-constexpr std::size_t kWorstListed = 15;
-constexpr std::size_t kBestListed = 10;
 constexpr std::size_t kMostMappedWorkers = 7;
 constexpr std::size_t kMostMappedClasses = 10;
-
-// The first `count` workers by `key`, in its order.
-template <class Key>
-std::vector<WorkerId> first_by(std::span<const WorkerQuality> workers, std::size_t count,
-                               const Key& key) {
-  std::vector<WorkerId> ids(workers.size());
-  std::iota(ids.begin(), ids.end(), WorkerId{0});
-  count = std::min(count, ids.size());
-  std::ranges::partial_sort(ids, ids.begin() + static_cast<std::ptrdiff_t>(count), {},
-                            [&](WorkerId id) { return std::pair(key(workers[id]), id); });
-  ids.resize(count);
-  return ids;
-}
-
-std::string_view tone_of(const WorkerQuality& worker) {
-  if (is_flagged(worker)) return "bad";
-  return worker.flag == WorkerFlag::ok ? "good" : "plain";
-}
-
-Html worker_row(const ReportSubject& subject, WorkerId id, const WorkerQuality& worker) {
-  Html row("<tr><td>", name_tag(subject.worker_name(id)), "</td><td>",
-           badge(flag_name(worker.flag), tone_of(worker)), "</td><td class='n'>",
-           with_commas(worker.votes), "</td><td class='n'>");
-  if (!worker.accuracy) return row.add("–</td><td class='n'>–</td><td class='wide'></td></tr>");
-  return row.add(
-      percent(*worker.accuracy), "</td><td class='n plain'>",
-      format_fixed(100 * *worker.accuracy_low, 0), "–", percent(*worker.accuracy_high),
-      "</td><td class='wide'>",
-      interval_bar(*worker.accuracy_low, *worker.accuracy, *worker.accuracy_high, tone_of(worker)),
-      "</td></tr>");
-}
-
-Html worker_rows(const ReportSubject& subject, std::span<const WorkerQuality> workers) {
-  Html rows;
-  const auto list = [&](std::vector<WorkerId> ids) {
-    std::ranges::stable_sort(ids, {}, [&](WorkerId id) {
-      return std::pair(!is_flagged(workers[id]), workers[id].accuracy.value_or(2));
-    });
-    for (const WorkerId id : ids) rows.add(worker_row(subject, id, workers[id]));
-  };
-  const bool all = workers.size() <= kMostListed;
-  const std::vector<WorkerId> worst =
-      first_by(workers, all ? kMostListed : kWorstListed, [](const WorkerQuality& worker) {
-        return std::pair(!is_flagged(worker), worker.accuracy_high.value_or(2));
-      });
-  list(worst);
-  if (all) return rows;
-  std::vector<WorkerId> best = first_by(workers, kBestListed, [](const WorkerQuality& worker) {
-    return std::pair(is_flagged(worker), -worker.accuracy_low.value_or(-1));
-  });
-  std::erase_if(best, [&](WorkerId id) { return std::ranges::find(worst, id) != worst.end(); });
-  rows.add("<tr><td class='gap' colspan='6'>",
-           amount(workers.size() - worst.size() - best.size(), "more worker"),
-           " in <code>crowd_workers</code></td></tr>");
-  list(best);
-  return rows;
-}
 
 // Of two clones, the first one's picture stands for both.
 bool is_copy(WorkerId worker, std::span<const WorkerPair> pairs) {
@@ -126,34 +65,6 @@ std::vector<Confusion> count_confusions(const ReportSubject& subject,
 
 }  // namespace
 
-Html workers_section(const ReportSubject& subject, const Findings& findings) {
-  Html lead("Each worker's share of right votes, judged by the other votes and any pinned gold.");
-  Html body(
-      table(Html("<th>Worker</th><th>Flag</th><th class='n'>Votes</th>"
-                 "<th class='n'>Accuracy</th><th class='n'>95% interval</th><th><span "
-                 "class='scale'><span>0%</span><span>50%</span><span>100%</span></span></th>"),
-            worker_rows(subject, findings.workers)));
-  const Html legend(
-      "<p class='lead'><b>random</b>: no better than chance. <b>constant</b>: nearly always one "
-      "answer, whatever the item. <b>inverted</b>: systematically wrong. <b>new</b>: too little "
-      "evidence "
-      "to judge. An error that most voters share looks right, so accuracy on gold is often "
-      "lower.</p>");
-  if (findings.workers.size() > kMostListed) lead.add(" The clearly worst and best are listed.");
-  std::array<std::size_t, 20> bins{};
-  std::size_t judged = 0;
-  for (const WorkerQuality& worker : findings.workers) {
-    if (worker.flag == WorkerFlag::too_new) continue;
-    count_in_bin(bins, *worker.accuracy);
-    ++judged;
-  }
-  if (judged <= kMostListed) return section("Workers", lead, body.add(legend));
-  return section("Workers", lead,
-                 body.add("<div class='pair beside'>", histogram(bins, "accuracy", "worker"),
-                          "<div><p>The chart shows all ", with_commas(judged),
-                          " workers who have enough votes to judge.</p>", legend, "</div></div>"));
-}
-
 Html confusion_section(const ReportSubject& subject, const Findings& findings, Runtime& runtime) {
   if (subject.votes.classes() < 2) return Html();
   std::vector<ClassId> classes = findings.commonest_classes;
@@ -162,7 +73,8 @@ Html confusion_section(const ReportSubject& subject, const Findings& findings, R
   while (classes.size() > 2 && findings.items_by_class[classes.back()] == 0) classes.pop_back();
   std::ranges::sort(classes);
   std::vector<std::string> names(classes.size());
-  std::ranges::transform(classes, names.begin(), subject.class_name);
+  std::ranges::transform(classes, names.begin(),
+                         [&](ClassId label) { return subject.class_name(label); });
 
   const auto busiest = [&](std::size_t count, bool flagged) {
     std::vector<WorkerId> ids =
@@ -187,8 +99,8 @@ Html confusion_section(const ReportSubject& subject, const Findings& findings, R
     // A handful of votes makes no picture.
     if (std::reduce(tables[at].totals.begin(), tables[at].totals.end()) < 4.5) continue;
     const WorkerQuality& worker = findings.workers[workers[at]];
-    maps.add("<figure><figcaption>Worker <b>",
-             name_tag(shortened(subject.worker_name(workers[at]), 24)), "</b> ",
+    maps.add("<figure><figcaption>", subject.names.given() ? Html() : Html("Worker "), "<b>",
+             subject.worker_name(workers[at], 24), "</b> ",
              is_flagged(worker) ? badge(flag_name(worker.flag), "bad")
                                 : Html("<small>· ", amount(worker.votes, "vote"), "</small>"),
              "</figcaption>", heat_map(names, tables[at].shares()), "</figure>");
@@ -218,13 +130,13 @@ Html pairs_section(const ReportSubject& subject, const Findings& findings) {
   }
   Html rows;
   for (const WorkerPair& pair : findings.worst_pairs) {
-    rows.add("<tr><td>", name_tag(subject.worker_name(pair.first)), "</td><td>",
-             name_tag(subject.worker_name(pair.second)), "</td><td>",
-             badge(flag_name(pair.flag), pair.flag == PairFlag::clone ? "bad" : "warn"),
-             "</td><td class='n'>", with_commas(pair.shared), "</td><td class='n'>",
-             percent(pair.agreement, 1), "</td><td class='n'>",
-             pair.kappa ? format_fixed(*pair.kappa, 2) : "–", "</td><td class='n'>",
-             *pair.shared_error_z, "</td></tr>");
+    rows.add("<tr><td>", subject.worker_name(pair.first), "</td><td data-label='and'>",
+             subject.worker_name(pair.second), "</td><td>",
+             badge(flag_name(pair.flag), pair.flag == PairFlag::clone ? "bad" : "warn"), "</td>",
+             number_cell("Shared items", with_commas(pair.shared)),
+             number_cell("Agreement", percent(pair.agreement, 1)),
+             number_cell("Kappa", pair.kappa ? format_fixed(*pair.kappa, 2) : "–"),
+             number_cell("Shared errors (z)", format_fixed(*pair.shared_error_z, 1)), "</tr>");
   }
   Html lead(
       "Workers who share more errors than their skill explains, so that their votes are not "
@@ -234,11 +146,12 @@ Html pairs_section(const ReportSubject& subject, const Findings& findings) {
   if (findings.clone_pairs + findings.correlated_pairs > findings.worst_pairs.size()) {
     lead.add(" The rest are in <code>crowd_worker_pairs</code>.");
   }
-  return section(kTitle, lead,
-                 table(Html("<th>Worker</th><th>Worker</th><th>Flag</th><th class='n'>Shared items"
-                            "</th><th class='n'>Agreement</th><th class='n'>Kappa</th>"
-                            "<th class='n'>Shared errors (z)</th>"),
-                       rows));
+  return section(
+      kTitle, lead,
+      stacking_table(Html("<th>Worker</th><th>Worker</th><th>Flag</th><th class='n'>Shared items"
+                          "</th><th class='n'>Agreement</th><th class='n'>Kappa</th>"
+                          "<th class='n'>Shared errors (z)</th>"),
+                     rows));
 }
 
 }  // namespace crowd

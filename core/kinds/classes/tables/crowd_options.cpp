@@ -5,6 +5,7 @@
 
 #include "core/base/text.h"
 #include "core/kinds/classes/kind.h"
+#include "core/kinds/classes/report/options.h"
 
 namespace crowd::crowd_options_table {
 namespace {
@@ -39,6 +40,7 @@ std::unique_ptr<Rows> open(const Query& /*query*/) {
   for (const Relation* relation : kClassesKind.relations) {
     if (relation->has_source()) list(relation->options, {}, relation->name);
   }
+  list(kReportOptions, {}, "crowd_report");
   return rows;
 }
 
