@@ -1,4 +1,4 @@
-"""The examples, the demo, the built file and the layers of the source."""
+"""The examples, the built file and the layers of the source."""
 
 import re
 import subprocess
@@ -62,9 +62,7 @@ def test_the_store_names_no_relation():
         assert not [name for name in names if name in source.read_text()], source.name
 
 
-@pytest.mark.parametrize(
-    "name", sorted({path.name for path in ROOT.glob("sql/*.sql")} - {"demo.sql"})
-)
+@pytest.mark.parametrize("name", sorted(path.name for path in ROOT.glob("sql/*.sql")))
 def test_an_example_runs(name, tmp_path):
     (tmp_path / "sql").symlink_to(ROOT / "sql")
     assert shell((ROOT / "sql" / name).read_text(), cwd=tmp_path)
@@ -83,20 +81,3 @@ def test_the_file_exports_its_entry_points_and_needs_only_libc_and_libm():
         name for name in re.findall(r"NEEDED.*\[(.+)\.so", dynamic) if not name.startswith("ld-")
     }
     assert needed == {"libc", "libm"}
-
-
-@pytest.mark.release_build
-def test_the_demo(tmp_path):
-    def demo(*arguments):
-        return subprocess.run(
-            [ROOT / "run", "demo", *arguments], cwd=tmp_path, capture_output=True, text=True
-        )
-
-    shown = demo().stdout
-    assert "ticket-001" in shown and re.search("guesser.*random", shown)
-    assert "<svg" in (tmp_path / "report.html").read_text()
-
-    (tmp_path / "my 'votes'.csv").write_text("task;rater;answer\n1;a;Yes\n1;b;yes\n2;a;no\n")
-    refused = demo("my 'votes'.csv")
-    assert refused.returncode != 0 and "case=fold" in refused.stderr
-    assert re.search(r"1 +│ yes", demo("my 'votes'.csv", "case=fold").stdout)

@@ -1,4 +1,4 @@
-"""`python -m sqlite_crowd` prints the path of crowd.so, for the sqlite3 shell or Datasette."""
+"""`python -m sqlite_crowd` prints the path of the loadable file, for the sqlite3 shell."""
 
 from sqlite_crowd import loadable_path
 

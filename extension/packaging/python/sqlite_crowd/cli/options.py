@@ -1,0 +1,167 @@
+"""key=value options: reading them as a shell leaves them, and giving each to what takes it."""
+
+from __future__ import annotations
+
+import difflib
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Dict, List, Union
+
+from .database import Database
+from .errors import UsageError
+
+Values = Dict[str, Union[str, List[str]]]
+
+# These say how to read FILE. With a prefix, as in gold_sheet=, they serve another file.
+READING = {
+    "format": "csv, tsv, xlsx, json, jsonl, parquet or sqlite, if the file's name does not say",
+    "sheet": "The sheet of a workbook",
+    "table": "The table or view of a database, or the array of a JSON object",
+    "encoding": "Of a text file, such as cp1252 or utf-16; UTF-8 by default",
+    "sep": "comma, semicolon, tab, bar, space or one character; by default it is detected",
+    "quotes": "off reads a CSV file's quotation marks as ordinary text",
+    "header": "The number of the row that names the columns, or 0 if none does",
+}
+# These name a file, or another table or sheet of FILE.
+SIDE_TABLES = ("gold", "history", "names", "items")
+# The relations that the command runs and that have options of their own.
+_RELATIONS = ("crowd_agreement", "crowd_evaluate", "crowd_report")
+_REPORT_OPTIONS = {
+    "title": "The report's title",
+    "names": "A table of worker and name",
+    "items": "A table of item, text and link",
+    "scale": "",
+}
+
+_KEY = re.compile(r"[\s,]*(\w+)\s*= *")
+_QUOTED = r"""'(?:[^']|'')*'|"(?:[^"]|"")*"|`(?:[^`]|``)*`"""
+_END = r"(?=\s*,\s*\w+\s*=|[\s,]*\Z)"
+_VALUE = re.compile(rf"({_QUOTED}|,\Z|\t\Z|.*?){_END}", re.DOTALL)
+_LIST = re.compile(rf"\[((?:{_QUOTED}|.)*?)\]{_END}", re.DOTALL)
+_ELEMENT = re.compile(rf"\s*({_QUOTED}|[^,]*?)\s*(?:,|\Z)")
+
+
+class Options:
+    """The options of one run. A later value replaces an earlier one, and an empty one clears it."""
+
+    def __init__(self, db: Database, words: Sequence[str]) -> None:
+        self._lists: set[str] = set()
+        self._takers: dict[str, set[str | None]] = {
+            key: {"crowd_report"} for key in _REPORT_OPTIONS
+        }
+        for key, kind, relation in db.rows("SELECT option, type, relation FROM crowd_options"):
+            self._takers.setdefault(key, set()).add(relation)
+            if kind == "list":
+                self._lists.add(key)
+        self._values: Values = dict(self._parse(words))
+        for key in self._values:
+            self._check(key)
+
+    def text(self, key: str) -> str:
+        value = self._values.get(key, "")
+        return value if isinstance(value, str) else ",".join(value)
+
+    def given(self, key: str) -> bool:
+        """Whether the option was set or cleared."""
+        return key in self._values
+
+    def set(self, key: str, value: str | list[str]) -> None:
+        self._values[key] = value
+
+    def set_defaults(self, defaults: Mapping[str, str | list[str]]) -> None:
+        self._values = {**defaults, **self._values}
+
+    def taken_by(self, relation: str, **changes: str | list[str]) -> str:
+        """The JSON of the options that a relation takes."""
+        values = {
+            key: value
+            for key, value in self._values.items()
+            if self._takers.get(key, set()) & {None, relation}
+        }
+        return json.dumps({key: value for key, value in {**values, **changes}.items() if value})
+
+    def _check(self, key: str) -> None:
+        takers = self._takers.get(key)
+        if takers and takers.isdisjoint([None, *_RELATIONS]):
+            raise UsageError(
+                f"{key}= is an option of {min(map(str, takers))}, which only SQL has; leave it out"
+            )
+        known = [*self._takers, *READING]
+        known += [f"{side}_{reading}" for side in SIDE_TABLES for reading in READING]
+        if key not in known:
+            guess = "".join(
+                f"did you mean {k}=? " for k in difflib.get_close_matches(key, known, 1)
+            )
+            raise UsageError(f"unknown option {key}=; {guess}sqlite-crowd --options lists them all")
+
+    def _parse(self, words: Sequence[str]) -> Iterator[tuple[str, str | list[str]]]:
+        for at, word in enumerate(self._rejoin_lists(words)):
+            if word.lstrip().startswith("{"):
+                yield from _from_json(word)
+                continue
+            if at == 0 and re.match(r"\s*\w+\s*(,|$)", word):
+                word = "method=" + word
+            while word.strip(" ,"):
+                named = _KEY.match(word)
+                if not named:
+                    raise UsageError(
+                        f"'{word}' is not an option; write key=value, and put quotes around a name "
+                        'or a value with spaces, as in "label=Final answer". One FILE is read at '
+                        "a time"
+                    )
+                key = named[1].lower()
+                value, word = self._read_value(key, word[named.end() :])
+                yield key, value
+
+    def _read_value(self, key: str, text: str) -> tuple[str | list[str], str]:
+        """The value at the start of the text, and what follows it."""
+        bracketed = key in self._lists and text.startswith("[")
+        found = (_LIST if bracketed else _VALUE).match(text)
+        if not found:
+            raise UsageError(f'the list {key}= lacks its closing ]; write "{key}=[a, b]"')
+        rest = text[found.end() :]
+        if key not in self._lists:
+            return _unquote(found[1]), rest
+        return [_unquote(element) for element in _ELEMENT.findall(found[1]) if element], rest
+
+    def _rejoin_lists(self, words: Iterable[str]) -> Iterator[str]:
+        """A shell splits workers=[a, b] at its spaces."""
+        pending = ""
+        for word in words:
+            pending = f"{pending} {word}" if pending else word
+            opened = re.search(r"(\w+)=\[(?:[^\[\]]|\[[^\[\]]*\])*(\[[^\]]*)?\Z", pending)
+            if not (opened and opened[1].lower() in self._lists):
+                yield pending
+                pending = ""
+        if pending:
+            yield pending
+
+
+def describe_options(db: Database) -> list[tuple[str, str]]:
+    """Every option that the command takes, with its meaning."""
+    meanings = {**READING, **_REPORT_OPTIONS}
+    for spec in db.records("SELECT * FROM crowd_options ORDER BY method IS NOT NULL, option"):
+        if spec["relation"] in (None, *_RELATIONS) and not meanings.get(spec["option"]):
+            choices = f" ({spec['allowed']})" if spec["type"] == "choice" else ""
+            owner = f"For {spec['method']}: " if spec["method"] else ""
+            meanings[spec["option"]] = owner + spec["description"] + choices
+    return list(meanings.items())
+
+
+def _unquote(value: str) -> str:
+    if re.fullmatch(_QUOTED, value):
+        return value[1:-1].replace(value[0] * 2, value[0])
+    return value
+
+
+def _from_json(text: str) -> Iterator[tuple[str, str | list[str]]]:
+    def word(value: object) -> str:
+        return value if isinstance(value, str) else "" if value is None else json.dumps(value)
+
+    try:
+        members = json.loads(text)
+    except ValueError as error:
+        raise UsageError(f"the options are not valid JSON ({error}); write key=value") from None
+    for key, value in members.items():
+        yield key.lower(), list(map(word, value)) if isinstance(value, list) else word(value)

@@ -1,0 +1,204 @@
+"""The summary on the terminal: warnings, agreement, classes, weak workers and doubtful items."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import apsw
+
+from .captions import item_texts, worker_names
+from .database import Record
+from .results import Results
+from .terminal import counted, printable, shown, table
+
+_MOST_ROWS = 5
+_MOST_CLASSES = 10
+_MOST_GROUPS = 15
+_METRICS = {
+    "alpha": "Krippendorff's alpha",
+    "fleiss": "Fleiss' kappa",
+    "gwet": "Gwet's AC1",
+    "raw": "raw agreement",
+}
+
+
+def summary(results: Results) -> str:
+    has_groups = len(results.fits) > 1
+    sections = [
+        [f"Warning: {printable(warning)}" for warning in results.warnings()],
+        [_heading(results)],
+        *([_groups(results)] if has_groups else [_agreement(results), _classes(results)]),
+        _weakest_workers(results),
+        _doubtful_items(results),
+        _gold_scores(results),
+    ]
+    return "\n\n".join(filter(None, map("\n".join, sections)))
+
+
+def _heading(results: Results) -> str:
+    fits = results.fits
+    counts = [counted(sum(fit[noun + "s"] for fit in fits), noun) for noun in ("vote", "item")]
+    if len(fits) > 1:
+        counts.append(f"{counted(len(fits), 'group')} by {results.options.text('by')}")
+    else:
+        counts.append(counted(fits[0]["workers"], "worker"))
+    only_group = f" ({shown(fits[0]['group_key'])})" if len(fits) == 1 else ""
+    title = results.sources.title + only_group.replace(" ()", "")
+    return printable(f"{title}: {', '.join(counts)}; method {fits[0]['method']}")
+
+
+def _agreement(results: Results) -> Iterator[str]:
+    yield "Agreement"
+    metrics = results.records("crowd_agreement")
+    if not results.options.text("metric"):
+        metrics = [metric for metric in metrics if metric["metric"] in ("alpha", "raw")]
+    for metric in metrics:
+        name = _METRICS.get(metric["metric"], metric["metric"])
+        if metric["value"] is None:
+            yield f"  {name} is undefined: {printable(metric['notes'])}"
+        else:
+            interval = _interval(metric["low"], metric["high"])
+            yield f"  {name} {_share(metric['value'])}" + (f" ({interval})" if interval else "")
+
+
+def _classes(results: Results) -> Iterator[str]:
+    classes = results.records("crowd_classes", "ORDER BY items DESC, votes DESC")
+    yield "Classes"
+    yield from table(
+        ["label", ">items", ">votes"],
+        (
+            [shown(c["label"]), f"{c['items']:,}", f"{c['votes']:,}"]
+            for c in classes[:_MOST_CLASSES]
+        ),
+    )
+    if len(classes) > _MOST_CLASSES:
+        yield f"  and {len(classes) - _MOST_CLASSES:,} rarer ones"
+
+
+def _groups(results: Results) -> Iterator[str]:
+    metric = results.options.text("metric") or "alpha"
+    agreement = {
+        row["group_key"]: row["value"] for row in results.records("crowd_agreement", metric=metric)
+    }
+    classes: dict[object, list[str]] = {}
+    for row in results.records("crowd_classes", "ORDER BY items DESC, votes DESC"):
+        classes.setdefault(row["group_key"], []).append(
+            f"{shown(row['label'], 16)} {row['items']:,}"
+        )
+
+    def least_agreement_first(fit: Record) -> tuple[bool, float]:
+        value = agreement.get(fit["group_key"])
+        return value is None, value or 0
+
+    yield "Agreement and classes, least agreement first"
+    yield from table(
+        [results.options.text("by"), ">items", ">workers", ">" + metric, "items per class"],
+        (
+            [
+                shown(fit["group_key"]) or "(none)",
+                f"{fit['items']:,}",
+                f"{fit['workers']:,}",
+                _share(agreement.get(fit["group_key"])),
+                shown(", ".join(classes.get(fit["group_key"], [])), 50),
+            ]
+            for fit in sorted(results.fits, key=least_agreement_first)[:_MOST_GROUPS]
+        ),
+    )
+    if len(results.fits) > _MOST_GROUPS:
+        yield f"  and {counted(len(results.fits) - _MOST_GROUPS, 'more group')}; --out has them all"
+
+
+def _weakest_workers(results: Results) -> Iterator[str]:
+    # By the top of the interval, or a newcomer's one slip would outrank a proven guesser.
+    order = f"WHERE accuracy IS NOT NULL ORDER BY accuracy_high, accuracy LIMIT {_MOST_ROWS}"
+    workers = sorted(results.records("crowd_workers", order), key=lambda w: w["accuracy"])
+    names = worker_names(results)
+    if workers:
+        yield "Weakest workers"
+    yield from table(
+        [
+            results.options.text("by"),
+            "worker",
+            "name",
+            ">votes",
+            ">accuracy",
+            "95% interval",
+            "flag",
+        ],
+        (
+            [
+                _group(results, worker),
+                shown(worker["worker"]) or "(none)",
+                shown(names.of(worker["worker"])),
+                f"{worker['votes']:,}",
+                _share(worker["accuracy"]),
+                _interval(worker["accuracy_low"], worker["accuracy_high"]),
+                "" if worker["flag"] == "ok" else shown(worker["flag"]),
+            ]
+            for worker in workers
+        ),
+    )
+
+
+def _doubtful_items(results: Results) -> Iterator[str]:
+    items = results.records("crowd_review", f"ORDER BY rank, confidence LIMIT {_MOST_ROWS}")
+    texts = item_texts(results)
+    if items:
+        yield "Most doubtful items"
+    yield from table(
+        [results.options.text("by"), "item", "label", ">confidence", "reason", "text"],
+        (
+            [
+                _group(results, item),
+                shown(item["item"]),
+                shown(item["label"]),
+                _share(item["confidence"]),
+                shown(item["reason"]),
+                shown(texts.of(item["item"]), 50),
+            ]
+            for item in items
+        ),
+    )
+
+
+def _gold_scores(results: Results) -> Iterator[str]:
+    options = results.options
+    is_asked = bool(options.text("methods") or options.text("folds"))
+    if not (is_asked or options.text("gold") or options.text("gold_column")):
+        return
+    changes = {} if options.text("methods") else {"methods": [results.fits[0]["method"]]}
+    try:
+        scores = results.records("crowd_evaluate", "WHERE accuracy IS NOT NULL", **changes)
+    except apsw.SQLError:
+        if is_asked:
+            raise
+        return  # There is too little gold to hold any out, and the other results stand.
+    if len(results.fits) > 1 and not is_asked:
+        scores = [score for score in scores if score["method"] == results.fits[0]["method"]]
+    if scores:
+        yield "Accuracy on known answers that the fit did not see"
+    yield from table(
+        [options.text("by"), "method", ">items", ">accuracy", "95% interval"],
+        (
+            [
+                _group(results, score),
+                shown(score["method"]),
+                f"{score['gold_items']:,}",
+                _share(score["accuracy"]),
+                _interval(score["accuracy_low"], score["accuracy_high"]),
+            ]
+            for score in (scores if is_asked else scores[:_MOST_GROUPS])
+        ),
+    )
+
+
+def _group(results: Results, row: Record) -> str:
+    return shown(row["group_key"]) if len(results.fits) > 1 else ""
+
+
+def _share(value: float | None) -> str:
+    return "" if value is None else f"{value:.2f}"
+
+
+def _interval(low: float | None, high: float | None) -> str:
+    return "" if low is None or high is None else f"{low:.2f} to {high:.2f}"
