@@ -2,9 +2,16 @@ import faulthandler
 import sys
 
 import pytest
-from harness import connect
+from harness import TARGET, connect
+from platform_skips import reason_to_skip
 
 MOST_SECONDS = 600  # Far above any test's time; it only ends one that hangs.
+
+
+def pytest_collection_modifyitems(items):
+    for test in items:
+        if reason := reason_to_skip(test, TARGET):
+            test.add_marker(pytest.mark.skip(reason))
 
 
 @pytest.fixture(autouse=True)

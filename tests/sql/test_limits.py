@@ -1,19 +1,39 @@
 """With 1 GB of memory and 20 s of CPU, each limit is refused by name and the shell lives on."""
 
+import re
 import resource
+import sqlite3
 import subprocess
 
 import pytest
-from harness import EXTENSION, SHELL, connect, rows
+from harness import EXTENSION, SHELL, TARGET, connect, rows
+from platform_skips import ARM, WASM, WINDOWS
 
 pytestmark = pytest.mark.release_build  # A sanitizer reserves terabytes of addresses.
 
 METHODS = [method for (method,) in rows(connect(), "SELECT method FROM crowd_methods")]
 ENDLESS = "generate_series(1, 4000000000)"
+ALIVE = "SELECT label FROM crowd_truth(crowd_sql('VALUES (1, 1, ''alive'')'))"
+
+
+def uncapped(script):
+    """The same where no cap can be set. WebAssembly has its own, and no shell."""
+    series = r"""(WITH s(value) AS (SELECT 1 UNION ALL SELECT value + 1 FROM s LIMIT \1)
+                  SELECT * FROM s)"""
+    db, found, errors = connect(), [], ""
+    for statement in re.sub(r"generate_series\(1, (\d+)\)", series, script).split(";"):
+        try:
+            found += ["|".join(map(str, row)) for row in rows(db, statement)]
+        except (sqlite3.Error, MemoryError) as error:
+            errors += str(error)
+    assert rows(db, ALIVE) == [("alive",)]
+    return found, errors
 
 
 def capped(script, megabytes=1024):
     """The rows and the errors of a script, after which the connection must still fit."""
+    if TARGET in (WINDOWS, ARM, WASM):
+        return uncapped(script)
 
     def cap():
         resource.setrlimit(resource.RLIMIT_AS, (megabytes << 20, megabytes << 20))
@@ -21,7 +41,7 @@ def capped(script, megabytes=1024):
 
     done = subprocess.run(
         [SHELL, "-batch", "-cmd", f".load '{EXTENSION}'", ":memory:"],
-        input=f"{script};\nSELECT label FROM crowd_truth(crowd_sql('VALUES (1, 1, ''alive'')'));",
+        input=f"{script};\n{ALIVE};",
         capture_output=True,
         text=True,
         preexec_fn=cap,

@@ -6,22 +6,36 @@ import sqlite3
 import subprocess
 from pathlib import Path
 
+from platform_skips import NO_SHELL, WASM
+
 ROOT = Path(__file__).resolve().parents[2]
 EXTENSION = os.environ.get("CROWD_EXTENSION", str(ROOT / "build" / "crowd"))
 SHELL = os.environ.get("CROWD_SHELL", "sqlite3")
+# .ci/platforms names another platform, and the program that runs SQLite there.
+TARGET = os.environ.get("CROWD_TARGET")
+HOST = os.environ.get("CROWD_HOST")
 DATA = Path(os.environ.get("CROWD_DATA", ROOT.parent / "shared" / "data")).resolve()
 
 
 def connect(path=":memory:", **arguments):
     """A connection in autocommit mode, with the extension loaded."""
-    db = sqlite3.connect(path, isolation_level=None, **arguments)
-    db.enable_load_extension(True)
+    if HOST:
+        import bridge
+
+        db = bridge.Connection(HOST, path, **arguments)
+    else:
+        db = sqlite3.connect(path, isolation_level=None, **arguments)
+        db.enable_load_extension(True)
     db.load_extension(EXTENSION)
     return db
 
 
 def run_shell(script, database=":memory:", cwd=ROOT):
     """Runs a script in the real sqlite3 shell, with the extension loaded, up to its first error."""
+    if TARGET == WASM:
+        import pytest
+
+        pytest.skip(NO_SHELL)
     return subprocess.run(
         [SHELL, "-bail", "-batch", "-cmd", f".load '{EXTENSION}'", str(database)],
         input=script,

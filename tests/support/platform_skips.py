@@ -1,0 +1,39 @@
+"""The SQL tests that .ci/platforms leaves out: on which targets, why, and which.
+
+A test is chosen by a part of its id. On wasm, so is any test that calls harness.run_shell.
+"""
+
+WINDOWS, ARM, MUSL, WASM = "windows-x86_64", "linux-aarch64", "musl-x86_64", "wasm"
+BRIDGED = {WINDOWS, ARM, MUSL, WASM}
+NO_SHELL = "WebAssembly has no sqlite3 shell"
+TOO_SLOW = "too slow under emulation; the sanitizers leave it out too"
+
+SKIPS = [
+    (
+        BRIDGED | {"linux-x86_64"},
+        "checks the build for this machine, not the target's file",
+        ["test_the_demo", "test_the_file_exports"],
+    ),
+    (BRIDGED, "loads the file into Python itself", ["test_a_second_copy_of_sqlite"]),
+    (BRIDGED, "the bridge has no backup call", ["test_model_safety.py::test_backup"]),
+    (BRIDGED, "would kill the bridge, not the writer behind it", ["test_a_process_killed"]),
+    (
+        {WINDOWS, ARM},
+        "Wine and qemu do not start under a cap on addresses",
+        ["test_running_out_of_memory", "test_threads_that_cannot_start"],
+    ),
+    ({WINDOWS}, "needs a POSIX terminal and signal", ["test_ctrl_c_in_the_shell"]),
+    ({WASM}, "WebAssembly starts no threads", ["test_threads_that_cannot_start"]),
+    ({WASM}, NO_SHELL, ["test_ctrl_c_in_the_shell", "test_dump_and_restore"]),
+    ({WASM}, "the host's files have no shared memory, which WAL needs", ["[wal-"]),
+    ({ARM}, TOO_SLOW, ["thousands_of_classes", "likelihood", "named_shapes"]),
+]
+
+
+def reason_to_skip(test, target):
+    for targets, reason, parts in SKIPS:
+        if target in targets and any(part in test.nodeid for part in parts):
+            return reason
+    if target == ARM and test.get_closest_marker("release_build"):
+        return TOO_SLOW
+    return None
