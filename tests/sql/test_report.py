@@ -309,6 +309,25 @@ def test_of_many_groups_the_worst_come_first_and_the_page_stays_small(db, groups
     assert f"no room for {groups - len(parts):,} more groups" in page
 
 
+def test_groups_with_long_names_and_votes_without_a_worker_are_told_apart(db):
+    parts = [None, "x" * 100 + "a", "x" * 100 + "b"]
+    make_table(db, "labels", "item, worker, label, part", [(1, None, "a", part) for part in parts])
+    page = report(db, "by=part")
+    assert [row[0] for row in table(page, "Groups")] == ["(blank)", *parts[1:]]
+    assert listed_workers(page) == ["(no worker)"]
+
+
+def test_the_longest_names_texts_and_links_keep_the_page_small(db):
+    simulate(db, "items=2200", "printf('%.200c', '\"') || (item % 1100) AS part")
+    long = "printf('%.2000c', '\"')"
+    db.execute(
+        f"CREATE VIEW t AS SELECT item, worker, {long} AS name, 'http://a' || {long} AS text, "
+        f"'http://b' || {long} AS link FROM labels"
+    )
+    page = report(db, "by=part, names=t, items=t")
+    assert links(page) and len(page.encode()) < 2_000_000
+
+
 def test_a_table_with_the_group_column_applies_group_by_group(db):
     votes = [(1, worker, worker, part) for worker in "ab" for part in (1, 2)]
     make_table(db, "labels", "item, worker, label, part", votes)

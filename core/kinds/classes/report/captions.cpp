@@ -168,8 +168,8 @@ Html Captions::name(const Value& group, const Value& worker, std::size_t charact
   const Entry* const entry = find(group, worker);
   if (entry == nullptr || entry->text.value.empty()) return name_tag(display(worker), characters);
   Html name = name_tag(entry->text.value, characters);
-  if (entry->has_namesake) name.add(" <small>(", name_tag(display(worker)), ")</small>");
-  return name;
+  if (!entry->has_namesake) return name;
+  return name.add(" <small><bdi>(", shortened(display(worker), kLongestName), ")</bdi></small>");
 }
 
 std::string Captions::with_names(const Value& group, std::string_view message) const {

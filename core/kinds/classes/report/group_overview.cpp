@@ -16,6 +16,8 @@ constexpr std::size_t kMostInKeyOrder = 20;
 constexpr std::size_t kMostCompared = 1000;
 constexpr std::size_t kRoomForComparison = 550'000;
 constexpr std::size_t kMostBadges = 3;
+// Groups are often named by a title and a question, and differ only at the end.
+constexpr std::size_t kLongestGroupName = 200;
 
 bool has_part(const GroupReport* group) { return !group->part.empty(); }
 
@@ -38,9 +40,10 @@ Html warning_badges(const GroupReport& group) {
   return badges;
 }
 
-Html comparison_row(const GroupReport& group) {
+// The bar of doubtful items is full at the share `largest`.
+Html comparison_row(const GroupReport& group, double largest) {
   const ReportSubject& subject = group.subject;
-  const Html name = name_tag(group.name());
+  const Html name = group.name();
   Html row("<tr><td class='key'>",
            has_part(&group) ? Html("<a href='#", group.anchor(), "'>", name, "</a>") : name,
            "</td>", number_cell("Items", with_commas(subject.group.data.items.size())),
@@ -51,7 +54,7 @@ Html comparison_row(const GroupReport& group) {
   const Findings& findings = *group.findings;
   row.add(number_cell("α", findings.alpha.value ? format_fixed(*findings.alpha.value, 2) : "–"),
           number_cell("Doubtful", percent(findings.doubtful_share, 1)), "<td class='slim'>",
-          share_bar(findings.doubtful_share), "</td><td>");
+          share_bar(findings.doubtful_share / largest), "</td><td>");
   if (!findings.flagged.empty()) {
     row.add(badge(with_commas(findings.flagged.size()) + " flagged", "bad"), " ",
             first_names(subject, findings.flagged, 2));
@@ -61,9 +64,9 @@ Html comparison_row(const GroupReport& group) {
 
 }  // namespace
 
-std::string GroupReport::name() const {
+Html GroupReport::name() const {
   const Value key = subject.group.key.view();
-  return key.is_null() ? "(blank)" : display(key);
+  return key.is_null() ? Html("(blank)") : name_tag(display(key), kLongestGroupName);
 }
 
 void sort_worst_first(std::span<GroupReport*> groups) {
@@ -78,12 +81,14 @@ void sort_worst_first(std::span<GroupReport*> groups) {
 Html group_overview(std::span<GroupReport*> groups, std::string_view by) {
   const auto parts = static_cast<std::size_t>(std::ranges::count_if(groups, has_part));
   const bool in_key_order = parts == groups.size() && parts <= kMostInKeyOrder;
+  const auto& worst = groups.front()->findings;
+  const double largest = std::max(0.1, worst ? worst->doubtful_share : 0);
   if (in_key_order) std::ranges::sort(groups, {}, &GroupReport::number);
   Html rows;
   std::size_t listed = 0;
   while (listed < std::min(groups.size(), kMostCompared) &&
          rows.markup().size() < kRoomForComparison) {
-    rows.add(comparison_row(*groups[listed++]));
+    rows.add(comparison_row(*groups[listed++], largest));
   }
   Html lead(amount(groups.size(), "group"), ", each fitted on its own",
             in_key_order ? "" : std::string_view(", the most doubtful first"),

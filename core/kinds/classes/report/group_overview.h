@@ -14,7 +14,7 @@ namespace crowd {
 struct GroupReport {
   GroupReport(std::size_t place, ReportSubject about) : number(place), subject(std::move(about)) {}
 
-  std::string name() const;
+  Html name() const;
   std::string anchor() const { return "group-" + std::to_string(number); }
 
   std::size_t number;  // In key order, from 1.

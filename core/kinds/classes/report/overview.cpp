@@ -49,10 +49,10 @@ Html flagged_workers(const ReportSubject& subject, const Findings& findings) {
       kinds.push_back(concat(with_commas(workers - before), ' ', flag_name(flag)));
   }
   if (workers == 0) return Html();
-  return point(amount(workers, "worker") + " flagged",
-               Html("(", join(kinds), "), with ",
-                    percent(votes / static_cast<double>(subject.votes.size()), 1),
-                    " of the votes: ", first_names(subject, findings.flagged, kMostNamed), "."));
+  return point(
+      amount(workers, "worker") + " flagged:",
+      Html(first_names(subject, findings.flagged, kMostNamed), " (", join(kinds), "), with ",
+           percent(votes / static_cast<double>(subject.votes.size()), 1), " of the votes."));
 }
 
 Html clone_pairs(const ReportSubject& subject, const Findings& findings) {

@@ -34,8 +34,8 @@ Html page_heading(std::string_view title, const GroupedData& inputs) {
 }
 
 Html part_heading(const GroupReport& part, std::string_view by) {
-  return Html("<h1 class='part' id='", part.anchor(), "'>", name_tag(by), ": ",
-              name_tag(part.name()), "</h1><p class='back'><a href='#top'>All groups</a></p>");
+  return Html("<h1 class='part' id='", part.anchor(), "'>", name_tag(by), ": ", part.name(),
+              "</h1><p class='back'><a href='#top'>All groups</a></p>");
 }
 
 // Gives a part to each group in turn, until one finds no room.

@@ -35,12 +35,14 @@ dd{margin:0;font-size:22px;font-weight:600}
 .pair{display:grid;grid-template-columns:repeat(auto-fit,minmax(min(400px,100%),1fr));gap:0 14px}
 .beside{align-items:center;gap:10px 36px}
 .scroll{overflow-x:auto;margin-bottom:10px}
+.stack .scroll{margin:0}
 table{width:100%;border-collapse:collapse;font-variant-numeric:tabular-nums}
 th{font-size:12px;font-weight:600;white-space:nowrap}
 th,td{padding:4px 16px 4px 0;text-align:left;border-bottom:1px solid var(--rule)}
 tbody tr:last-child td{border:0}
-td bdi{display:inline-block;max-width:16em;overflow:hidden;text-overflow:ellipsis;white-space:nowrap;
-vertical-align:bottom}
+td bdi{display:inline-block;width:max-content;max-width:18em;overflow:hidden;text-overflow:ellipsis;
+vertical-align:top}
+td small bdi{vertical-align:baseline;overflow:visible}
 a bdi{text-decoration:underline}
 .captioned td{border:0;padding:8px 16px 0 0}
 .caption{padding:2px 0 8px}
@@ -73,24 +75,26 @@ svg text{fill:var(--soft);font-size:11px}
 .maps{display:flex;flex-wrap:wrap;gap:18px 44px;margin-bottom:10px}
 figure{margin:0;max-width:100%;break-inside:avoid}
 figcaption{width:0;min-width:max(100%,170px);margin-bottom:4px}
+figcaption small{display:inline-block}
 .heat{display:block;max-width:100%;text-anchor:middle}
 .heat .light{fill:var(--card)}.heat .dark{fill:var(--ink)}
 @media screen and (max-width:640px){main{padding:18px 10px}section{padding:12px}
 h1{font-size:22px}
 .tiles{grid-template-columns:repeat(3,1fr);gap:6px}.tiles div{padding:6px 8px;min-width:0}
 dt{font-size:12px}dd{font-size:17px;overflow-wrap:anywhere}
-th,td{padding-right:8px}td bdi{max-width:9em;white-space:normal;overflow-wrap:break-word}
+th,td{padding-right:8px}td bdi{max-width:7.5em}
 .wide{min-width:50px}.extra,.stack thead,.stack .slim,.stack td:empty{display:none}
 .stack table,.stack tbody{display:block}
 .stack tr{display:flex;flex-wrap:wrap;gap:2px 14px;padding:8px 0;border-bottom:1px solid var(--rule)}
 .stack tr:last-child,.stack .captioned{border:0;padding-bottom:0}
-.stack td{padding:0;border:0;min-width:0}.stack td bdi{max-width:16em}
+.stack td{padding:0;border:0;min-width:0}.stack td>bdi,.stack a bdi{max-width:100%}
 .stack .key{width:100%;font-weight:600}
 td[data-label]:before{content:attr(data-label) " ";color:var(--soft);font-size:12px}}
 @media print{body{background:none;font-size:12px}main{padding:0}.back{display:none}
 .tiles{grid-template-columns:repeat(auto-fit,minmax(90px,1fr))}
 .pair{grid-template-columns:1fr 1fr}.scroll{overflow:visible}th,td{padding-right:8px}th{white-space:normal}
-td bdi{white-space:normal}.part{break-before:page;margin-top:0}
+td bdi{max-width:11em}.maps{gap:10px}::details-content{content-visibility:visible}
+.part{break-before:page;margin-top:0}
 tr,.pair{break-inside:avoid}h2,.lead,.captioned{break-after:avoid}}
 )";
 

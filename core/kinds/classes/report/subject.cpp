@@ -52,6 +52,7 @@ void ReportSubject::predict_gold(const Options& options, Runtime& runtime) {
 }
 
 Html ReportSubject::worker_name(WorkerId worker, std::size_t characters) const {
+  if (worker == anonymous) return Html("(no worker)");
   return names.name(group.key.view(), group.data.workers[worker], characters);
 }
 

@@ -102,7 +102,7 @@ Html confusion_section(const ReportSubject& subject, const Findings& findings, R
     maps.add("<figure><figcaption>", subject.names.given() ? Html() : Html("Worker "), "<b>",
              subject.worker_name(workers[at], 24), "</b> ",
              is_flagged(worker) ? badge(flag_name(worker.flag), "bad")
-                                : Html("<small>· ", amount(worker.votes, "vote"), "</small>"),
+                                : Html("<small>", amount(worker.votes, "vote"), "</small>"),
              "</figcaption>", heat_map(names, tables[at].shares()), "</figure>");
   }
   Html lead(
@@ -138,11 +138,16 @@ Html pairs_section(const ReportSubject& subject, const Findings& findings) {
              number_cell("Kappa", pair.kappa ? format_fixed(*pair.kappa, 2) : "–"),
              number_cell("Shared errors (z)", format_fixed(*pair.shared_error_z, 1)), "</tr>");
   }
+  std::vector<std::string> found;
+  if (findings.clone_pairs > 0)
+    found.push_back(amount(findings.clone_pairs, "pair") + " of clones");
+  if (findings.correlated_pairs > 0) {
+    found.push_back(amount(findings.correlated_pairs, "correlated pair"));
+  }
   Html lead(
       "Workers who share more errors than their skill explains, so that their votes are not "
       "independent: ",
-      amount(findings.clone_pairs, "pair"), " of clones and ",
-      amount(findings.correlated_pairs, "correlated pair"), ".");
+      join(found, " and "), ".");
   if (findings.clone_pairs + findings.correlated_pairs > findings.worst_pairs.size()) {
     lead.add(" The rest are in <code>crowd_worker_pairs</code>.");
   }
