@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import re
 import sys
 from pathlib import Path
 
@@ -25,6 +26,7 @@ _FORMATS = {
     "sqlite": "sqlite",
 }
 _SQLITE_START = b"SQLite format 3\0"
+_EVERY_OTHER_BYTE_ZERO = re.compile(rb"(\0[^\0]){3}")
 # What to tell the owner of a file that should have been text.
 _OTHER_STARTS = {
     b"PK\3\4": "is a workbook or a zip archive; pass {0}format=xlsx, or unpack it",
@@ -96,7 +98,9 @@ class InputFile:
             ) from None
         except UnicodeDecodeError as error:
             raise self.error(self._why_not_text(error)) from None
-        if "\0" in text[:100]:
+        if _EVERY_OTHER_BYTE_ZERO.search(text[:100].encode()) or text.startswith(
+            _SQLITE_START.decode()
+        ):
             raise self.error(self._why_not_text(None))
         return text.lstrip("\ufeff")
 
@@ -105,7 +109,7 @@ class InputFile:
         for start, cause in _OTHER_STARTS.items():
             if data.startswith(start):
                 return cause.format(prefix)
-        if error is None or b"\0" in data[:100]:
+        if error is None or _EVERY_OTHER_BYTE_ZERO.search(data[:100]):
             order = "be" if data.startswith(b"\0") else "le"
             return f"holds zero bytes; if it is UTF-16 text, pass {prefix}encoding=utf-16-{order}"
         line = data.count(b"\n", 0, error.start) + 1

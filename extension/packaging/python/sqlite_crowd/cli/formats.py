@@ -38,7 +38,7 @@ def read_grids(file: InputFile, spread_objects: bool = True) -> Grids:
     if file.format == "json":
         return _read_json(file, spread_objects)
     if file.format == "jsonl":
-        return {"": lambda: _from_objects(file, list(_read_json_lines(file)), spread_objects)}
+        return {"": lambda: _read_json_lines(file, spread_objects)}
     if file.format == "parquet":
         return {"": lambda: _read_parquet(file, spread_objects)}
     return {"": lambda: _read_csv(file)}
@@ -155,17 +155,21 @@ def _read_json(file: InputFile, spread_objects: bool) -> Grids:
     return dict(arrays)
 
 
-def _read_json_lines(file: InputFile) -> Iterator[Any]:
+def _read_json_lines(file: InputFile, spread_objects: bool) -> Grid:
+    objects = []
     decode = json.JSONDecoder(strict=False).decode
     for number, line in enumerate(io.StringIO(file.text(), newline=None), 1):
         try:
             if line.strip():
-                yield decode(line.lstrip("\ufeff"))
+                objects.append(decode(line.lstrip("\ufeff")))
         except json.JSONDecodeError as error:
             raise file.error(
                 f"is not valid JSON Lines at line {number} ({error.msg}); mend that line, or if "
                 f"the whole file is one array, pass {file.prefix}format=json"
             ) from None
+    if len(objects) == 1 and isinstance(objects[0], list):
+        raise file.error(f"is one JSON array; pass {file.prefix}format=json")
+    return _from_objects(file, objects, spread_objects)
 
 
 def _read_parquet(file: InputFile, spread_objects: bool) -> Grid:

@@ -27,12 +27,6 @@ READING = {
 SIDE_TABLES = ("gold", "history", "names", "items")
 # The relations that the command runs and that have options of their own.
 _RELATIONS = ("crowd_agreement", "crowd_evaluate", "crowd_report")
-_REPORT_OPTIONS = {
-    "title": "The report's title",
-    "names": "A table of worker and name",
-    "items": "A table of item, text and link",
-    "scale": "",
-}
 
 _KEY = re.compile(r"[\s,]*(\w+)\s*= *")
 _QUOTED = r"""'(?:[^']|'')*'|"(?:[^"]|"")*"|`(?:[^`]|``)*`"""
@@ -47,9 +41,7 @@ class Options:
 
     def __init__(self, db: Database, words: Sequence[str]) -> None:
         self._lists: set[str] = set()
-        self._takers: dict[str, set[str | None]] = {
-            key: {"crowd_report"} for key in _REPORT_OPTIONS
-        }
+        self._takers: dict[str, set[str | None]] = {}
         for key, kind, relation in db.rows("SELECT option, type, relation FROM crowd_options"):
             self._takers.setdefault(key, set()).add(relation)
             if kind == "list":
@@ -140,9 +132,9 @@ class Options:
 
 def describe_options(db: Database) -> list[tuple[str, str]]:
     """Every option that the command takes, with its meaning."""
-    meanings = {**READING, **_REPORT_OPTIONS}
+    meanings = dict(READING)
     for spec in db.records("SELECT * FROM crowd_options ORDER BY method IS NOT NULL, option"):
-        if spec["relation"] in (None, *_RELATIONS) and not meanings.get(spec["option"]):
+        if spec["relation"] in (None, *_RELATIONS) and spec["option"] not in meanings:
             choices = f" ({spec['allowed']})" if spec["type"] == "choice" else ""
             owner = f"For {spec['method']}: " if spec["method"] else ""
             meanings[spec["option"]] = owner + spec["description"] + choices

@@ -11,7 +11,7 @@ from .database import Database, create_table, quote_name
 from .errors import CommandError
 from .files import InputFile
 from .formats import Grids, read_grids
-from .options import Options
+from .options import SIDE_TABLES, Options
 from .tables import Table
 
 _COLUMN_PROBLEMS = "'missing_column', 'unknown_column'"
@@ -35,10 +35,12 @@ class Sources:
     def load_votes(self, name: str = "", spread_objects: bool = True) -> str:
         """Returns the name of FILE's table, which is `name` if one is given."""
         part = self.file.option("sheet") or self.file.option("table")
+        spoken_for = {self.options.text(key).casefold() for key in SIDE_TABLES}
         if self.file.format == "sqlite":
             tables = self.db.table_names()
             if not part and len(tables) > 1:
-                part = _only([table for table in tables if self._holds_votes(table)])
+                free = [table for table in tables if table.casefold() not in spoken_for]
+                part = _only(free) or _only(list(filter(self._holds_votes, free)))
             part = _choose(self.file, tables, part)
             self.title += f", table {part}"
             if name and name.lower() != part.lower():
@@ -48,7 +50,9 @@ class Sources:
             return name or part
         grids = read_grids(self.file, spread_objects)
         if not part and len(grids) > 1:
-            part = self._part_with_votes(grids)
+            part = self._part_with_votes(
+                {name: read for name, read in grids.items() if name.casefold() not in spoken_for}
+            )
         part = _choose(self.file, list(grids), part)
         if len(grids) > 1:
             self.title += f", {_part_word(self.file)} {part}"

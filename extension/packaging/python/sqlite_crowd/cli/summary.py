@@ -129,7 +129,7 @@ def _weakest_workers(results: Results) -> Iterator[str]:
             [
                 _group(results, worker),
                 shown(worker["worker"]) or "(none)",
-                shown(names.of(worker["worker"])),
+                shown(names.of(worker["group_key"], worker["worker"])),
                 f"{worker['votes']:,}",
                 _share(worker["accuracy"]),
                 _interval(worker["accuracy_low"], worker["accuracy_high"]),
@@ -154,7 +154,7 @@ def _doubtful_items(results: Results) -> Iterator[str]:
                 shown(item["label"]),
                 _share(item["confidence"]),
                 shown(item["reason"]),
-                shown(texts.of(item["item"]), 50),
+                shown(texts.of(item["group_key"], item["item"]), 50),
             ]
             for item in items
         ),

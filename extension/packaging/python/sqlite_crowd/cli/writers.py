@@ -24,7 +24,7 @@ from .terminal import counted, shown, with_progress
 _RELATIONS = {"consensus": "crowd_truth", "workers": "crowd_workers", "review": "crowd_review"}
 
 # What a spreadsheet would run. A signed number or a bare sign, as in labels +1 and -, is harmless.
-_FORMULA = re.compile(r"\s*(?:[=@]|[+-](?![\d.,+-]*\s*\Z))")
+_FORMULA = re.compile(r"\s*(?:[=@]|[+-](?!(?:[\d.,]*|[+-]*)\s*\Z))")
 EXCEL_ROWS = 2**20
 _EXCEL_TEXT_LENGTH = 2**15 - 1
 _EXCEL_EXACT_INTEGERS = 10**15
@@ -194,12 +194,14 @@ def _sheet(results: Results, name: str) -> Sheet:
         is_workers = name == "workers"
         captions = worker_names(results) if is_workers else item_texts(results)
         key = columns.index("worker" if is_workers else "item")
+        group = columns.index("group_key")
         if captions:
             columns.append("name" if is_workers else "text")
-            rows = ((*row, _shortened(captions.of(row[key]))) for row in rows)
+            rows = ((*row, _shortened(captions.of(row[group], row[key]))) for row in rows)
     return Sheet(name, columns, rows)
 
 
-def _shortened(caption: object) -> object:
-    is_long = isinstance(caption, str) and len(caption) > _EXCEL_TEXT_LENGTH
-    return str(caption)[: _EXCEL_TEXT_LENGTH - 3] + "..." if is_long else caption
+def _shortened(caption: str | None) -> str | None:
+    if caption and len(caption) > _EXCEL_TEXT_LENGTH:
+        return caption[: _EXCEL_TEXT_LENGTH - 3] + "..."
+    return caption
