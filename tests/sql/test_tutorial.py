@@ -1,4 +1,4 @@
-"""The tutorial's SQL runs in the shell, and gives the results that the page shows."""
+"""The SQL of the README and the tutorial gives the results that those pages show."""
 
 import re
 
@@ -9,9 +9,9 @@ def words(table):
     return [word for word in table.split() if word.strip("-")]
 
 
-def test_the_tutorial(tmp_path):
+def check_page(name, tmp_path):
     (tmp_path / "sql").symlink_to(ROOT / "sql")
-    page = (ROOT / "docs" / "tutorial.md").read_text()
+    page = (ROOT / name).read_text().replace("```sql\n.load build/crowd\n", "```sql\n")
     steps = re.findall(r"```sql\n(.*?)```\n(?:\n```text\n(.*?)```)?", page, re.DOTALL)
     script = ".print ~~~\n".join(sql for sql, _ in steps)
     outputs = shell(script, "tickets.db", tmp_path).split("~~~")
@@ -21,4 +21,12 @@ def test_the_tutorial(tmp_path):
             assert words(output) == words(shown), sql
         elif re.search("^SELECT", sql, re.MULTILINE) and not sql.startswith("CREATE TABLE"):
             assert words(output), sql
+
+
+def test_the_readme(tmp_path):
+    check_page("README.md", tmp_path)
+
+
+def test_the_tutorial(tmp_path):
+    check_page("docs/tutorial.md", tmp_path)
     assert "<h2>Calibration" in (tmp_path / "report.html").read_text()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import io
 import os
 import sys
@@ -37,7 +38,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("sqlite-crowd: interrupted", file=sys.stderr)
         return Status.INTERRUPTED
-    except BrokenPipeError:
+    except OSError as error:  # From printing; run() explains the errors of files.
         # Python flushes standard output once more as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return Status.BROKEN_PIPE
+        if error.errno in (errno.EPIPE, errno.EINVAL):  # The second is Windows'.
+            return Status.BROKEN_PIPE
+        print(f"sqlite-crowd: cannot print the summary: {error.strerror}", file=sys.stderr)
+        return Status.REFUSED

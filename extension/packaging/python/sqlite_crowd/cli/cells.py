@@ -44,7 +44,6 @@ def sql_value(cell: object) -> SqlValue:
 
 
 def _from_text(text: str) -> SqlValue:
-    text = text.rstrip("\0")  # Fixed-width exports pad with it.
     trimmed = text.strip()
     if not trimmed:
         return None

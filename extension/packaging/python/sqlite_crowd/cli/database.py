@@ -10,6 +10,8 @@ import apsw
 
 import sqlite_crowd
 
+from .errors import CommandError
+
 Record = Dict[str, Any]
 
 
@@ -26,7 +28,13 @@ class Database:
         else:
             flags = apsw.SQLITE_OPEN_READONLY | apsw.SQLITE_OPEN_URI
             self.connection = apsw.Connection(_read_only_uri(path), flags=flags)
-        sqlite_crowd.load(self.connection)
+        try:
+            sqlite_crowd.load(self.connection)
+        except apsw.ExtensionLoadingError as error:
+            raise CommandError(
+                f"cannot load the extension ({error}); install the package that was built for "
+                "this system"
+            ) from None
         self.connection.setbusytimeout(5000)
         # Python notices Ctrl-C only while it runs code of its own.
         self.connection.setprogresshandler(lambda: False, 1000)

@@ -45,7 +45,7 @@ def read_grids(file: InputFile, spread_objects: bool = True) -> Grids:
 
 
 def _read_csv(file: InputFile) -> Grid:
-    text = file.text()
+    text = file.text().replace("\0", "")  # Fixed-width exports pad with it.
     if re.match(r'\s*(\[\s*)?\{\s*"', text):
         kind = "json" if text.lstrip().startswith("[") else "jsonl"
         raise file.error(f"holds JSON; pass {file.prefix}format={kind}")
@@ -55,9 +55,12 @@ def _read_csv(file: InputFile) -> Grid:
         lines.seek(declared.end())
     separator = _named_separator(file) or (declared[1] if declared else _detect_separator(text))
     csv.field_size_limit(2**31 - 1)
-    quoting = csv.QUOTE_NONE if file.option("quotes") == "off" else csv.QUOTE_MINIMAL
     reader = csv.reader(
-        lines, delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True
+        lines,
+        delimiter=separator,
+        quoting=csv.QUOTE_NONE if file.option("quotes") == "off" else csv.QUOTE_MINIMAL,
+        skipinitialspace=True,
+        strict=True,
     )
 
     def rows() -> Iterator[list[str]]:

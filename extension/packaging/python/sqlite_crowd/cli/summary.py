@@ -164,7 +164,7 @@ def _doubtful_items(results: Results) -> Iterator[str]:
 def _gold_scores(results: Results) -> Iterator[str]:
     options = results.options
     is_asked = bool(options.text("methods") or options.text("folds"))
-    if not (is_asked or options.text("gold") or options.text("gold_column")):
+    if not (is_asked or any(map(options.text, ("gold", "gold_column", "reference")))):
         return
     changes = {} if options.text("methods") else {"methods": [results.fits[0]["method"]]}
     try:
