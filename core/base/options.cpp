@@ -25,16 +25,6 @@ std::optional<double> parse_size(std::string_view text) {
   return unit == std::string::npos ? *number : std::ldexp(*number, 10 * static_cast<int>(unit + 1));
 }
 
-std::vector<std::string_view> split_choices(std::string_view choices) {
-  std::vector<std::string_view> parts;
-  for (std::size_t bar = choices.find('|'); bar != std::string::npos; bar = choices.find('|')) {
-    parts.push_back(choices.substr(0, bar));
-    choices.remove_prefix(bar + 1);
-  }
-  parts.push_back(choices);
-  return parts;
-}
-
 std::optional<std::int64_t> parse_count(std::string_view text) {
   if (const auto exact = parse_integer(text)) return exact;
   const auto number = parse_real(text);  // 1e6 and 20.0 are whole numbers too.
@@ -62,7 +52,7 @@ std::string canonical_value(const OptionSpec& spec, const std::string& value) {
       throw refuse(concat("a number from ", spec.min, " to ", spec.max));
     }
     case OptionType::choice: {
-      const auto choices = split_choices(spec.choices);
+      const auto choices = split(spec.choices, "|");
       std::string word = ascii_lower(value);
       if (std::ranges::find(choices, word) != choices.end()) return word;
       throw refuse("one of " + join(choices));

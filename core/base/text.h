@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <vector>
 
 namespace crowd {
 
@@ -21,6 +22,8 @@ std::optional<double> parse_real(std::string_view text);
 
 // Without surrounding white space: ASCII, the Unicode spaces and the byte order mark.
 std::string_view trim(std::string_view text);
+// The parts between any of the `marks`, without the empty ones.
+std::vector<std::string_view> split(std::string_view text, std::string_view marks);
 std::string ascii_lower(std::string_view text);
 // 'text' as an SQL literal, shortened and made valid UTF-8 so that it can stand in a message.
 std::string quote(std::string_view text);

@@ -2,7 +2,6 @@
 
 #include <utf8proc.h>
 
-#include <algorithm>
 #include <optional>
 #include <vector>
 
@@ -32,7 +31,15 @@ std::optional<std::string> normalise(std::string_view text, int extra_flags) {
 }  // namespace
 
 bool is_ascii(std::string_view text) {
-  return std::ranges::all_of(text, [](char c) { return static_cast<unsigned char>(c) < 0x80; });
+  unsigned char bits = 0;  // Without an early exit, the loop is vectorised.
+  for (const char c : text) bits |= static_cast<unsigned char>(c);
+  return bits < 0x80;
+}
+
+bool is_utf8(std::string_view text) {
+  if (is_ascii(text)) return true;
+  const auto size = static_cast<utf8proc_ssize_t>(text.size());
+  return utf8proc_decompose(bytes_of(text), size, nullptr, 0, UTF8PROC_STABLE) >= 0;
 }
 
 std::string valid_utf8(std::string_view text) {

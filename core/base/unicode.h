@@ -6,6 +6,7 @@
 namespace crowd {
 
 bool is_ascii(std::string_view text);
+bool is_utf8(std::string_view text);
 // With U+FFFD in place of each byte that is not UTF-8.
 std::string valid_utf8(std::string_view text);
 // Normal form C, so that an accent has one encoding. Text that is not UTF-8 comes back as it is.

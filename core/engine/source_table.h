@@ -23,6 +23,10 @@ class SourceTable {
   // For messages: the quoted name, or "the query".
   virtual std::string title() const = 0;
   virtual bool is_query() const = 0;
+  // For cures that are SQL: what stands after FROM.
+  virtual std::string sql_name() = 0;
+  // Whether scan() can be asked for the column rowid, though column_names() lacks it.
+  virtual bool has_rowid() = 0;
   virtual std::vector<std::string> column_names() = 0;
   virtual void scan(std::span<const std::string> columns, const VisitRow& visit) = 0;
   // Up to `count` rows, with all their columns.

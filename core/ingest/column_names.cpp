@@ -58,10 +58,14 @@ bool HeaderRows::check(const std::array<std::string_view, 3>& cells) {
   return true;
 }
 
-bool HeaderRows::check_wide(std::span<const std::string> cells,
-                            std::span<const std::string> workers) {
-  if (!std::ranges::is_permutation(cells, workers, {}, plain_name, plain_name)) return false;
-  if (!std::ranges::equal(cells, workers, {}, plain_name, plain_name)) {
+bool HeaderRows::check_wide(std::span<const std::string> names, std::span<const Value> row) {
+  std::vector<std::string> cells;
+  for (const Value& cell : row.first(names.size())) {
+    if (!cell.is_text()) return false;
+    cells.emplace_back(cell.bytes());
+  }
+  if (!std::ranges::is_permutation(cells, names, {}, plain_name, plain_name)) return false;
+  if (!std::ranges::equal(cells, names, {}, plain_name, plain_name)) {
     reordered_ = std::max(reordered_, quote(join(cells)));
   }
   ++count_;
@@ -78,6 +82,16 @@ void HeaderRows::report(InputProblems& problems) const {
                       concat("a header among the votes (", reordered_, ") has its columns in ",
                              "another order, so the rows of that file are swapped; import each ",
                              "file into its own table and join them with UNION ALL")});
+}
+
+std::string option_list(const ValueList& given, std::span<const Value> added) {
+  std::vector<std::string> words;
+  const auto add = [&](const Value& value) {
+    words.push_back(value.is_text() ? quote_name(trim(value.bytes())) : describe(value));
+  };
+  for (std::size_t at = 0; at < given.size(); ++at) add(given[at]);
+  for (const Value& value : added) add(value);
+  return concat('[', join(words), ']');
 }
 
 std::string quote_name(std::string_view name) {

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/base/value.h"
+#include "core/base/value_list.h"
 #include "core/engine/kind.h"
 #include "core/ingest/input_problem.h"
 
@@ -28,6 +28,8 @@ inline constexpr std::array kVoteColumns = {kItemColumn, kWorkerColumn, kLabelCo
 
 // "name", safe to splice into SQL.
 std::string quote_name(std::string_view name);
+// The values of a list option, `given` and then `added`, as the user would write them.
+std::string option_list(const ValueList& given, std::span<const Value> added);
 // Without case, spaces, underscores and a byte order mark.
 std::string plain_name(std::string_view column);
 // Whether `name` is a usual one for that column, as "Annotator ID" is for the worker.
@@ -46,17 +48,9 @@ class HeaderRows {
     return may_be_name(item) && may_be_name(label) && may_be_name(worker) &&
            check({item.bytes(), worker.bytes(), label.bytes()});
   }
-  // The same for a row of a wide sheet, whose label under workers[i] is label_at(i).
-  template <class LabelAt>
-  bool skip_wide(const Value& item, std::span<const std::string> workers, const LabelAt& label_at) {
-    if (!may_be_name(item) || plain_name(item.bytes()) != names_[0]) return false;
-    std::vector<std::string> cells;
-    for (std::size_t at = 0; at < workers.size(); ++at) {
-      const Value label = label_at(at);
-      if (!label.is_text()) return false;
-      cells.emplace_back(label.bytes());
-    }
-    return check_wide(cells, workers);
+  // The same for a row of a sheet, whose first cells stand under `names`.
+  bool skip_wide(const Value& id, std::span<const std::string> names, std::span<const Value> row) {
+    return may_be_name(id) && plain_name(id.bytes()) == names_[0] && check_wide(names, row);
   }
   std::uint64_t count() const { return count_; }
   void report(InputProblems& problems) const;
@@ -68,7 +62,7 @@ class HeaderRows {
   }
 
  private:
-  bool check_wide(std::span<const std::string> cells, std::span<const std::string> workers);
+  bool check_wide(std::span<const std::string> names, std::span<const Value> row);
   bool check(const std::array<std::string_view, 3>& cells);
 
   std::array<std::string, 3> names_;

@@ -13,17 +13,23 @@
 
 namespace crowd {
 
-// A fit refuses a source with an error, and goes on after a warning.
-enum class Severity : std::uint8_t { warning, error };
+// A fit refuses a source with an error, and goes on after a warning. A note changes no result.
+enum class Severity : std::uint8_t { note, warning, error };
 
 // One row of crowd_check.
 struct InputProblem {
   std::string_view name;
   Severity severity = Severity::warning;
   std::uint64_t count = 0;
-  std::string example;  // Empty for none.
-  std::string advice;   // The cause and the cure. For an error, this is the whole message.
+  std::string example;         // Empty for none.
+  std::string advice;          // The cause and the cure. For an error, this is the whole message.
+  bool is_misreading = false;  // The source may mean something else, so the summary spells it out.
 };
+
+inline InputProblem misreading(std::string_view name, std::uint64_t count, std::string example,
+                               std::string advice) {
+  return {name, Severity::warning, count, std::move(example), std::move(advice), true};
+}
 
 using InputProblems = std::vector<InputProblem>;
 

@@ -71,6 +71,12 @@ ValueList name_keys(const ValueList& values, CaseRule rule, Runtime& runtime) {
   return keys;
 }
 
+Interner index_of(const ValueList& keys) {
+  Interner index;
+  for (std::size_t at = 0; at < keys.size(); ++at) index.intern(keys[at]);
+  return index;
+}
+
 ValueList pick(const ValueList& values, std::span<const std::uint32_t> indices, Runtime& runtime) {
   ValueList picked;
   picked.reserve(indices.size());

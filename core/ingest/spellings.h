@@ -7,6 +7,7 @@
 #include "core/base/value_list.h"
 #include "core/engine/runtime.h"
 #include "core/ingest/input_problem.h"
+#include "core/ingest/interner.h"
 #include "core/ingest/key.h"
 
 // Merges the spellings of one item, worker or class, such as 1 and '1.0', under one id.
@@ -34,6 +35,8 @@ MergedColumn merge_spellings(const Column& column, const ValueList& keys,
 
 // name_key_of every value.
 ValueList name_keys(const ValueList& values, CaseRule rule, Runtime& runtime);
+
+Interner index_of(const ValueList& keys);
 
 ValueList pick(const ValueList& values, std::span<const std::uint32_t> indices, Runtime& runtime);
 

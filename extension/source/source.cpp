@@ -53,6 +53,11 @@ std::optional<Table> find_in(sqlite3* db, const std::string& schema, const std::
     throw Error(concat("a source is the name of a table or view; pass a query as crowd_sql(",
                        quote(name), "), or make it a view"));
   }
+  for (const std::string_view ending : {".xlsx", ".json", ".jsonl", ".parquet"}) {
+    if (!lower.ends_with(ending)) continue;
+    throw Error(concat("no such table or view: ", quote(name), "; read such a file with the ",
+                       "command sqlite-crowd FILE"));
+  }
   if (lower.ends_with(".csv") || lower.ends_with(".tsv")) {
     throw Error(concat("no such table or view: ", quote(name), "; import a file first, as in ",
                        ".import --csv labels.csv labels, and pass the table's name"));
@@ -108,6 +113,22 @@ const FromClause& SqlTable::from() {
   // It may be one that a stored view must not reach, and SQLite checks that only inside a view.
   throw Error(concat(title(), " is a virtual table, which cannot be named directly; ",
                      "make a view over it, or use crowd_sql('SELECT * FROM ...')"));
+}
+
+std::string SqlTable::sql_name() {
+  if (source_.query) return source_.query->sql;
+  const Table table = locate_table(connection_.db, source_.name, source_.home_schema);
+  const bool is_attached = table.schema != "main" && table.schema != "temp";
+  return is_attached ? table.from_clause().sql : quote_name(table.name);
+}
+
+bool SqlTable::has_rowid() {
+  if (source_.query) return false;
+  const Table table = locate_table(connection_.db, source_.name, source_.home_schema);
+  return table.kind == TableKind::table &&
+         sqlite3_table_column_metadata(connection_.db, table.schema.c_str(), table.name.c_str(),
+                                       "rowid", nullptr, nullptr, nullptr, nullptr,
+                                       nullptr) == SQLITE_OK;
 }
 
 void SqlTable::scan(std::span<const std::string> columns, const VisitRow& visit) {

@@ -49,6 +49,8 @@ class SqlTable final : public SourceTable {
 
   std::string title() const override { return source_.title(); }
   bool is_query() const override { return source_.query.has_value(); }
+  std::string sql_name() override;
+  bool has_rowid() override;
   std::vector<std::string> column_names() override { return from().column_names(connection_.db); }
   void scan(std::span<const std::string> columns, const VisitRow& visit) override;
   std::vector<ValueList> first_rows(int count) override;

@@ -71,9 +71,9 @@ KeyTypes KeyTypes::of_source(Connection& connection, const Source& source, const
     const char* const declared = sqlite3_column_decltype(all.get(), static_cast<int>(place));
     return affinity_of(declared != nullptr && !column.empty() ? declared : "");
   };
-  std::string_view label = type_of(columns.workers.empty() ? columns.label : columns.workers[0]);
-  for (const std::string& worker : columns.workers) {
-    if (type_of(worker) != label) label = "";
+  std::string_view label = type_of(columns.cells.empty() ? columns.label : columns.cells[0]);
+  for (const std::string& column : columns.cells) {
+    if (type_of(column) != label || columns.layout == SourceLayout::counts) label = "";
   }
   return {type_of(columns.item), label, type_of(columns.by)};
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/ingest/column_names.h"
+#include "core/kinds/classes/input/columns.h"
 #include "core/kinds/classes/registry.h"
 
 namespace crowd {
@@ -78,13 +79,17 @@ void PretrainedModel::inherit_reading(Connection& connection, const Source& sour
            std::ranges::count(columns, plain_name(stored.text(option)), plain_name) > 0;
   };
   const bool own_source = is_own_source(connection.db, model_, source);
-  if (own_source && !given.has("layout")) inherit({"layout", "workers"});
-  const bool wide = ascii_lower(given.text("layout")) == "wide";
-  for (const std::string_view option : {"item", "by", "worker", "label"}) {
-    if (has_column(option) && (!wide || option == "item" || option == "by")) inherit({option});
+  if (own_source && !given.has("layout")) {
+    inherit({"layout", "workers", "item", "worker", "skip_items", "skip_workers"});
   }
+  const SourceLayout layout = layout_named(given.text("layout"));
+  if (has_column("by")) inherit({"by"});
+  const bool has_workers = layout == SourceLayout::long_table || layout == SourceLayout::transposed;
+  if (has_column("item") && layout != SourceLayout::transposed) inherit({"item"});
+  if (has_column("worker") && has_workers) inherit({"worker"});
+  if (has_column("label") && layout == SourceLayout::long_table) inherit({"label"});
   if (!given.has("repeats") && (!stored.has("time") || has_column("time"))) {
-    inherit({"repeats", "time"});
+    inherit({"repeats", "time", "date_order"});
   }
   // Another table may use the same ids for other items, so the model's gold is not for it.
   if (own_source && !given.has("gold") && !given.has("gold_column")) {

@@ -4,58 +4,69 @@
 #include <numeric>
 
 #include "core/base/text.h"
-#include "core/ingest/column_names.h"
+#include "core/ingest/encoding.h"
 #include "core/ingest/key_order.h"
 #include "core/kinds/classes/fitting.h"
 #include "core/kinds/classes/input/collector.h"
 #include "core/kinds/classes/input/columns.h"
+#include "core/kinds/classes/input/doubts.h"
+#include "core/kinds/classes/input/layouts.h"
 #include "core/kinds/classes/input/reference.h"
-#include "core/kinds/classes/input/wide_sheet.h"
+#include "core/kinds/classes/input/wrong_column.h"
 #include "core/kinds/classes/registry.h"
 
 namespace crowd {
 namespace {
 
-constexpr std::size_t kNoColumn = ~std::size_t{0};
-
-// Adds `column` to the select list, unless there is none, and returns its place.
-std::size_t select(std::vector<std::string>& list, const std::string& column) {
-  if (column.empty()) return kNoColumn;
-  list.push_back(column);
-  return list.size() - 1;
+// Without workers there is nothing to learn, so auto counts the votes.
+Request adapted(Request request, SourceTable& source, const VoteColumns& columns) {
+  request.rules = rules_for(source, columns, request.options, std::move(request.rules));
+  if (!columns.is_anonymous || request.estimator->name != "auto" || request.options.has("model") ||
+      request.options.has("history")) {
+    return request;
+  }
+  request.estimator = &find_estimator("majority");
+  request.options.set("method", "majority").erase("max_iter").erase("tol");
+  request.method_options.erase("max_iter").erase("tol");
+  return request;
 }
-
-Value cell(Row row, std::size_t column) { return column == kNoColumn ? Value() : row[column]; }
 
 class Reader {
  public:
   Reader(SourceTable& source, const Request& request, Runtime& runtime)
       : source_(source),
-        request_(request),
         runtime_(runtime),
         columns_(find_vote_columns(source, request.options)),
-        headers_({columns_.item, columns_.worker, columns_.label}) {}
+        request_(adapted(request, source, columns_)) {}
 
   GroupedData read() && {
     inputs_.request = request_;
     inputs_.options = request_.options;
     inputs_.options.merge(columns_.as_options());
-    if (columns_.by.empty()) collector_for({});
-    if (columns_.workers.empty()) {
-      read_long();
-    } else {
-      read_wide();
-    }
-    headers_.report(inputs_.problems);
+    const std::uint64_t header_rows =
+        scan_votes({source_, columns_, request_.options, request_.rules, runtime_,
+                    [this](const Value& key) -> Collector& { return collector_for(key); }},
+                   inputs_.problems);
+    check_encoding(group_keys_.values(), "group", inputs_.problems, runtime_);
     if (request_.options.has("gold")) read_gold();
     finish_groups();
     report_gold();
-    report_reference();
+    std::vector<const Dataset*> groups;
+    groups.reserve(inputs_.groups.size());
+    for (const Group& group : inputs_.groups) groups.push_back(&group.data);
+    report_reference(groups);
+    if (auto problem = doubt_synonyms(source_, columns_, request_.options, groups)) {
+      inputs_.problems.insert(inputs_.problems.begin(), std::move(*problem));
+    }
+    if (auto note = note_numbers_as_text(groups)) inputs_.problems.push_back(std::move(*note));
     if (columns_.by.empty()) {
       Dataset& data = inputs_.groups.front().data;
-      data.skipped += headers_.count();
+      data.skipped += header_rows;
       data.problems.insert(data.problems.begin(), inputs_.problems.begin(), inputs_.problems.end());
       inputs_.problems.clear();
+    } else if (!inputs_.problems.empty()) {
+      const auto shared = std::make_shared<const InputProblems>(inputs_.problems);
+      for (Group& group : inputs_.groups) group.data.source_problems = shared;
     }
     return std::move(inputs_);
   }
@@ -75,63 +86,15 @@ class Reader {
     return collectors_[group];
   }
 
-  // Scans `list` and the columns that every layout has, and calls add_votes(row, item, collector,
-  // time) for each row that is_header(row, item) lets through.
-  template <class IsHeader, class AddVotes>
-  void scan(std::vector<std::string> list, const IsHeader& is_header, const AddVotes& add_votes) {
-    const std::size_t item_at = select(list, columns_.item);
-    const std::size_t by_at = select(list, columns_.by);
-    const std::size_t time_at = select(list, columns_.time);
-    const std::size_t gold_at = select(list, columns_.gold);
-    Collector* const only = by_at == kNoColumn ? &collectors_.front() : nullptr;
-    source_.scan(list, [&](Row row) {
-      const Value& item = row[item_at];
-      if (item.is_text() && is_header(row, item)) return;
-      Collector& collector = only != nullptr ? *only : collector_for(row[by_at]);
-      add_votes(row, item, collector, cell(row, time_at));
-      if (gold_at != kNoColumn) collector.add_gold(item, row[gold_at]);
-    });
-  }
-
-  void read_long() {
-    scan(
-        {columns_.worker, columns_.label},
-        [&](Row row, const Value& item) {
-          return headers_.may_be_name(item) && headers_.skip(item, row[0], row[1]);
-        },
-        [](Row row, const Value& item, Collector& collector, const Value& time) {
-          collector.add(item, row[0], row[1], time);
-        });
-  }
-
-  void read_wide() {
-    const std::vector<std::string>& workers = columns_.workers;
-    const bool guessed = !request_.options.has("workers") && !request_.options.has("classes");
-    OddColumnCheck odd_columns(workers, request_.rules);
-    scan(
-        workers,
-        [&](Row row, const Value& item) {
-          return headers_.skip_wide(item, workers, [&](std::size_t at) { return row[at]; });
-        },
-        [&](Row row, const Value& item, Collector& collector, const Value& time) {
-          for (std::size_t at = 0; at < workers.size(); ++at) {
-            const Value& label = row[at];
-            collector.add(item, workers[at], label, time);
-            if (guessed) odd_columns.see(at, label);
-          }
-        });
-    odd_columns.report(inputs_.problems);
-  }
-
   // Gold that has the by= column goes to its group; other gold serves them all.
   void read_gold() {
     const auto gold = source_.other_table(request_.options.text("gold"));
     const GoldColumns columns = find_gold_columns(*gold, columns_);
     std::vector<std::string> list{columns.item, columns.label};
-    const std::size_t by_at = select(list, columns.by);
-    gold_.resize(by_at == kNoColumn ? 1 : collectors_.size() + 1);
+    if (!columns.by.empty()) list.push_back(columns.by);
+    gold_.resize(columns.by.empty() ? 1 : collectors_.size() + 1);
     gold->scan(list, [&](Row row) {
-      const std::size_t group = group_keys_.find(key_of(cell(row, by_at)));
+      const std::size_t group = group_keys_.find(key_of(row.size() > 2 ? row[2] : Value()));
       gold_[std::min(group, gold_.size() - 1)].add(row[0], row[1]);
     });
   }
@@ -194,12 +157,9 @@ class Reader {
     }
   }
 
-  void report_reference() {
+  void report_reference(std::span<const Dataset* const> groups) {
     const ReadingRules& rules = request_.rules;
     if (rules.reference.empty() || !rules.reference_must_vote) return;
-    std::vector<const Dataset*> groups;
-    groups.reserve(inputs_.groups.size());
-    for (const Group& group : inputs_.groups) groups.push_back(&group.data);
     if (auto problem = unknown_reference(groups, rules, runtime_)) {
       inputs_.problems.push_back(std::move(*problem));
       return;
@@ -214,10 +174,9 @@ class Reader {
   }
 
   SourceTable& source_;
-  const Request& request_;
   Runtime& runtime_;
   VoteColumns columns_;
-  HeaderRows headers_;
+  const Request request_;
   Interner key_spellings_;
   std::vector<Spelling> spellings_;
   Interner group_keys_;
@@ -236,7 +195,7 @@ GroupedData check_votes(SourceTable& source, const Request& request, Runtime& ru
   }
   for (Group& group : inputs.groups) {
     try {
-      check_feasible(*request.estimator, group.data.votes, request.options.bytes("max_memory"));
+      check_feasible(*group.estimator, group.data.votes, request.options.bytes("max_memory"));
     } catch (const Error& error) {
       group.data.problems.push_back({"method_refuses", Severity::error, 1,
                                      std::string(request.estimator->name), error.what()});

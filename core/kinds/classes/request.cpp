@@ -5,6 +5,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/ingest/key.h"
+#include "core/kinds/classes/input/columns.h"
 #include "core/kinds/classes/registry.h"
 
 namespace crowd {
@@ -14,19 +15,26 @@ using enum OptionType;
 
 constexpr std::array kGeneralOptions = {
     plain_option("method", text, "auto", "The estimator; crowd_methods lists them"),
-    plain_option("item", text, "", "The source's item column, if its name is unusual"),
-    plain_option("worker", text, "", "The source's worker column, if its name is unusual"),
+    plain_option("item", text, "",
+                 "The source's item column, if its name is unusual; rowid numbers the rows"),
+    plain_option("worker", text, "",
+                 "The source's worker column, if its name is unusual; none for anonymous votes"),
     plain_option("label", text, "", "The source's label column, if its name is unusual"),
-    choice_option("layout", "long", "long|wide", "One row per vote, or one column per worker"),
+    choice_option("layout", "long", "long|wide|counts|transposed",
+                  "One row per vote, or one column per worker, per class or per item"),
     plain_option("workers", list, "", "The worker columns of a wide source"),
     plain_option("by", text, "", "Fit each value of this column on its own"),
     plain_option("classes", list, "", "The allowed classes, in order; other labels are skipped"),
     plain_option("missing", list, "", "Further labels that mean no answer"),
+    plain_option("skip_items", list, "", "Items to leave out, such as a row of totals"),
+    plain_option("skip_workers", list, "", "Workers to leave out"),
     choice_option("case", "", "fold|keep", "Whether labels that differ in case are one"),
     choice_option("worker_case", "", "fold|keep", "Whether workers that differ in case are one"),
     choice_option("repeats", "most_frequent", "most_frequent|all|latest|error",
                   "How a worker's several rows on one item count"),
     plain_option("time", text, "", "The column that orders the rows for repeats=latest"),
+    choice_option("date_order", "", "dmy|mdy",
+                  "Whether 01/02/2024 starts with the day or the month"),
     plain_option("gold", text, "", "A table or view of known answers: item and label"),
     plain_option("gold_column", text, "", "A column of the source that holds known answers"),
     choice_option("gold_use", "pin", "pin|score",
@@ -45,10 +53,31 @@ constexpr std::array kGeneralOptions = {
     plain_option("progress", flag, "off", "Draw a progress bar if standard error is a terminal"),
 };
 
-constexpr std::array<std::string_view, 10> kTableOptions = {
-    "item", "worker", "label", "workers", "by", "time", "gold", "gold_column", "history", "model"};
+constexpr std::array<std::string_view, 13> kTableOptions = {
+    "skip_items", "skip_workers", "date_order", "item",        "worker",  "label", "workers",
+    "by",         "time",         "gold",       "gold_column", "history", "model"};
+
+void check_sheet_options(const Options& options) {
+  const std::string_view layout = options.text("layout");
+  const auto refuse = [&](std::initializer_list<std::string_view> names, std::string_view shape) {
+    for (const std::string_view name : names) {
+      if (!options.has(name)) continue;
+      throw Error(
+          concat("option ", name, " does not go with layout=", layout, ", which has ", shape));
+    }
+  };
+  if (layout == "counts") {
+    refuse({"worker", "label", "workers", "skip_workers", "reference", "time"},
+           "anonymous votes and a column per class; name those columns with classes=[...]");
+  } else if (layout == "transposed") {
+    refuse({"item", "label", "workers", "gold_column"},
+           "a row per worker and a column per item; name the workers' column with worker=, leave "
+           "out columns with skip_items=[...], and give known answers as gold=TABLE");
+  }
+}
 
 void check_combinations(const Options& options) {
+  check_sheet_options(options);
   const bool wide = options.text("layout") == "wide";
   if (wide && (options.has("worker") || options.has("label"))) {
     throw Error("a wide source has no worker or label column; name its columns with workers=[...]");
@@ -102,7 +131,9 @@ void refuse_table_options(const Options& given) {
   for (const std::string_view option : kTableOptions) {
     if (given.has(option)) refuse(option);
   }
-  if (ascii_lower(given.text("layout")) == "wide") refuse("layout=wide");
+  if (layout_named(given.text("layout")) != SourceLayout::long_table) {
+    refuse(concat("layout=", ascii_lower(given.text("layout"))));
+  }
   if (ascii_lower(given.text("repeats")) == "latest") refuse("repeats=latest");
 }
 

@@ -1,13 +1,17 @@
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <utility>
 
 #include "core/base/text.h"
 #include "core/engine/large_arrays.h"
+#include "core/ingest/encoding.h"
 #include "core/ingest/key_order.h"
 #include "core/ingest/spellings.h"
+#include "core/ingest/timestamp.h"
 #include "core/kinds/classes/input/classes.h"
 #include "core/kinds/classes/input/collector.h"
+#include "core/kinds/classes/input/doubts.h"
 #include "core/kinds/classes/input/reference.h"
 #include "core/kinds/classes/input/repeats.h"
 #include "core/port/cpu.h"
@@ -35,6 +39,7 @@ class Assembly {
     if (!rules_.reference.empty()) add_reference(data_, rules_, runtime_);
     pin_gold();
     warn_of_degenerate_votes();
+    check_content();
     return std::move(data_);
   }
 
@@ -64,6 +69,11 @@ class Assembly {
     }
     classes_ = find_classes(rows_.labels.values(), uses, rules_, data_.problems, runtime_);
     data_.classes = std::move(classes_.classes);
+    rows_by_class_.resize(data_.classes.size());
+    for (std::size_t label = 0; label < uses.size(); ++label) {
+      const ClassId id = classes_.class_of_label[label];
+      if (id != kNoClass) rows_by_class_[id] += uses[label];
+    }
   }
 
   void count_rows() {
@@ -101,7 +111,7 @@ class Assembly {
       nameless += worker_votes_[order[at]];
       anonymous_ = 0;
     }
-    warn("missing_worker", nameless, "",
+    warn("missing_worker", rules_.is_anonymous ? 0 : nameless, "",
          "votes without a worker are all kept, and are judged together as the worker NULL");
     for (const std::uint32_t best : merged.best_spelling) {
       runtime_.poll(1);
@@ -229,7 +239,8 @@ class Assembly {
 
   void group_votes() {
     scatter_votes();
-    report_repeats(resolve_repeats(grouped_, rules_.repeats, anonymous_, runtime_));
+    repeats_ = resolve_repeats(grouped_, rules_.repeats, anonymous_, runtime_);
+    report_repeats(repeats_);
     Votes votes(std::move(grouped_.starts), std::move(grouped_.votes),
                 static_cast<std::uint32_t>(data_.workers.size()),
                 static_cast<std::uint32_t>(data_.classes.size()));
@@ -257,8 +268,28 @@ class Assembly {
     if (!report.met_unreadable_time) return;
     data_.problems.push_back(
         {"unreadable_time", Severity::error, 1, rows_.unreadable_time,
-         concat("the time ", rows_.unreadable_time, " has no sure order; give time= a column of ",
-                "numbers or of ISO 8601 text such as 2024-01-31 09:30:00")});
+         concat("the time ", rows_.unreadable_time, " has no sure order; ",
+                is_day_or_month_first(rows_.unreadable_time)
+                    ? "pass date_order=dmy if the day comes first, or date_order=mdy; or "
+                    : "",
+                "give time= a column of numbers or of ISO 8601 text such as 2024-01-31 09:30:00")});
+  }
+
+  static bool is_day_or_month_first(std::string_view literal) {
+    const std::string_view text = literal.substr(1, literal.size() - 2);
+    return !std::isnan(time_of(text, DateOrder::day_first)) &&
+           !std::isnan(time_of(text, DateOrder::month_first));
+  }
+
+  void check_content() {
+    check_encoding(data_.classes, "label", data_.problems, runtime_);
+    check_encoding(data_.workers, "worker", data_.problems, runtime_);
+    check_encoding(data_.items, "item", data_.problems, runtime_);
+    if (rules_.votes_sql.empty() || data_.votes.size() == 0) return;
+    const VoteFacts facts{data_, rules_, rows_by_class_, repeats_, runtime_};
+    if (rules_.classes.empty()) doubt_placeholders(facts, data_.problems);
+    doubt_kind_of_answer(facts, data_.problems);
+    doubt_totals(facts, data_.problems);
   }
 
   void warn_of_degenerate_votes() {
@@ -271,7 +302,7 @@ class Assembly {
       warn("single_class", votes.size(), describe(data_.classes[first]),
            concat("every vote is for one class", kConstant));
     }
-    if (votes.workers() == 1) {
+    if (votes.workers() == 1 && !rules_.is_anonymous) {
       warn("single_worker", votes.size(), describe(data_.workers[0]),
            concat("every vote is from one worker", kConstant));
     } else if (votes.size() == votes.items()) {
@@ -290,6 +321,8 @@ class Assembly {
   std::vector<std::uint32_t> item_votes_, item_skips_, worker_votes_, item_ids_, worker_ids_;
   std::optional<WorkerId> anonymous_;
   GroupedVotes grouped_;
+  RepeatReport repeats_;
+  std::vector<std::uint32_t> rows_by_class_;
 };
 
 }  // namespace

@@ -1,7 +1,6 @@
 #include "core/kinds/classes/input/classes.h"
 
 #include <algorithm>
-#include <array>
 
 #include "core/base/text.h"
 #include "core/base/unicode.h"
@@ -11,9 +10,6 @@
 
 namespace crowd {
 namespace {
-
-constexpr std::array<std::string_view, 9> kMissingLookalikes = {
-    "na", "n/a", "#n/a", "nan", "null", "\\n", "<na>", "-", "?"};
 
 // Without what a typist or a language model puts around an answer, as in **Yes.** or <b>yes</b>.
 std::string undecorated(std::string_view label) {
@@ -63,7 +59,7 @@ void doubt_decorated_classes(const Column& column, const MergedColumn& merged,
   }
 }
 
-// Warns of classes that may be accidents: a word for "no answer", another class's lookalike, or a
+// Warns of classes that may be accidents: another class's lookalike, or a
 // gold answer that nobody voted for. Classes that the user `declared` are taken as meant.
 void warn_of_suspect_classes(const Column& column, const MergedColumn& merged, bool declared,
                              InputProblems& problems, Runtime& runtime) {
@@ -84,12 +80,6 @@ void warn_of_suspect_classes(const Column& column, const MergedColumn& merged, b
       });
     }
     if (declared) continue;
-    if (label.is_text() &&
-        std::ranges::count(kMissingLookalikes, ascii_lower(trim(label.bytes())))) {
-      problems.push_back(warning("missing_lookalike",
-                                 " is read as a class; if it means no answer, list it in "
-                                 "missing=[...]"));
-    }
     if (!number_of(label).is_null() && key_of(number_of(label)) == key_of(number_of(previous))) {
       lookalikes.add(column.uses[best], [&] {
         return warning("number_lookalike", concat(" and ", describe(previous), " are two classes; ",
@@ -99,12 +89,6 @@ void warn_of_suspect_classes(const Column& column, const MergedColumn& merged, b
     previous = label;
   }
   if (!declared) doubt_decorated_classes(column, merged, problems, runtime);
-}
-
-Interner index_of(const ValueList& keys) {
-  Interner index;
-  for (std::size_t at = 0; at < keys.size(); ++at) index.intern(keys[at]);
-  return index;
 }
 
 // Takes blank labels, and those that `missing` lists, out of `order`.

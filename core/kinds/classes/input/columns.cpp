@@ -5,151 +5,251 @@
 
 #include "core/base/text.h"
 #include "core/ingest/column_finder.h"
+#include "core/ingest/import_accidents.h"
+#include "core/ingest/interner.h"
 #include "core/ingest/key.h"
-#include "core/kinds/classes/kind.h"
+#include "core/kinds/classes/input/wide_sheet.h"
 
 namespace crowd {
 namespace {
 
-struct Separator {
-  char mark;
-  std::string_view name;
-  std::string_view commands;
-};
-
-constexpr std::array<Separator, 4> kSeparators = {{
-    // Newer shells drop a bare semicolon from the end of a command.
-    {';', "semicolons", ".mode csv, .separator ';' and then .import FILE TABLE"},
-    {'\t', "tabs", ".mode tabs and then .import FILE TABLE"},
-    {',', "commas", ".import --csv FILE TABLE"},
-    {'|', "bars", ".mode csv, .separator | and then .import FILE TABLE"},
-}};
-
-bool starts_a_header(std::string_view cell) {
-  const std::string_view first = cell.substr(0, cell.find_first_of(";\t,|"));
-  return usual_role(first).has_value() || plain_name(first) == "id";
-}
-
-// How many rows down the real header lies, or 0.
-int rows_to_header(SourceTable& source) {
-  int place = 0;
-  for (const ValueList& row : source.first_rows(10)) {
-    ++place;
-    std::size_t headings = 0;
-    for (std::size_t at = 0; at < row.size(); ++at) {
-      headings += row[at].is_text() && starts_a_header(row[at].bytes()) ? 1 : 0;
-    }
-    if (headings >= std::min<std::size_t>(row.size(), 2)) return place;
-  }
-  return 0;
-}
-
-// For a source whose columns were not found: what seems to have gone wrong and its cure, in whole
-// sentences, or nothing.
-std::string diagnose_import(SourceTable& source, const std::vector<std::string>& columns,
-                            bool read_as_wide) {
-  const std::string& first = columns.front();
-  if (first.starts_with("\xFF\xFE") || first.starts_with("\xFE\xFF")) {
-    return "The file seems to be UTF-16: save it as UTF-8, drop the table and import it again.";
-  }
-  if (std::ranges::any_of(columns, [](const std::string& name) {
-        return trim(name).find('\r') != std::string_view::npos;
-      })) {
-    return "The file's lines seem to end in a bare CR, as on old Macs: drop the table and import "
-           R"(again with .import --csv "|tr '\\r' '\\n' <FILE" TABLE.)";
-  }
-  if (const int skip = rows_to_header(source)) {
-    return concat("A title row seems to have been taken as the header: drop the table and import ",
-                  "again with .import --csv --skip ", skip, " FILE TABLE.");
-  }
-  for (const Separator& separator : kSeparators) {
-    if (columns.size() > 1 || first.find(separator.mark) == std::string::npos) continue;
-    return concat("The file seems to have been imported with the wrong separator, as it uses ",
-                  separator.name, ": drop the table and import again with ", separator.commands,
-                  ".");
-  }
-  const auto has = [&](const SourceColumn& column) {
-    return std::ranges::any_of(columns,
-                               [&](const auto& name) { return is_usual_name(column, name); });
-  };
-  if (!has(kItemColumn) && !number_of(first).is_null()) {
-    return "The file seems to have no header row: drop the table, create it with the columns item, "
-           "worker and label, and import again.";
-  }
-  if (!read_as_wide && columns.size() >= 3 && !has(kWorkerColumn) && !has(kLabelColumn)) {
-    return "If it is a wide sheet, with one column per worker, pass layout=wide.";
-  }
-  return {};
-}
-
 using Names = std::vector<std::string>;
 
-void find_wide_columns(ColumnFinder& free, const Options& options, VoteColumns& columns) {
-  for (const std::string& name : options.list("workers")) {
-    const std::string column = free.take_named("workers", name);
-    if (column.empty() || std::ranges::count(columns.workers, column) > 0) {
-      throw Error(
-          concat("option workers lists ", quote(name), " twice or blank; correct the list"));
-    }
-    columns.workers.push_back(column);
-  }
-  if (columns.item.empty()) columns.item = free.take_usual(kItemColumn);
-  if (columns.item.empty()) columns.item = free.take_called(kItemColumn, {"id"});
-  if (!options.has("workers")) columns.workers = free.names();
+void refuse_import_accident(SourceTable& source, const Names& names) {
+  const std::string accident = diagnose_format(source, names);
+  if (accident.empty()) return;
+  refuse_column("missing_column", quote(names.front()),
+                concat("cannot find the columns of ", source.title(), ", whose first is called ",
+                       quote(names.front()), ". ", accident));
 }
+
+class ColumnSearch {
+ public:
+  ColumnSearch(SourceTable& source, const Options& options)
+      : source_(source),
+        options_(options),
+        names_(source.column_names()),
+        free_(source.title(), names_) {
+    columns_.layout = layout_named(options.text("layout"));
+  }
+
+  VoteColumns run() && {
+    try {
+      find();
+    } catch (const ProblemError& error) {
+      // A file that was imported wrongly lacks whichever column is asked for first.
+      refuse_import_accident(source_, names_);
+      const std::string accident =
+          error.problem().name == "unknown_column" ? diagnose_header(source_, names_) : "";
+      if (accident.empty()) throw;
+      refuse_column("unknown_column", error.problem().example,
+                    concat(error.what(), ". ", accident));
+    }
+    // A sheet takes any names, so finding its columns proves little.
+    if (columns_.layout != SourceLayout::long_table ||
+        std::ranges::any_of(names_, holds_line_break)) {
+      refuse_import_accident(source_, names_);
+    }
+    if (!columns_.gold.empty() && columns_.gold == columns_.label) {
+      throw Error("label and gold_column name the same column; choose another for one of them");
+    }
+    return std::move(columns_);
+  }
+
+ private:
+  static bool holds_line_break(const std::string& name) {
+    return name.find('\r') != std::string::npos;
+  }
+
+  void find() {
+    const bool is_transposed = columns_.layout == SourceLayout::transposed;
+    columns_.by = named("by");
+    columns_.time = named("time");
+    columns_.gold = named("gold_column");
+    columns_.has_row_ids = says(is_transposed ? "worker" : "item", "rowid");
+    const bool no_worker = columns_.layout == SourceLayout::long_table && says("worker", "none");
+    columns_.is_anonymous = no_worker || columns_.layout == SourceLayout::counts;
+    columns_.item = columns_.has_row_ids && !is_transposed ? "rowid" : named("item");
+    if (no_worker) columns_.worker = "none";
+    if (columns_.has_row_ids && is_transposed) columns_.worker = "rowid";
+    if (columns_.worker.empty()) columns_.worker = named("worker");
+    columns_.label = named("label");
+    if (columns_.layout == SourceLayout::long_table) {
+      find_long();
+    } else {
+      find_sheet(is_transposed ? kWorkerColumn : kItemColumn,
+                 is_transposed ? columns_.worker : columns_.item);
+    }
+  }
+
+  std::string named(std::string_view option) {
+    return free_.take_named(option, options_.text(option));
+  }
+
+  // A column of that name wins over the word's own meaning.
+  bool says(std::string_view option, std::string_view word) const {
+    return ascii_lower(options_.text(option)) == word && free_.lookup(word).empty();
+  }
+
+  void find_long() {
+    const std::array found = {&columns_.item, &columns_.worker, &columns_.label};
+    for (std::size_t at = 0; at < found.size(); ++at) {
+      if (found[at]->empty()) *found[at] = free_.take_usual(kVoteColumns[at]);
+    }
+    const bool by_position =
+        source_.is_query() && names_.size() == (columns_.is_anonymous ? 2U : 3U);
+    Names lacking;
+    for (std::size_t at = 0; at < found.size(); ++at) {
+      if (found[at]->empty() && by_position) *found[at] = free_.take_first();
+      if (found[at]->empty()) lacking.emplace_back(kVoteColumns[at].name);
+    }
+    if (!lacking.empty()) refuse_lacking(lacking, suggest_for_long());
+  }
+
+  void find_sheet(const SourceColumn& role, std::string& id) {
+    const std::string_view option = columns_.layout == SourceLayout::counts ? "classes" : "workers";
+    for (const std::string& name : options_.list(option)) {
+      // A model may know classes that this sheet has no column for.
+      if (option == "classes" && options_.has("model") && free_.lookup(name).empty()) continue;
+      const std::string column = free_.take_named(option, name);
+      if (column.empty() || std::ranges::count(columns_.cells, column) > 0) {
+        throw Error(
+            concat("option ", option, " lists ", quote(name), " twice or blank; correct the list"));
+      }
+      columns_.cells.push_back(column);
+    }
+    if (id.empty()) id = free_.take_usual(role);
+    if (id.empty()) id = free_.take_called(role, {"id"});
+    if (id.empty() && free_.names().empty() && free_.lookup("rowid").empty()) {
+      id = "rowid";
+      columns_.has_row_ids = true;
+    }
+    if (id.empty()) refuse_lacking({std::string(role.name)}, suggest_for_sheet(role));
+    if (!options_.has(option)) columns_.cells = free_.names();
+    if (columns_.layout == SourceLayout::counts) {
+      std::erase_if(columns_.cells, [&](const std::string& name) {
+        return std::ranges::count(options_.list("missing"), trim(name)) > 0;
+      });
+    }
+    if (!columns_.cells.empty()) return;
+    refuse_column("missing_column", "workers",
+                  concat(source_.title(), " has no columns of votes; ", free_.overview(),
+                         ". Check the file's separator, and the option layout"));
+  }
+
+  [[noreturn]] void refuse_lacking(const Names& lacking, const std::string& suggestion) {
+    std::string hint = diagnose_header(source_, names_);
+    if (hint.empty()) hint = suggestion;
+    refuse_column(
+        "missing_column", join(lacking),
+        concat("cannot find the ", join(lacking, " or "), " column of ", source_.title(), "; ",
+               free_.overview(), ". ", hint, hint.empty() ? "Name " : " Otherwise name ",
+               lacking.size() == 1 ? "it" : "them", " in the options: '",
+               join(lacking, "=COLUMN, "), "=COLUMN'"));
+  }
+
+  std::string suggest_for_long() {
+    if (!columns_.label.empty()) {
+      if (columns_.item.empty()) return {};
+      return "If the votes are anonymous, pass worker=none.";
+    }
+    if (!columns_.item.empty() && !columns_.worker.empty()) return {};
+    if (free_.names().size() < 2 || columns_.is_anonymous) return {};
+    if (!columns_.worker.empty()) {
+      return "If it has one row per worker and one column per item, pass layout=transposed.";
+    }
+    std::string id = columns_.item.empty() ? free_.lookup("id") : columns_.item;
+    const bool is_found = !id.empty();
+    if (!is_found) id = likely_id();
+    Names cells = free_.names();
+    std::erase(cells, id);
+    if (cells.size() < 2) return {};
+    const std::string_view layout = layout_of(cells);
+    if (layout == "transposed") {
+      return concat("If it has one row per worker and one column per item, pass ",
+                    "layout=transposed, worker=", quote_name(id), '.');
+    }
+    return concat(layout == "wide" ? "If it is a wide sheet, with one column per worker"
+                                   : "If it counts votes, with one column per class",
+                  ", pass layout=", layout, is_found ? "" : ", item=" + quote_name(id), '.');
+  }
+
+  std::string suggest_for_sheet(const SourceColumn& role) {
+    const std::string& first = free_.names().empty() ? names_.front() : free_.names().front();
+    if (columns_.layout == SourceLayout::wide && is_usual_name(kWorkerColumn, first)) {
+      return "If it has one row per worker and one column per item, pass layout=transposed.";
+    }
+    const std::string id = likely_id();
+    return concat(id == "rowid" ? "To number the rows" : "If that column names the rows", ", pass ",
+                  role.name, '=', id == "rowid" ? id : quote_name(id), '.');
+  }
+
+  std::size_t place_of(const std::string& column) const {
+    return static_cast<std::size_t>(std::ranges::find(names_, column) - names_.begin());
+  }
+
+  // The first free column if its values all differ, and are not the other columns'; else "rowid".
+  std::string likely_id() {
+    if (free_.names().empty()) return "rowid";
+    const std::size_t place = place_of(free_.names().front());
+    const std::vector<ValueList> rows = source_.first_rows(kRowsToSuggest);
+    Interner own;
+    Interner others;
+    std::size_t filled = 0;
+    for (const ValueList& row : rows) {
+      filled += is_blank(row[place]) ? 0 : 1;
+      for (std::size_t at = 0; at < row.size(); ++at) {
+        if (!is_blank(row[at])) (at == place ? own : others).intern(key_of(row[at]));
+      }
+    }
+    std::size_t unshared = 0;
+    for (std::size_t at = 0; at < own.size(); ++at) {
+      unshared += others.find(own.values()[at]) == Interner::kAbsent ? 1 : 0;
+    }
+    const bool is_id = 2 * unshared > own.size() || (own.size() == filled && filled > 3);
+    return is_id ? names_[place] : "rowid";
+  }
+
+  std::string_view layout_of(const Names& cells) {
+    SheetSample sample(cells, {});
+    std::vector<std::size_t> places;
+    for (const std::string& name : cells) places.push_back(place_of(name));
+    std::vector<Value> values(cells.size());
+    for (const ValueList& row : source_.first_rows(kRowsToSuggest)) {
+      for (std::size_t at = 0; at < places.size(); ++at) values[at] = row[places[at]];
+      sample.add(is_blank(row[0]) ? Value(0) : row[0], values);
+    }
+    return likely_layout(sample);
+  }
+
+  static constexpr int kRowsToSuggest = 200;
+
+  SourceTable& source_;
+  const Options& options_;
+  Names names_;
+  ColumnFinder free_;
+  VoteColumns columns_;
+};
 
 }  // namespace
 
+SourceLayout layout_named(std::string_view option_value) {
+  const std::string name = ascii_lower(option_value);
+  if (name == "wide") return SourceLayout::wide;
+  if (name == "counts") return SourceLayout::counts;
+  return name == "transposed" ? SourceLayout::transposed : SourceLayout::long_table;
+}
+
 Options VoteColumns::as_options() const {
   Options options;
-  options.set("item", item);
-  if (workers.empty()) options.set("worker", worker).set("label", label);
+  if (!item.empty()) options.set("item", item);
+  if (!worker.empty()) options.set("worker", worker);
+  if (!label.empty()) options.set("label", label);
   return options;
 }
 
 VoteColumns find_vote_columns(SourceTable& source, const Options& options) {
-  const Names names = source.column_names();
-  ColumnFinder free(source.title(), names);
-  VoteColumns columns;
-  const auto named = [&](std::string_view option) {
-    return free.take_named(option, options.text(option));
-  };
-  columns.by = named("by");
-  columns.time = named("time");
-  columns.gold = named("gold_column");
-  const std::span<const SourceColumn> roles = kClassesKind.columns;
-  const std::array found = {&columns.item, &columns.worker, &columns.label};
-  for (std::size_t at = 0; at < roles.size(); ++at) *found[at] = named(roles[at].name);
-
-  const bool wide = options.text("layout") == "wide";
-  if (wide) find_wide_columns(free, options, columns);
-  for (std::size_t at = 0; at < roles.size() && !wide; ++at) {
-    if (found[at]->empty()) *found[at] = free.take_usual(roles[at]);
-  }
-  Names lacking;
-  for (std::size_t at = 0; at < (wide ? 1 : roles.size()); ++at) {
-    if (!found[at]->empty()) continue;
-    if (!wide && source.is_query() && names.size() == roles.size()) *found[at] = free.take_first();
-    if (found[at]->empty()) lacking.emplace_back(roles[at].name);
-  }
-  if (!lacking.empty()) {
-    const std::string accident = diagnose_import(source, names, wide);
-    refuse_column(
-        "missing_column", join(lacking),
-        concat("cannot find the ", join(lacking, " or "), " column of ", source.title(), "; ",
-               free.overview(), ". ", accident, accident.empty() ? "Name " : " Otherwise name ",
-               lacking.size() == 1 ? "it" : "them", " in the options: '",
-               join(lacking, "=COLUMN, "), "=COLUMN'"));
-  }
-  if (wide && columns.workers.empty()) {
-    refuse_column("missing_column", "workers",
-                  concat(source.title(), " has no worker columns; ", free.overview(),
-                         ". Name them with workers=[...]"));
-  }
-  if (!columns.gold.empty() && columns.gold == columns.label) {
-    throw Error("label and gold_column name the same column; choose another for one of them");
-  }
-  return columns;
+  return ColumnSearch(source, options).run();
 }
 
 GoldColumns find_gold_columns(SourceTable& gold, const VoteColumns& votes) {
@@ -168,6 +268,7 @@ GoldColumns find_gold_columns(SourceTable& gold, const VoteColumns& votes) {
   if (only_two && columns.item.empty()) columns.item = free.take_first();
   if (only_two && columns.label.empty()) columns.label = free.take_first();
   if (!columns.item.empty() && !columns.label.empty()) return columns;
+  refuse_import_accident(gold, gold.column_names());
   refuse_column(
       "missing_column", columns.item.empty() ? "item" : "label",
       concat("cannot find the item and label columns of the gold ", gold.title(), "; ",

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -8,12 +9,21 @@
 
 namespace crowd {
 
+// All but the first are sheets, with a column per worker, per class and per item.
+enum class SourceLayout : std::uint8_t { long_table, wide, counts, transposed };
+SourceLayout layout_named(std::string_view option_value);
+
 // Which columns of a source hold what, under the source's own names. Empty means none.
 struct VoteColumns {
+  SourceLayout layout = SourceLayout::long_table;
   std::string item, worker, label;
-  std::vector<std::string> workers;  // Of a wide source.
+  std::vector<std::string> cells;  // Of a sheet.
   std::string by, time, gold;
+  bool has_row_ids = false;   // id() is no column, but the rowid or the row's number.
+  bool is_anonymous = false;  // `worker` is no column.
 
+  // The column that names a row.
+  const std::string& id() const { return layout == SourceLayout::transposed ? worker : item; }
   // The options that would name these columns.
   Options as_options() const;
 };

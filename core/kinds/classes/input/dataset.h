@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "core/base/value_list.h"
@@ -18,6 +19,8 @@ struct Dataset {
   bool pins_gold = true;
   std::uint64_t skipped = 0;  // Rows that gave no vote, repeats aside.
   InputProblems problems;
+  // With by=, those that belong to no single group; null if there are none.
+  std::shared_ptr<const InputProblems> source_problems;
 
   ClassId gold_of(ItemId item) const { return gold.empty() ? kNoClass : gold[item]; }
   ClassId pin_of(ItemId item) const { return pins_gold ? gold_of(item) : kNoClass; }

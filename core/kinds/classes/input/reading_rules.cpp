@@ -31,6 +31,8 @@ ReadingRules ReadingRules::from(const Options& options) {
   ReadingRules rules;
   for (const std::string& label : options.list("classes")) rules.classes.push_back(label);
   for (const std::string& label : options.list("missing")) rules.missing.push_back(label);
+  for (const std::string& item : options.list("skip_items")) rules.skip_items.push_back(item);
+  for (const std::string& name : options.list("skip_workers")) rules.skip_workers.push_back(name);
   for (const std::string& worker : options.list("reference")) {
     if (is_blank(worker)) throw Error("option reference holds a blank name; remove it");
     rules.reference.push_back(worker);

@@ -71,7 +71,7 @@ RepeatReport resolve_repeats(GroupedVotes& grouped, Repeats rule, std::optional<
   };
   for (ItemId item = 0; item + 1 < grouped.starts.size(); ++item) {
     const std::span votes(base + grouped.starts[item], base + grouped.starts[item + 1]);
-    runtime.poll(votes.size() * votes.size());
+    runtime.poll(votes.size() * std::min<std::size_t>(votes.size(), 1024));
     if (timed) sort_with_times(votes, {&grouped.times[grouped.starts[item]], votes.size()});
     grouped.starts[item] = static_cast<std::uint32_t>(out - base);
     if (!timed && !sort_votes(votes)) {
@@ -86,7 +86,11 @@ RepeatReport resolve_repeats(GroupedVotes& grouped, Repeats rule, std::optional<
       first += static_cast<std::ptrdiff_t>(rows.size());
       const bool repeated = rows.size() > 1 && worker != anonymous;
       if (repeated && report.extra_rows == 0) report = {0, item, worker};
-      if (repeated) report.extra_rows += rows.size() - 1;
+      if (repeated) {
+        report.extra_rows += rows.size() - 1;
+        ++(std::ranges::adjacent_find(rows) != rows.end() ? report.with_equal
+                                                          : report.all_different);
+      }
       if (!repeated || rule == Repeats::all) {
         keep_all(rows);
         continue;

@@ -21,6 +21,9 @@ struct RepeatReport {
   ItemId first_item = 0;
   WorkerId first_worker = 0;
   bool met_unreadable_time = false;
+  // The cases of a worker with several rows on an item, by whether any two have one label.
+  std::uint64_t with_equal = 0;
+  std::uint64_t all_different = 0;
 };
 
 // Sorts each item's votes and applies the rule to every worker but `anonymous`.

@@ -7,6 +7,7 @@
 #include "core/ingest/input_problem.h"
 #include "core/ingest/interner.h"
 #include "core/kinds/classes/input/reading_rules.h"
+#include "core/kinds/classes/input/sheet_sample.h"
 
 namespace crowd {
 
@@ -14,10 +15,18 @@ namespace crowd {
 // most of a column's values occur in no other column.
 class OddColumnCheck {
  public:
-  OddColumnCheck(std::span<const std::string> columns, const ReadingRules& rules);
+  struct OddColumn {
+    std::size_t column;
+    std::uint64_t cells = 0;  // Those that no other column has.
+    std::uint64_t values = 0;
+    Value example = {};
+  };
+
+  OddColumnCheck(std::size_t columns, const ValueList& missing);
 
   void see(std::size_t column, const Value& label);
-  void report(InputProblems& problems) const;
+  // Leaves in `alike` the other columns that hold anything.
+  std::vector<OddColumn> find(std::vector<std::size_t>& alike) const;
 
  private:
   struct Use {
@@ -26,12 +35,23 @@ class OddColumnCheck {
     bool shared = false;
   };
 
-  std::span<const std::string> columns_;
   Interner labels_;  // Those that mean "missing" come first.
   std::size_t missing_labels_;
   std::vector<Use> uses_;
   std::vector<std::uint64_t> cells_;
   std::string scratch_;
 };
+
+// "counts" or "transposed" if the sheet seems to have that layout, else "wide".
+std::string_view likely_layout(const SheetSample& sample);
+
+// For layout=wide: another layout, and columns that are no workers. `odd` is null if the user chose
+// the classes, and `listed` says that they chose the columns. `id` is the item column.
+void check_wide_sheet(const SheetSample& sample, const OddColumnCheck* odd, bool listed,
+                      std::string_view id, InputProblems& problems);
+
+// For layout=transposed: columns that are no items, such as names or times.
+void check_transposed_sheet(const SheetSample& sample, const OddColumnCheck& odd,
+                            const ReadingRules& rules, InputProblems& problems);
 
 }  // namespace crowd

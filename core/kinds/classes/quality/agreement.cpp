@@ -93,39 +93,83 @@ Values Total::metrics(const Distances& distances, Runtime& runtime) const {
       beyond(alike), beyond(other_classes > 0 ? (1 - alike) / other_classes : 1), raw};
 }
 
-// Turns items into bundles of one.
+bool has_two_raters(std::span<const Vote> votes, std::optional<WorkerId> anonymous) {
+  return votes.size() > 1 &&
+         (votes.front().worker != votes.back().worker || votes.front().worker == anonymous);
+}
+
+// Calls visit(votes) with the votes of each person on the item, and returns how many there are.
+template <class Visit>
+double for_each_rater(std::span<const Vote> votes, std::optional<WorkerId> anonymous,
+                      const Visit& visit) {
+  double raters = 0;
+  for (std::size_t at = 0, end = 0; at < votes.size(); at = end, raters += 1) {
+    end = at + 1;
+    while (end < votes.size() && votes[end].worker == votes[at].worker &&
+           votes[at].worker != anonymous) {
+      ++end;
+    }
+    visit(votes.subspan(at, end - at));
+  }
+  return raters;
+}
+
+// Turns items into bundles of one. A worker's several votes on an item share the weight of one, and
+// are never paired with each other.
 class ItemReader {
  public:
-  ItemReader(const Votes& votes, const Distances& distances, Runtime& runtime)
-      : votes_(votes), distances_(distances), runtime_(runtime), counts_(votes.classes()) {}
+  ItemReader(const Votes& votes, const AgreementRequest& request, const Distances& distances,
+             Runtime& runtime)
+      : votes_(votes),
+        anonymous_(request.anonymous),
+        distances_(distances),
+        runtime_(runtime),
+        counts_(votes.classes()) {}
+
+  bool is_paired(ItemId item) const { return has_two_raters(votes_.on(item), anonymous_); }
 
   const Bundle& read(ItemId item) {
     present_.clear();
-    for (const Vote& vote : votes_.on(item)) {
-      runtime_.poll(1);
-      if (counts_[vote.label]++ == 0) present_.push_back({vote.label, 0});
-    }
-    const auto size = static_cast<double>(votes_.on(item).size());
+    double own_alike = 0;
+    double own_distance = 0;
+    const double size = for_each_rater(votes_.on(item), anonymous_, [&](std::span<const Vote> own) {
+      runtime_.poll(own.size());
+      own_.clear();
+      for (const Vote& vote : own) {
+        if (own_.empty() || own_.back().label != vote.label) own_.push_back({vote.label, 0});
+        own_.back().count += 1;
+      }
+      for (auto& [label, share] : own_) {
+        share /= static_cast<double>(own.size());
+        if (counts_[label] == 0) present_.push_back({label, 0});
+        counts_[label] += share;
+        own_alike += share * share;
+      }
+      if (own_.size() > 1) own_distance += distances_.total(own_, runtime_);
+    });
     const bool paired = size > 1;
-    double alike = 0;
+    double alike = -own_alike;
     bundle_.classes.clear();
     for (auto& [label, count] : present_) {
       count = std::exchange(counts_[label], 0);
-      alike += count * (count - 1);
+      alike += count * count;
       bundle_.classes.push_back({label, paired ? count : 0, count / size});
     }
     bundle_.paired_items = paired ? 1 : 0;
     bundle_.agreeing = paired ? alike / (size * (size - 1)) : 0;
-    bundle_.distance = paired ? distances_.total(present_, runtime_) / (size - 1) : 0;
+    bundle_.distance =
+        paired ? (distances_.total(present_, runtime_) - own_distance) / (size - 1) : 0;
     return bundle_;
   }
 
  private:
   const Votes& votes_;
+  std::optional<WorkerId> anonymous_;
   const Distances& distances_;
   Runtime& runtime_;
-  std::vector<std::uint32_t> counts_;
+  std::vector<double> counts_;
   std::vector<ClassCount> present_;
+  std::vector<ClassCount> own_;
   Bundle bundle_;
 };
 
@@ -136,7 +180,7 @@ Strata deal_items(const Votes& votes, ItemReader& reader, Random& random, Runtim
   std::array<std::vector<std::vector<ItemId>>, 2> hands;
   for (ItemId item = 0; item < votes.items(); ++item) {
     runtime.poll(1);
-    auto& stratum = hands[votes.on(item).size() > 1 ? 1 : 0];
+    auto& stratum = hands[reader.is_paired(item) ? 1 : 0];
     if (stratum.size() < kMostBundles) {
       stratum.push_back({item});
     } else {
@@ -191,7 +235,7 @@ void set_interval(Agreement& result, std::size_t metric, std::span<const Values>
 }
 
 std::string note_on(Metric metric, const Agreement& result, Scale scale) {
-  if (result.items == 0) return "undefined: no item has two votes to compare";
+  if (result.items == 0) return "undefined: no item has two workers' votes to compare";
   if (!result.value) return "undefined: all compared votes are the same label, as chance would be";
   const std::array<std::string, kMetricNames.size()> meanings = {
       concat("Krippendorff's alpha, ", kScaleNames[static_cast<std::size_t>(scale)], " scale"),
@@ -208,11 +252,13 @@ std::array<Agreement, kMetricNames.size()> measure_agreement(const Votes& votes,
   std::vector<double> paired_votes(votes.classes());
   for (ItemId item = 0; item < votes.items() && request.scale == Scale::ordinal; ++item) {
     runtime.poll(1);
-    if (votes.on(item).size() < 2) continue;
-    for (const Vote& vote : votes.on(item)) paired_votes[vote.label] += 1;
+    if (!has_two_raters(votes.on(item), request.anonymous)) continue;
+    for_each_rater(votes.on(item), request.anonymous, [&](std::span<const Vote> own) {
+      for (const Vote& vote : own) paired_votes[vote.label] += 1 / static_cast<double>(own.size());
+    });
   }
   const Distances distances(request.scale, paired_votes, request.numbers);
-  ItemReader reader(votes, distances, runtime);
+  ItemReader reader(votes, request, distances, runtime);
   Total total(votes.classes());
   for (ItemId item = 0; item < votes.items(); ++item) total.add(reader.read(item));
   const Values values = total.metrics(distances, runtime);

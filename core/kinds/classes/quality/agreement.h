@@ -20,7 +20,7 @@ struct Agreement {
   std::optional<double> value;
   std::optional<double> low;  // A 95% interval, from resampling the items.
   std::optional<double> high;
-  std::uint32_t items = 0;  // Those with two votes or more.
+  std::uint32_t items = 0;  // Those with votes from two workers or more.
   std::string note;         // What is measured, or why it cannot be.
 };
 
@@ -30,6 +30,7 @@ struct AgreementRequest {
   std::vector<double> numbers = {};
   bool with_intervals = true;
   std::uint64_t seed = 0;
+  std::optional<WorkerId> anonymous = {};  // Each vote of this worker is another person's.
 };
 
 // One result per Metric, in time linear in the votes.

@@ -6,6 +6,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/ingest/key.h"
+#include "core/kinds/classes/quality/review.h"
 
 namespace crowd {
 
@@ -13,7 +14,8 @@ AgreementRequest agreement_request(const Dataset& data, const Options& options) 
   const std::string_view scale = options.text("scale");
   AgreementRequest request{
       .scale = static_cast<Scale>(std::ranges::find(kScaleNames, scale) - kScaleNames.begin()),
-      .seed = static_cast<std::uint64_t>(options.integer("seed"))};
+      .seed = static_cast<std::uint64_t>(options.integer("seed")),
+      .anonymous = anonymous_worker(data)};
   if (request.scale == Scale::nominal) return request;
   if (options.has("metric") && options.text("metric") != "alpha") {
     throw Error(concat("metric=", options.text("metric"), " only asks whether labels are equal; ",

@@ -11,6 +11,8 @@ std::optional<InputProblem> weak_evidence_warning(const Votes& votes, const Para
   constexpr std::size_t kEnoughGold = 30;
   constexpr std::size_t kEnoughPanelVotes = 30000;
   if (votes.items() < kFewestToMeasure || votes.classes() < 2) return std::nullopt;
+  if (votes.workers() == 1 && votes.size() > votes.items())
+    return std::nullopt;  // Anonymous votes.
   const std::size_t pins = count_pins(votes);
   if (pins >= kEnoughGold && gold_is_random(votes, parameters, runtime)) return std::nullopt;
   if (are_one_class_rules(votes, runtime)) return one_class_rules_warning();

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "core/base/text.h"
+#include "core/base/unicode.h"
 #include "core/kinds/classes/quality/warnings.h"
 #include "core/kinds/classes/result.h"
 
@@ -38,7 +39,19 @@ std::string notes_of(const Dataset& data, const Fit& fit, Runtime& runtime) {
         concat("stopped after ", counted(fit.iterations, "round"), " without converging"));
   }
   std::map<std::string_view, std::uint64_t> counts;
-  for (const InputProblem& problem : data.problems) counts[problem.name] += problem.count;
+  std::vector<std::string> misreadings;
+  const auto add = [&](const InputProblems& problems) {
+    for (const InputProblem& problem : problems) {
+      if (problem.is_misreading && !counts.contains(problem.name)) {
+        (problem.severity == Severity::note ? notes : misreadings)
+            .push_back(valid_utf8(problem.advice));
+      }
+      if (problem.severity != Severity::note) counts[problem.name] += problem.count;
+    }
+  };
+  if (data.source_problems) add(*data.source_problems);
+  add(data.problems);
+  notes.insert(notes.begin(), misreadings.begin(), misreadings.end());
   std::vector<std::string> warnings;
   warnings.reserve(counts.size());
   for (const auto& [name, count] : counts) warnings.push_back(concat(name, " (", count, ')'));

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "core/engine/runtime.h"
+#include "core/kinds/classes/input/dataset.h"
+#include "core/kinds/classes/input/reading_rules.h"
+#include "core/kinds/classes/input/repeats.h"
+
+// Signs, in the assembled votes, that the source means something else than was read. Clean votes
+// show none without being passed over again.
+namespace crowd {
+
+struct VoteFacts {
+  const Dataset& data;
+  const ReadingRules& rules;
+  std::span<const std::uint32_t> rows_by_class;
+  const RepeatReport& repeats;
+  Runtime& runtime;
+};
+
+// Classes that mean no answer.
+void doubt_placeholders(const VoteFacts& facts, InputProblems& problems);
+// Labels that are measurements, free text or tags, rather than classes.
+void doubt_kind_of_answer(const VoteFacts& facts, InputProblems& problems);
+// Items and workers that sum up the others.
+void doubt_totals(const VoteFacts& facts, InputProblems& problems);
+
+// Labels such as '1', which SQL outside the extension does not take for 1.
+std::optional<InputProblem> note_numbers_as_text(std::span<const Dataset* const> groups);
+
+}  // namespace crowd
