@@ -238,6 +238,13 @@ def test_a_workbook_as_people_lay_it_out():
     assert_same(consensus("votes.xlsx"), by_sql())
 
 
+def test_a_stray_cell_in_the_far_corner():
+    book = library("openpyxl").load_workbook(save_as("votes.xlsx"))
+    book.active["XFD1048576"] = "oops"
+    book.save("votes.xlsx")
+    assert "Ctrl+End" in refusal("votes.xlsx")
+
+
 def test_dates_in_a_workbook_are_items_and_order_the_votes():
     day = datetime.datetime(2024, 3, 1)
     rows = [[*HEADER, "at"], [day, "a", True, day.replace(hour=9)], [day, "a", False, day]]

@@ -102,6 +102,11 @@ def _read_workbook(file: InputFile) -> Grids:
     import python_calamine as calamine
 
     def refusal(error: Exception) -> Exception:
+        if "Cell limit" in str(error):
+            return file.error(
+                "spans too many cells; if a stray one lies far from the table, delete it "
+                "(Ctrl+End finds it), or else save the sheet as CSV"
+            )
         return file.error(
             f"cannot be read as a workbook ({error}); save it again as .xlsx with no password, "
             f"or if it is really text, pass {file.prefix}format=csv"
