@@ -11,7 +11,8 @@ set(CROWD_PREBUILT "" CACHE FILEPATH "A crowd.so to put in the wheel, so that no
 include(cmake/language_packages.cmake)
 if(CROWD_PREBUILT)
   add_custom_target(crowd) # What pyproject.toml builds.
-  crowd_install_language_packages(${CROWD_PREBUILT})
+  cmake_path(GET CROWD_PREBUILT EXTENSION LAST_ONLY suffix)
+  crowd_install_language_packages(${CROWD_PREBUILT} ${suffix})
   return()
 endif()
 
@@ -29,8 +30,8 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
-# No contraction, so that every CPU gives the same results.
-add_compile_options(-Wall -Wextra -Wshadow -Wno-psabi -ffp-contract=off -fno-math-errno
+# No contraction and one kind of char, so that every CPU gives the same results.
+add_compile_options(-Wall -Wextra -Wshadow -Wno-psabi -ffp-contract=off -fsigned-char -fno-math-errno
                     -ffunction-sections -fdata-sections)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   add_compile_options(-Wno-restrict) # GCC 12 misreads std::string's own code.
@@ -47,10 +48,12 @@ include(cmake/dependencies.cmake)
 include(cmake/sources.cmake)
 add_subdirectory(core)
 add_subdirectory(extension)
-crowd_install_language_packages($<TARGET_FILE:crowd>)
-if(NOT CROWD_SANITIZE)
-  include(cmake/static_library.cmake)
+crowd_install_language_packages($<TARGET_FILE:crowd> $<TARGET_FILE_SUFFIX:crowd>)
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT CMAKE_CROSSCOMPILING AND NOT CROWD_SANITIZE)
+  include(cmake/static_library.cmake) # It needs the GNU tools for ELF.
   include(cmake/install.cmake)
+else()
+  install(TARGETS crowd LIBRARY DESTINATION lib)
 endif()
 if(CROWD_TESTS)
   enable_testing()

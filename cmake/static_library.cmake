@@ -5,8 +5,10 @@ set(merged ${PROJECT_BINARY_DIR}/sqlite_crowd.o)
 # Without the precompiled headers, which CMake counts as objects.
 set(objects "$<FILTER:$<TARGET_OBJECTS:crowd_extension>,EXCLUDE,cmake_pch>"
             "$<FILTER:$<TARGET_OBJECTS:crowd_core>,EXCLUDE,cmake_pch>")
-get_property(archives TARGET crowd_dependencies PROPERTY INTERFACE_LINK_LIBRARIES)
-list(FILTER archives INCLUDE REGEX "\\.a$")
+set(archives ${UTF8PROC_ARCHIVE})
+if(TARGET crowd_utf8proc)
+  set(archives $<TARGET_FILE:crowd_utf8proc>)
+endif()
 
 add_custom_command(OUTPUT ${merged}
   # Template instances leave their groups, or the final link would swap them for the application's.

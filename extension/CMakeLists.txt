@@ -5,12 +5,21 @@ target_compile_definitions(crowd_extension PRIVATE CROWD_VERSION="${PROJECT_VERS
 
 add_library(crowd MODULE)
 target_link_libraries(crowd PRIVATE crowd_extension crowd_core)
-set_target_properties(crowd PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
-  LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-# Without nodelete, each load and close would leak the C++ run time's emergency pool.
-target_link_options(crowd PRIVATE
-  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,nodelete)
-if(NOT CROWD_SANITIZE)
-  target_link_options(crowd PRIVATE -static-libstdc++ -static-libgcc
-    LINKER:--gc-sections LINKER:--as-needed LINKER:-z,defs)
+set_target_properties(crowd PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# Only the entry points are exported, and only the system's own libraries are needed.
+if(APPLE)
+  set_target_properties(crowd PROPERTIES SUFFIX .dylib) # What SQLite appends to a name.
+  target_link_options(crowd PRIVATE LINKER:-dead_strip)
+elseif(WIN32)
+  target_link_options(crowd PRIVATE -static LINKER:--gc-sections)
+elseif(NOT EMSCRIPTEN)
+  set_target_properties(crowd PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+  # Without nodelete, each load and close would leak the C++ run time's emergency pool.
+  target_link_options(crowd PRIVATE
+    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,nodelete)
+  if(NOT CROWD_SANITIZE)
+    target_link_options(crowd PRIVATE -static-libstdc++ -static-libgcc
+      LINKER:--gc-sections LINKER:--as-needed LINKER:-z,defs)
+  endif()
 endif()

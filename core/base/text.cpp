@@ -5,6 +5,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "core/base/real_text.h"
 #include "core/base/unicode.h"
 
 namespace crowd {
@@ -25,13 +26,8 @@ std::size_t space_length(std::string_view text, bool at_front) {
   return 0;
 }
 
-template <class Number>
-std::optional<Number> parse_whole(std::string_view text) {
-  if (text.size() > 1 && text[0] == '+' && text[1] != '-') text.remove_prefix(1);
-  Number value{};
-  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc() || stop != text.data() + text.size()) return std::nullopt;
-  return value;
+std::string_view without_plus(std::string_view text) {
+  return text.size() > 1 && text[0] == '+' && text[1] != '-' ? text.substr(1) : text;
 }
 
 }  // namespace
@@ -61,12 +57,17 @@ std::string format_bytes(double bytes) {
 }
 
 std::optional<std::int64_t> parse_integer(std::string_view text) {
-  return parse_whole<std::int64_t>(text);
+  text = without_plus(text);
+  std::int64_t value = 0;
+  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || stop != text.data() + text.size()) return std::nullopt;
+  return value;
 }
 
 std::optional<double> parse_real(std::string_view text) {
-  const auto value = parse_whole<double>(text);
-  return value && std::isfinite(*value) ? value : std::nullopt;
+  text = without_plus(text);
+  const auto value = take_real(text);
+  return text.empty() ? value : std::nullopt;
 }
 
 std::string_view trim(std::string_view text) {

@@ -44,7 +44,7 @@ bool HeaderRows::check(const std::array<std::string_view, 3>& cells) {
   std::array<std::size_t, 3> roles{};
   for (std::size_t at = 0; at < cells.size(); ++at) {
     const std::string name = plain_name(cells[at]);
-    const auto* const own = std::ranges::find(names_, name);
+    const auto own = std::ranges::find(names_, name);
     const auto role = own != names_.end() ? kRoles[own - names_.begin()] : usual_role(name);
     if (!role || name.empty()) return false;
     roles[at] = *role;

@@ -4,7 +4,18 @@
 
 namespace crowd {
 
-#ifdef __x86_64__
+// GCC for Windows does not align the stack for AVX.
+#if defined(__x86_64__) && (defined(__clang__) || !defined(_WIN32))
+#define CROWD_AVX2
+
+// Whether the CPU has AVX2 and the system saves its registers.
+bool detect_avx2();
+
+inline bool has_avx2() {
+  static const bool present = detect_avx2();
+  return present;
+}
+
 // Clang flattens one level only, and the calls below it would return vectors in other registers
 // than their caller reads. Its ordinary inliner knows that.
 template <class Kernel>
@@ -17,11 +28,12 @@ template <class Kernel>
 #endif
 
 // Runs `kernel`, and all that it inlines, compiled for the widest vectors that this CPU has.
-// Nothing is contracted or reordered, so every CPU gives the same bits.
+// Nothing is contracted or reordered, so every CPU gives the same bits. Every 64-bit ARM has NEON,
+// so there the plain call is the vector path, with two registers to a vector.
 template <class Kernel>
 void run_vectorised(const Kernel& kernel) {
-#ifdef __x86_64__
-  if (__builtin_cpu_supports("avx2")) {
+#ifdef CROWD_AVX2
+  if (has_avx2()) {
     run_with_avx2(kernel);
     return;
   }

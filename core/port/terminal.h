@@ -1,9 +1,7 @@
 #pragma once
 
-#include <unistd.h>
-
 namespace crowd {
 
-inline bool stderr_is_terminal() { return isatty(STDERR_FILENO) != 0; }
+bool stderr_is_terminal();
 
 }  // namespace crowd

@@ -5,6 +5,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/kinds/kinds.h"
+#include "core/port/export.h"
 #include "extension/sqlite/barrier.h"
 #include "extension/sqlite_crowd.h"
 
@@ -15,6 +16,7 @@ SQLITE_EXTENSION_INIT1
 namespace crowd {
 namespace {
 
+#ifndef SQLITE_CORE
 constinit std::mutex lease_mutex;
 constinit std::size_t leases = 0;
 // NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables)
@@ -34,6 +36,7 @@ std::shared_ptr<const void> lease_host(const sqlite3_api_routines* api) {
             --leases;
           }};
 }
+#endif
 
 void register_all(sqlite3* db, const std::shared_ptr<const void>& lease) {
   if (sqlite3_libversion_number() < 3040000) {
@@ -55,6 +58,19 @@ void register_all(sqlite3* db, const std::shared_ptr<const void>& lease) {
   register_scalars(connection);
 }
 
+#ifdef SQLITE_CORE
+// Compiled into SQLite, the extension has one host and calls it directly.
+int register_extension(sqlite3* db, char** message, const sqlite3_api_routines* /*api*/) noexcept {
+  char* failure = nullptr;
+  const int code = guard("sqlite-crowd", &failure, [&] { register_all(db, nullptr); });
+  if (message != nullptr) {
+    *message = failure;
+  } else {
+    sqlite3_free(failure);
+  }
+  return code;
+}
+#else
 int register_extension(sqlite3* db, char** message, const sqlite3_api_routines* api) noexcept {
   // Without the table we cannot even allocate a message.
   if (api == nullptr) return SQLITE_MISUSE;
@@ -80,20 +96,20 @@ int register_extension(sqlite3* db, char** message, const sqlite3_api_routines* 
   }
   return code;
 }
+#endif
 
 }  // namespace
 }  // namespace crowd
 
 extern "C" {
 
-__attribute__((visibility("default"))) int sqlite3_crowd_init(sqlite3* db, char** message,
-                                                              const sqlite3_api_routines* api) {
+CROWD_EXPORT int sqlite3_crowd_init(sqlite3* db, char** message, const sqlite3_api_routines* api) {
   return crowd::register_extension(db, message, api);
 }
 
 // SQLite tries this name first, so the file loads under any name.
-__attribute__((visibility("default"))) int sqlite3_extension_init(sqlite3* db, char** message,
-                                                                  const sqlite3_api_routines* api) {
+CROWD_EXPORT int sqlite3_extension_init(sqlite3* db, char** message,
+                                        const sqlite3_api_routines* api) {
   // Not through the name above, which the loader may bind to another version in the process.
   return crowd::register_extension(db, message, api);
 }

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "core/base/error.h"
+#include "core/base/real_text.h"
 
 namespace crowd {
 
@@ -16,7 +17,8 @@ void append_number_list(std::string& out, std::span<const double> numbers) {
     }
     if (&number != numbers.data()) out += ',';
     std::array<char, 32> digits;
-    out.append(digits.data(), std::to_chars(digits.begin(), digits.end(), number).ptr);
+    out.append(digits.data(),
+               std::to_chars(digits.data(), digits.data() + digits.size(), number).ptr);
   }
   out += ']';
 }
@@ -27,11 +29,10 @@ bool take_number_list(std::string_view& text, std::vector<double>& numbers) {
     return true;
   }
   for (char lead = '['; text.starts_with(lead); lead = ',') {
-    double number = 0;
-    const auto [stop, error] = std::from_chars(text.data() + 1, text.data() + text.size(), number);
-    if (error != std::errc() || !std::isfinite(number)) return false;
-    numbers.push_back(number);
-    text.remove_prefix(stop - text.data());
+    text.remove_prefix(1);
+    const auto number = take_real(text);
+    if (!number) return false;
+    numbers.push_back(*number);
     if (text.starts_with(']')) {
       text.remove_prefix(1);
       return true;

@@ -28,7 +28,7 @@ struct StoredRows final : Result {
 
 // Null if the relation is not stored.
 const Layout* table_for(const Relation& relation) {
-  const auto* const found = std::ranges::find(kShadowTables, relation.stored_in, &Layout::suffix);
+  const auto found = std::ranges::find(kShadowTables, relation.stored_in, &Layout::suffix);
   return found != kShadowTables.end() ? *found : nullptr;
 }
 

@@ -137,7 +137,7 @@ void WorkerRows::write_all(std::int64_t fit, ShadowWriter& writer, Runtime& runt
     const bool keeps = sample_ && !earlier_[worker].assessment.empty();
     writer << fit << worker;
     for (std::size_t at = 0; at < columns.size(); ++at) {
-      const auto* const kept = std::ranges::find(kAssessment, columns[at].name);
+      const auto kept = std::ranges::find(kAssessment, columns[at].name);
       if (keeps && kept != kAssessment.end()) {
         writer << earlier_[worker].assessment[kept - kAssessment.begin()];
       } else {

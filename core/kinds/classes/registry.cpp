@@ -138,7 +138,7 @@ Posterior predict(const Estimator& estimator, const Votes& votes, const Paramete
 std::span<const Estimator* const> all_estimators() { return kEstimators; }
 
 const Estimator& find_estimator(std::string_view method) {
-  const auto* const found = std::ranges::find(kEstimators, ascii_lower(method), &Estimator::name);
+  const auto found = std::ranges::find(kEstimators, ascii_lower(method), &Estimator::name);
   if (found != kEstimators.end()) return **found;
   std::vector<std::string_view> names(kEstimators.size());
   std::ranges::transform(kEstimators, names.begin(), &Estimator::name);
