@@ -10,7 +10,7 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 REFERENCE = (ROOT / "docs" / "reference.md").read_text()
 OURS = "(name GLOB 'crowd_*' OR name = 'worker_confusion')"
 EXAMPLE = ".import --csv sql/example.csv labels\n.import --csv sql/example_gold.csv checked\n"
-# What a page's SQL needs besides. test_recipes.py also runs that page on Label Studio's schema.
+# What a page's SQL needs besides. tests/recipes also runs that page on Label Studio's schema.
 SETUP = {
     "recipes.md": """
         CREATE TABLE label_studio_votes AS SELECT *, '7/mood' problem, 0 prelabelled FROM labels;

@@ -54,6 +54,11 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
         ".xlsx or .db; may be repeated",
     )
     add("--report", metavar="FILE.html", help="write the full report, as one page")
+    add(
+        "--predictions",
+        metavar="FILE.json",
+        help="with --from label_studio, write the consensus as predictions that it imports",
+    )
     add("--strict", action="store_true", help="exit with status 3 if there are warnings")
     add("--options", dest="list_options", action="store_true", help="list every key=value option")
     add("--version", action="store_true", help="print the version")

@@ -17,6 +17,7 @@ from .errors import CommandError, Status
 from .files import InputFile
 from .options import SIDE_TABLES, Options, describe_options
 from .outputs import Output, check_paths, write_all
+from .predictions import check_request, prediction_outputs
 from .results import Results
 from .sources import Sources
 from .summary import summary
@@ -54,12 +55,20 @@ def _requested_outputs(arguments: argparse.Namespace) -> list[Output]:
     outputs = [table_output(name) for name in arguments.out]
     if arguments.report is not None:
         outputs.append(report_output(arguments.report))
+    if arguments.predictions is not None:
+        check_request(arguments.tool, arguments.predictions)
     return outputs
 
 
 def _fit(arguments: argparse.Namespace, sources: Sources, outputs: list[Output]) -> Results:
     check_paths(outputs, sources.paths)
-    votes = recipes.load_votes(sources, arguments.tool) if arguments.tool else sources.load_votes()
+    if arguments.tool:
+        has_gold = bool(arguments.gold or sources.options.text("gold"))
+        votes = recipes.load_votes(sources, arguments.tool, has_gold)
+    else:
+        votes = sources.load_votes()
+    if arguments.predictions is not None:
+        outputs += prediction_outputs(sources, arguments.tool, arguments.predictions)
     for key in SIDE_TABLES:
         sources.load_side_table(key, arguments.gold if key == "gold" else None)
     check_paths(outputs, sources.paths)

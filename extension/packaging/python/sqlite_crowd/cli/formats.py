@@ -38,7 +38,7 @@ def read_grids(file: InputFile, spread_objects: bool = True) -> Grids:
     if file.format == "json":
         return _read_json(file, spread_objects)
     if file.format == "jsonl":
-        return {"": lambda: _read_json_lines(file, spread_objects)}
+        return {"": lambda: _from_objects(file, read_json_lines(file), spread_objects)}
     if file.format == "parquet":
         return {"": lambda: _read_parquet(file, spread_objects)}
     return {"": lambda: _read_csv(file)}
@@ -163,7 +163,7 @@ def _read_json(file: InputFile, spread_objects: bool) -> Grids:
     return dict(arrays)
 
 
-def _read_json_lines(file: InputFile, spread_objects: bool) -> Grid:
+def read_json_lines(file: InputFile) -> list[Any]:
     objects = []
     decode = json.JSONDecoder(strict=False).decode
     for number, line in enumerate(io.StringIO(file.text(), newline=None), 1):
@@ -177,7 +177,7 @@ def _read_json_lines(file: InputFile, spread_objects: bool) -> Grid:
             ) from None
     if len(objects) == 1 and isinstance(objects[0], list):
         raise file.error(f"is one JSON array; pass {file.prefix}format=json")
-    return _from_objects(file, objects, spread_objects)
+    return objects
 
 
 def _read_parquet(file: InputFile, spread_objects: bool) -> Grid:
