@@ -27,7 +27,10 @@ std::pair<std::string, std::size_t> leading_id(std::string_view text) {
   }
   std::string id;
   for (std::size_t at = 1; at < text.size(); ++at) {
-    if (text[at] == '\'' && (++at == text.size() || text[at] != '\'')) return {id, at};
+    if (text[at] == '\'') {
+      ++at;  // A doubled quote stands for itself.
+      if (!text.substr(at).starts_with('\'')) return {id, at};
+    }
     id += text[at];
   }
   return {};
