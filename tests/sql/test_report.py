@@ -237,6 +237,28 @@ def test_bytes_that_are_no_text_leave_the_page_valid(db):
     assert captions(page)["1"] == "a\ufffd b<" and "a\ufffd b<" in listed_workers(page)
 
 
+@pytest.mark.parametrize("source", ["sheet", "v", "m"])
+def test_numbered_rows_get_their_own_text(db, source):
+    content = [(9, "gone", "a", "a"), (3, "first", "a", "b"), (2, "second", "b", "b")]
+    make_table(db, "sheet", "id, text, ann, bo", content)
+    db.execute("DELETE FROM sheet WHERE id = 9")
+    db.execute("CREATE VIEW v AS SELECT * FROM sheet")
+    reading = "layout=wide, item=rowid, workers=[ann, bo]"
+    db.execute(
+        f"CREATE VIRTUAL TABLE m USING crowd_model(source=sheet, method=majority, {reading})"
+    )
+    page = report(db, "items=sheet" if source == "m" else f"{reading}, items={source}", source)
+    numbers = "12" if source == "v" else "23"
+    assert captions(page) == dict(zip(numbers, ["first", "second"], strict=True))
+
+
+def test_counts_have_no_workers_to_list(db):
+    make_table(db, "labels", "item, cat, dog", [(1, 9, 1), (2, 4, 6), (3, 0, 10)])
+    page = report(db, "layout=counts")
+    assert "<dt>Workers</dt><dd>–" in page and len(table(page, "Review queue")) == 3
+    assert not re.search("<h2>(Workers|Clones)|no worker", page)
+
+
 def test_a_stored_model_takes_the_options(db):
     simulate(db, "items=200", "item % 2 AS part")
     db.execute(
@@ -311,10 +333,15 @@ def test_of_many_groups_the_worst_come_first_and_the_page_stays_small(db, groups
 
 def test_groups_with_long_names_and_votes_without_a_worker_are_told_apart(db):
     parts = [None, "x" * 100 + "a", "x" * 100 + "b"]
-    make_table(db, "labels", "item, worker, label, part", [(1, None, "a", part) for part in parts])
+    make_table(
+        db,
+        "labels",
+        "item, worker, label, part",
+        [(1, worker, "a", part) for part in parts for worker in (None, "w")],
+    )
     page = report(db, "by=part")
     assert [row[0] for row in table(page, "Groups")] == ["(blank)", *parts[1:]]
-    assert listed_workers(page) == ["(no worker)"]
+    assert sorted(listed_workers(page)) == ["(no worker)", "w"]
 
 
 def test_the_longest_names_texts_and_links_keep_the_page_small(db):

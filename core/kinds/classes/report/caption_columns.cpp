@@ -86,21 +86,32 @@ std::string take_key(ColumnFinder& free, const SourceColumn& role, std::string_v
 
 }  // namespace
 
-CaptionColumns find_caption_columns(SourceTable& table, CaptionTable kind, const Options& options) {
+CaptionColumns find_caption_columns(SourceTable& table, bool is_source, CaptionTable kind,
+                                    const Options& options) {
   const bool of_people = kind == CaptionTable::names;
   const SourceColumn& role = of_people ? kWorkerColumn : kItemColumn;
   ColumnFinder free(table.title(), table.column_names());
   CaptionColumns columns;
   columns.by = free.take(free.lookup(options.text("by")));
   const bool only_two = free.names().size() == 2;
-  columns.key = take_key(free, role, options.text(role.name));
+  const std::string_view in_votes = options.text(role.name);
 
-  // If this is the table of votes, its other two columns are no captions, whatever their names.
-  const std::string other = free.lookup(options.text(of_people ? "item" : "worker"));
-  const std::string label = free.lookup(options.text("label"));
-  if (!other.empty() && !label.empty()) {
-    free.take(other);
-    free.take(label);
+  // In the table of votes, their columns are no captions, whatever their names.
+  ColumnFinder::Names of_votes{free.lookup(options.text(of_people ? "item" : "worker")),
+                               free.lookup(options.text("label"))};
+  if (const auto workers = options.list("workers"); !workers.empty()) {
+    of_votes.clear();
+    for (const std::string& worker : workers) of_votes.push_back(free.lookup(worker));
+  }
+  const bool holds_votes = is_source || std::ranges::count(of_votes, std::string()) == 0;
+  if (holds_votes && ascii_lower(in_votes) == "rowid" && free.lookup(in_votes).empty()) {
+    columns.key = "rowid";
+    columns.counts_rows = !table.has_rowid();
+  } else {
+    columns.key = take_key(free, role, in_votes);
+  }
+  if (holds_votes) {
+    for (const std::string& column : of_votes) free.take(column);
   }
   columns.text = of_people ? take_names(free) : take_choices(free, role, kTextWords);
   if (!of_people) columns.link = take_choices(free, role, kLinkWords);

@@ -23,12 +23,14 @@ struct CaptionColumns {
   using Choices = std::vector<std::vector<std::string>>;
 
   std::string key;
-  std::string by;  // Empty if the table serves all groups.
+  bool counts_rows = false;  // The key is the row's number, in a view that has no rowid.
+  std::string by;            // Empty if the table serves all groups.
   Choices text;
   Choices link;
 };
 
 // `options` name the columns of the votes. Throws if the columns cannot be told.
-CaptionColumns find_caption_columns(SourceTable& table, CaptionTable kind, const Options& options);
+CaptionColumns find_caption_columns(SourceTable& table, bool is_source, CaptionTable kind,
+                                    const Options& options);
 
 }  // namespace crowd

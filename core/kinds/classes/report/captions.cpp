@@ -49,7 +49,8 @@ Captions::Captions(const SourceTable& source, CaptionTable kind, const Options& 
   if (!options.has(option)) return;
   table_ = source.other_table(options.text(option));
   try {
-    columns_ = find_caption_columns(*table_, kind, options);
+    columns_ = find_caption_columns(
+        *table_, ascii_lower(table_->title()) == ascii_lower(source.title()), kind, options);
   } catch (const Error& error) {
     if (error.code() == ErrorCode::interrupted) throw;
     // The usual cure for a query, crowd_sql, cannot stand inside the options.
@@ -105,22 +106,27 @@ void Captions::Field::offer(const CaptionColumns::Choices& choices, Row& cells) 
 
 void Captions::read(InputProblems& problems, Runtime& runtime) {
   if (entries_.empty()) return;
-  std::vector<std::string> list{columns_.key, columns_.by.empty() ? columns_.key : columns_.by};
+  std::vector<std::string> list;
   for (const auto* choices : {&columns_.text, &columns_.link}) {
     for (const auto& choice : *choices) list.insert(list.end(), choice.begin(), choice.end());
   }
+  const std::size_t key_at = list.size();
+  if (!columns_.counts_rows) list.push_back(columns_.key);
+  if (!columns_.by.empty()) list.push_back(columns_.by);
+  std::int64_t row_number = 0;
   std::string example;
   bool matched = false;
   table_->scan(list, [&](Row row) {
     runtime.poll(8);
-    if (is_blank(row[0])) return;
-    if (example.empty()) example = describe(row[0]);
-    const auto found = entries_.find(place_of(row[1], row[0]));
+    ++row_number;
+    const Value key = columns_.counts_rows ? Value(row_number) : row[key_at];
+    if (is_blank(key)) return;
+    if (example.empty()) example = describe(key);
+    const auto found = entries_.find(place_of(row.back(), key));
     if (found == entries_.end()) return;
     matched = true;
-    Row cells = row.subspan(2);
-    found->second.text.offer(columns_.text, cells);
-    found->second.link.offer(columns_.link, cells);
+    found->second.text.offer(columns_.text, row);
+    found->second.link.offer(columns_.link, row);
   });
   const bool of_people = kind_ == CaptionTable::names;
   if (!matched && !example.empty()) {

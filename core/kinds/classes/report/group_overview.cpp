@@ -44,11 +44,12 @@ Html warning_badges(const GroupReport& group) {
 Html comparison_row(const GroupReport& group, double largest) {
   const ReportSubject& subject = group.subject;
   const Html name = group.name();
-  Html row("<tr><td class='key'>",
-           has_part(&group) ? Html("<a href='#", group.anchor(), "'>", name, "</a>") : name,
-           "</td>", number_cell("Items", with_commas(subject.group.data.items.size())),
-           number_cell("Votes", with_commas(subject.votes.size())),
-           number_cell("Workers", with_commas(subject.votes.workers())));
+  Html row(
+      "<tr><td class='key'>",
+      has_part(&group) ? Html("<a href='#", group.anchor(), "'>", name, "</a>") : name, "</td>",
+      number_cell("Items", with_commas(subject.group.data.items.size())),
+      number_cell("Votes", with_commas(subject.votes.size())),
+      number_cell("Workers", subject.has_workers() ? with_commas(subject.votes.workers()) : "–"));
   if (!group.findings)
     return row.add("<td colspan='4'></td><td>", warning_badges(group), "</td></tr>");
   const Findings& findings = *group.findings;

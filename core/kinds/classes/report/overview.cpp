@@ -81,11 +81,12 @@ Html calibration_warning(std::span<const Prediction> held_out) {
 Html headline_figures(const ReportSubject& subject, const Findings& findings) {
   const Votes& votes = subject.votes;
   const auto alpha = findings.alpha.value;
-  Html tiles(
-      "<dl class='tiles'>", tile("Items", with_commas(votes.items() + subject.unanswered_items)),
-      tile("Votes", with_commas(votes.size())), tile("Workers", with_commas(votes.workers())),
-      tile("Classes", with_commas(votes.classes())),
-      tile("Agreement α", alpha ? format_fixed(*alpha, 2) : "–"));
+  Html tiles("<dl class='tiles'>",
+             tile("Items", with_commas(votes.items() + subject.unanswered_items)),
+             tile("Votes", with_commas(votes.size())),
+             tile("Workers", subject.has_workers() ? with_commas(votes.workers()) : "–"),
+             tile("Classes", with_commas(votes.classes())),
+             tile("Agreement α", alpha ? format_fixed(*alpha, 2) : "–"));
   if (!subject.held_out.empty()) {
     tiles.add(tile("Right on gold", percent(score_labels(subject.held_out).accuracy, 1)));
   }

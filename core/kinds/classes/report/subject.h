@@ -27,6 +27,8 @@ struct ReportSubject {
   // Fills held_out. It takes further fits, so it is only for a group that gets a part of its own.
   void predict_gold(const Options& options, Runtime& runtime);
 
+  // False if no vote says who gave it, as in a table of counts.
+  bool has_workers() const { return !anonymous || votes.workers() > 1; }
   Html worker_name(WorkerId worker, std::size_t characters = kLongestName) const;
   Html item_name(ItemId item) const;
   Html item_caption(ItemId item) const;

@@ -119,6 +119,7 @@ Html first_names(const ReportSubject& subject, std::span<const WorkerId> workers
 }
 
 Html workers_section(const ReportSubject& subject, const Findings& findings) {
+  if (!subject.has_workers()) return Html();
   Html lead("Each worker's share of right votes, judged by the other votes and any pinned gold.");
   Html body(table(
       Html(

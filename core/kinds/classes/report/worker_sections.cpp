@@ -95,7 +95,7 @@ Html confusion_section(const ReportSubject& subject, const Findings& findings, R
   const std::vector<Confusion> tables = count_confusions(subject, workers, classes, runtime);
   Html maps("<div class='maps'><figure><figcaption><b>All workers</b></figcaption>",
             heat_map(names, tables.back().shares()), "</figure>");
-  for (std::size_t at = 0; at < workers.size(); ++at) {
+  for (std::size_t at = 0; subject.has_workers() && at < workers.size(); ++at) {
     // A handful of votes makes no picture.
     if (std::reduce(tables[at].totals.begin(), tables[at].totals.end()) < 4.5) continue;
     const WorkerQuality& worker = findings.workers[workers[at]];
@@ -107,8 +107,11 @@ Html confusion_section(const ReportSubject& subject, const Findings& findings, R
   }
   Html lead(
       "Each row is a consensus class, split in percent by the answer given: blue is right, "
-      "orange is wrong. The busiest workers are shown",
-      any_flagged ? Html(", flagged ones first.") : Html("."));
+      "orange is wrong.");
+  if (subject.has_workers()) {
+    lead.add(" The busiest workers are shown",
+             any_flagged ? Html(", flagged ones first.") : Html("."));
+  }
   if (classes.size() < subject.votes.classes()) {
     lead.add(" Only the ", classes.size(), " commonest classes are drawn.");
   }
@@ -117,6 +120,7 @@ Html confusion_section(const ReportSubject& subject, const Findings& findings, R
 
 Html pairs_section(const ReportSubject& subject, const Findings& findings) {
   constexpr std::string_view kTitle = "Clones";
+  if (!subject.has_workers()) return Html();
   if (!findings.pairs_compared) {
     return section(kTitle,
                    Html("Not searched for: items have so many votes that it would take long. "
