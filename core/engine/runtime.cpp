@@ -11,6 +11,14 @@
 
 namespace crowd {
 
+std::string over_memory_limit(double limit) {
+  if (limit < kAddressableBytes) {
+    return concat("over max_memory=", format_bytes(limit), "; raise max_memory");
+  }
+  return concat("over the ", format_bytes(limit),
+                " that a 32-bit build can address; run the native 64-bit extension");
+}
+
 void Runtime::check_host() {
   if (thread_address() == owner_ && !stopping_) {
     work_ = 0;
@@ -29,10 +37,10 @@ void Runtime::progress(double done, double total) {
 }
 
 void Runtime::require_memory(double bytes, std::string_view purpose) const {
-  if (bytes <= host_.max_memory) return;
-  throw Error(concat(purpose, " needs about ", format_bytes(bytes),
-                     ", over max_memory=", format_bytes(host_.max_memory), "; raise max_memory"),
-              ErrorCode::over_limit);
+  if (bytes <= max_memory()) return;
+  throw Error(
+      concat(purpose, " needs about ", format_bytes(bytes), ", ", over_memory_limit(max_memory())),
+      ErrorCode::over_limit);
 }
 
 void Runtime::parallel_for(std::size_t count, const std::function<void(std::size_t)>& task) {

@@ -6,10 +6,12 @@
 #include <cstddef>
 #include <functional>
 #include <limits>
+#include <string>
 #include <string_view>
 #include <thread>
 
 #include "core/port/cpu.h"
+#include "core/port/memory.h"
 
 namespace crowd {
 
@@ -21,6 +23,9 @@ struct Host {
   double max_memory = std::numeric_limits<double>::infinity();
   std::chrono::milliseconds poll_interval{20};
 };
+
+// How the refusal of a need over `limit` ends: the limit, and the cure.
+std::string over_memory_limit(double limit);
 
 // Cancellation, the memory limit and parallel loops for one computation.
 class Runtime {
@@ -43,7 +48,7 @@ class Runtime {
   void progress(double done, double total);
 
   const Host& host() const { return host_; }
-  double max_memory() const { return host_.max_memory; }
+  double max_memory() const { return std::min(host_.max_memory, kAddressableBytes); }
   // Refuses `bytes` for `purpose` if they exceed max_memory. Call it before allocating.
   void require_memory(double bytes, std::string_view purpose) const;
 

@@ -1,10 +1,15 @@
 #pragma once
 
 #include <cstddef>
+#include <limits>
 #include <new>
 #include <vector>
 
 namespace crowd {
+
+// With 32-bit sizes, an array within this many bytes cannot overflow its count or its indices.
+inline constexpr double kAddressableBytes =
+    sizeof(std::size_t) < 8 ? 0x1p31 : std::numeric_limits<double>::infinity();
 
 template <class T>
 struct CacheLineAllocator {

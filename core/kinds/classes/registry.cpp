@@ -9,6 +9,7 @@
 #include "core/kinds/classes/model/fallbacks.h"
 #include "core/kinds/classes/model/voting.h"
 #include "core/kinds/classes/reference_fit.h"
+#include "core/port/memory.h"
 
 namespace crowd {
 
@@ -59,6 +60,7 @@ double bytes_needed(const Estimator& estimator, const Votes& votes) {
 }
 
 void require_memory(const Estimator& estimator, const Votes& votes, double limit) {
+  limit = std::min(limit, kAddressableBytes);
   const double needed = bytes_needed(estimator, votes);
   if (needed <= limit) return;
   std::vector<std::string_view> lighter;
@@ -69,8 +71,7 @@ void require_memory(const Estimator& estimator, const Votes& votes, double limit
   }
   throw Error(concat("method ", estimator.name, " needs about ", format_bytes(needed), " for ",
                      counted(votes.items(), "item"), ", ", counted(votes.workers(), "worker"),
-                     " and ", counted(votes.classes(), "class"),
-                     ", over max_memory=", format_bytes(limit), "; raise max_memory",
+                     " and ", counted(votes.classes(), "class"), ", ", over_memory_limit(limit),
                      lighter.empty() ? "" : ", or use a method that fits: " + join(lighter)),
               ErrorCode::over_limit);
 }
