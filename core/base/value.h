@@ -44,7 +44,7 @@ class Value {
   double real() const {
     return type_ == ValueType::real ? std::bit_cast<double>(bits_) : static_cast<double>(integer());
   }
-  std::string_view bytes() const { return {data_, bits_}; }
+  std::string_view bytes() const { return {data_, static_cast<std::size_t>(bits_)}; }
 
   // The same text or blob, read from a copy of its bytes.
   Value with_bytes_at(const char* copy) const { return {type_, std::string_view(copy, bits_)}; }

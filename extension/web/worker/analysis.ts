@@ -1,0 +1,101 @@
+// Asks the extension for everything that the page shows about one source.
+import type { Database } from "sqlite-crowd-wasm";
+import { describe } from "../errors";
+import type {
+  Analysis,
+  Cell,
+  Choices,
+  Failure,
+  KeptRows,
+  Problem,
+  ShowProgress,
+} from "../protocol";
+import { RESULT_TABLES } from "../result_tables";
+import { freeTableName, quoteName, quoteText } from "./sql";
+
+function attempt<Value>(work: () => Value): Value | Failure {
+  try {
+    return work();
+  } catch (error) {
+    return { error: describe(error) };
+  }
+}
+
+/** Joins the two in the form that the user typed. The extension judges the result. */
+function optionText(named: Choices["named"], typed: string): string {
+  const further = typed.trim().replace(/^'(.*)'$/s, "$1"); // Advice shows options inside quotes.
+  const entries = Object.entries(named);
+  if (entries.length === 0) return further;
+  if (further.startsWith("{")) {
+    const rest = further.slice(1).trim();
+    return JSON.stringify(named).slice(0, -1) + (rest === "}" ? rest : `, ${rest}`);
+  }
+  const pairs = entries.map(
+    ([name, value]) => `${name}=${/^\w+$/.test(value) ? value : quoteName(value)}`,
+  );
+  return [further, ...pairs].filter(Boolean).join(", "); // A bare method's name must come first.
+}
+
+/** The options that the extension settles from a table's column names alone, if it can. */
+export function optionsFromHeader(db: Database, table: string, options: string) {
+  const view = freeTableName(db, "header");
+  try {
+    db.exec(`CREATE TEMP VIEW ${view} AS SELECT * FROM ${quoteName(table)} LIMIT 0`);
+    const json = db.selectValue("SELECT options FROM crowd_summary(?, ?)", [view, options]);
+    return JSON.parse(String(json)) as Analysis["taken"];
+  } catch {
+    return undefined; // crowd_check will say why.
+  } finally {
+    db.exec(`DROP VIEW IF EXISTS temp.${view}`);
+  }
+}
+
+export function analyse(
+  db: Database,
+  { source, named, further }: Choices,
+  keep: (id: string, select: string) => KeptRows,
+  showProgress: ShowProgress,
+): Analysis {
+  const options = optionText(named, further);
+  const sql = (options ? [source, options] : [source]).map(quoteText).join(", ");
+  let done = 0;
+  const begin = (step: string) => showProgress(step, done++ / (RESULT_TABLES.length + 3));
+
+  const problems: Problem[] = [];
+  let summaries: Record<string, Cell>[] | undefined;
+  try {
+    begin("Checking the votes");
+    problems.push(
+      ...(db.selectObjects(`SELECT * FROM crowd_check(${sql})`) as unknown as Problem[]),
+    );
+    if (!problems.some(({ severity }) => severity === "error")) {
+      begin("Fitting");
+      summaries = db.selectObjects(`SELECT * FROM crowd_summary(${sql})`) as typeof summaries;
+    }
+  } catch (error) {
+    problems.unshift({ severity: "error", advice: describe(error).replace(/^crowd_\w+: /, "") });
+  }
+  if (!summaries?.some(({ items }) => items)) {
+    const withoutGold = Object.fromEntries(
+      Object.entries(named).filter(([name]) => name !== "gold"),
+    );
+    const taken = optionsFromHeader(db, source, optionText(withoutGold, further)) ?? {};
+    if (summaries)
+      problems.push({
+        severity: "error",
+        advice: "The table has no votes. Choose another file, table or sheet.",
+      });
+    return { taken, sql, problems };
+  }
+
+  const tables = Object.fromEntries(
+    RESULT_TABLES.map(({ id, title, relation }) => {
+      begin(`Listing the ${title.toLowerCase()}`);
+      return [id, attempt(() => keep(id, `SELECT * FROM ${relation}(${sql})`))];
+    }),
+  );
+  begin("Writing the report");
+  const report = attempt(() => ({ html: String(db.selectValue(`SELECT crowd_report(${sql})`)) }));
+  const taken = JSON.parse(String(summaries[0].options)) as Analysis["taken"];
+  return { taken, sql, problems, fit: { summaries, tables, report } };
+}
