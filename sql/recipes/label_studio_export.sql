@@ -36,7 +36,7 @@ WITH records AS MATERIALIZED (
               WHEN max(nested -> '$.choices' IS NOT NULL) THEN 'choices'
               WHEN NOT max(is_answer)
                 THEN iif(count(DISTINCT value) < 0.8 * count(DISTINCT task),
-                         'task data or unanimous', NULL)
+                         'task data or (the JSON export tells which) unanimous', NULL)
               WHEN count(nested) THEN 'other'
               WHEN count(DISTINCT value) > max(4, 0.8 * count(*)) AND max(instr(value, ' '))
                 THEN 'free text'

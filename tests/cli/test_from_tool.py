@@ -66,6 +66,16 @@ def test_a_csv_export_keeps_ratings_apart_from_the_tasks_data():
     assert labels_of(result, "stars") == [5, 1] * 3
 
 
+def test_a_csv_export_without_any_disagreement_names_the_cure():
+    rows = [f"{n},{n % 2},{n // 2},good,text {n // 2}" for n in range(6)]
+    file = write("export.csv", "annotation_id,annotator,id,mood,text", *rows)
+    outcome = run_command(file, "--from", "label_studio")
+    assert (
+        outcome.status == 1
+        and "(the JSON export tells which) unanimous answers in mood" in outcome.err
+    )
+
+
 def test_a_gold_file_replaces_the_ground_truth():
     gold = write("gold.csv", "item,label,problem", "1,bad,1/mood")
     result, warnings = fit(LABEL_STUDIO / "reviews.json", "label_studio", "--gold", gold)

@@ -291,6 +291,18 @@ def test_the_predictions_have_the_form_of_the_annotations(project):
         assert 0 < prediction["score"] <= 1
 
 
+@pytest.mark.parametrize("label", ["007", "1", 'a "b", c', "[x]", "é#1/2", "null"])
+def test_a_class_goes_back_as_it_came(project, installed, label):
+    installed.execute(
+        "UPDATE task_completion SET result = replace(result, '\"good\"', ?)", [json.dumps(label)]
+    )
+    truth = f"SELECT * FROM crowd_truth('label_studio_labels', '{BY_PROBLEM}')"
+    installed.execute(f"CREATE TEMP TABLE label_studio_truth AS {truth}")
+    project.read("label_studio_import")
+    sent = value(installed, "SELECT predictions FROM label_studio_import WHERE project = 1")
+    assert json.loads(sent)[0]["result"][0]["value"] == {"choices": [label]}
+
+
 def test_ground_truth_without_votes_keeps_its_item(installed):
     installed.execute("DELETE FROM task_completion WHERE task_id = 2 AND NOT ground_truth")
     result = fit(installed)
