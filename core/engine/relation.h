@@ -20,17 +20,18 @@ struct ColumnSpec {
   ColumnKind kind = ColumnKind::plain;
 };
 
-// What a relation needs in its Result. The first four come from a source.
+// What a relation needs in its Result. The first five come from a source.
 enum class Input : std::uint8_t {
-  estimates,  // The fit's estimates for each item, which a stored model has without its source.
-  fit,        // The votes and their fit.
-  votes,      // The votes, and no fit.
-  problems,   // The votes, with their errors listed rather than thrown.
-  options,    // Only the relation's own options.
+  estimates,     // The fit's estimates for each item, which a stored model has without its source.
+  fit,           // The votes and their fit.
+  unpinned_fit,  // The votes and gold, and a fit that never saw the gold.
+  votes,         // The votes, and no fit.
+  problems,      // The votes, with their errors listed rather than thrown.
+  options,       // Only the relation's own options.
   nothing,
 };
 
-constexpr bool needs_fit(Input input) { return input <= Input::fit; }
+constexpr bool needs_fit(Input input) { return input <= Input::unpinned_fit; }
 
 class Result;
 

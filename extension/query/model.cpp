@@ -35,6 +35,15 @@ History read_history(Connection& connection, const Source& source, const Request
   return history;
 }
 
+// Whether known answers may have gone into what the option names. A table could hold anything.
+bool may_know_gold(Connection& connection, const Source& source, std::string_view name) {
+  const auto model = find_model(connection.db, {std::string(name), {}, source.home_schema});
+  if (!model) return true;
+  const StoredModel stored({&connection, *model});
+  return std::ranges::any_of(std::array{"gold", "gold_column", "reference", "history"},
+                             [&](const char* option) { return stored.options().has(option); });
+}
+
 // All that a fit reads: the source, its gold, and what the options history and model name.
 GroupedData read_inputs(Connection& connection, const Source& source, const Options& given,
                         std::span<const OptionSpec> extra = {}, Input input = Input::votes) {
@@ -61,8 +70,12 @@ GroupedData read_inputs(Connection& connection, const Source& source, const Opti
     attempt(inputs.groups.front().data.problems,
             [&] { history.emplace(read_history(connection, source, request)); });
   }
+  const bool knows_gold =
+      input == Input::unpinned_fit &&
+      may_know_gold(connection, source, request.options.text(pretrained ? "model" : "history"));
   for (Group& group : inputs.groups) {
     context.get().poll();
+    group.may_know_gold = knows_gold;
     naming_group(inputs.options, group, [&] {
       attempt(group.data.problems, [&] {
         if (pretrained) pretrained->apply(request, group, context.get());
@@ -74,6 +87,8 @@ GroupedData read_inputs(Connection& connection, const Source& source, const Opti
   }
   return inputs;
 }
+
+bool uses_stored_fit(Input input) { return input != Input::votes && input != Input::unpinned_fit; }
 
 bool names_gold(const Options& options) {
   return std::ranges::any_of(kGoldOptions, [&](auto name) { return options.has(name); });
@@ -131,7 +146,7 @@ Options options_for_model(const StoredModel& model, const Options& given,
   Options fixed = given;
   for (const std::string_view name : kRunOptions) fixed.erase(name);
   for (const OptionSpec& spec : extra) fixed.erase(spec.name);
-  if (input == Input::votes) {
+  if (!uses_stored_fit(input)) {
     for (const std::string_view name : kGoldOptions) fixed.erase(name);
   }
   Options overrides = given;
@@ -174,9 +189,9 @@ GroupedData reread_model(const StoredModel& model, const Options& given,
     }
     return inputs;
   }
-  if (input == Input::votes && names_gold(given)) {
+  if (input == Input::unpinned_fit || (input == Input::votes && names_gold(given))) {
     if (is_stale(model)) throw Error(stale_advice(model));
-    return read_inputs(connection, definition.source, options, extra);
+    return read_inputs(connection, definition.source, options, extra, input);
   }
   std::optional<GroupedData> inputs = read_unchanged(model, options, extra);
   if (!inputs) throw Error(stale_advice(model));
@@ -216,11 +231,10 @@ Analysis analyse_with_model(Connection& connection, const Relation& relation, co
 
 GroupedData load_groups(Connection& connection, const Source& source, const Options& given,
                         std::span<const OptionSpec> extra, Input input) {
-  if (const auto model = find_model(connection.db, source)) {
-    return reread_model(StoredModel({&connection, *model}), given, extra, input);
-  }
-  GroupedData inputs = read_inputs(connection, source, given, extra, input);
-  if (needs_fit(input)) {
+  const auto model = find_model(connection.db, source);
+  GroupedData inputs = model ? reread_model(StoredModel({&connection, *model}), given, extra, input)
+                             : read_inputs(connection, source, given, extra, input);
+  if (needs_fit(input) && !(model && uses_stored_fit(input))) {
     QueryContext context(connection.db, inputs.options, inputs.votes());
     FitCache::in(connection.caches[&kClassesKind]).fit(inputs, context.get());
   }

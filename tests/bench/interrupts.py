@@ -38,6 +38,17 @@ def other_work():
     yield "`crowd_agreement`", count_of("crowd_agreement", "threads=1")
     for name in "evaluate", "calibration":
         yield f"`crowd_{name}`", count_of(f"crowd_{name}", f"{EM}, gold=gold, gold_use=score")
+    for name in "sample", "share", "accept":
+        yield f"`crowd_{name}`", count_of(f"crowd_{name}", f"{EM}, gold=gold")
+    for name, options in (
+        ("compare", "gold=gold, pair=task"),
+        ("alt_test", "reference=[1, 2, 3], epsilon=0.1"),
+    ):
+        parts = "crowd_sql('SELECT *, item % 2 AS part, item / 2 AS task FROM labels')"
+        yield (
+            f"`crowd_{name}`",
+            f"SELECT count(*) FROM crowd_{name}({parts}, '{EM}, per=part, {options}')",
+        )
     yield "`crowd_report`", f"SELECT length(crowd_report('labels', '{EM}'))"
     yield "the aggregate", f"SELECT crowd_truth(item, worker, label, '{EM}') IS NULL FROM labels"
     yield "`crowd_majority`, 1M labels", "SELECT crowd_majority(item) FROM labels"

@@ -76,6 +76,7 @@ std::vector<std::string> further_queries(const Database& db) {
       "SELECT count(*) FROM labels l JOIN crowd_votes('labels', ?1) v USING (item, worker, label)",
       "SELECT crowd_majority(label, 'case=fold') OVER (ROWS 2 PRECEDING) FROM labels",
       "SELECT crowd_agreement(item, worker, label, 'scale=ratio') FROM labels",
+      "SELECT * FROM crowd_compare('labels', ?1 || ', per=extra, pair=item')",
       "SELECT * FROM crowd_agreement('labels', 'scale=interval')",
       "SELECT crowd_workers(item, worker, label, 'majority', extra) FROM labels"};
   for (const std::string& relation : db.relations()) {

@@ -147,6 +147,20 @@ TEST_CASE("allocation failure: sources, joins and functions") {
   }
 }
 
+TEST_CASE("allocation failure: decisions") {
+  const std::string source =
+      "(crowd_sql('SELECT *, item % 2 AS part, (item + 1) / 2 AS task, "
+      "iif(item <= 44, truth, NULL) AS known FROM crowd_simulate(''items=48, workers=3, "
+      "classes=2'')'), 'majority, gold_column=known, ";
+  for (const std::string& call :
+       {"crowd_sample" + source + "per=part, pair=task')", "crowd_share" + source + "per=part')",
+        "crowd_compare" + source + "per=part, pair=task')",
+        "crowd_accept" + source + "max_error=0.4')",
+        "crowd_alt_test" + source + "reference=[1, 2], epsilon=0.1')"}) {
+    sweep_both({"SELECT * FROM " + call});
+  }
+}
+
 TEST_CASE("allocation failure: every method") {
   for (const std::string& method : names("SELECT method FROM crowd_methods")) {
     Sweep({"SELECT * FROM crowd_truth('labels', '" + method + ", gold=gold, max_iter=2')"})

@@ -22,7 +22,7 @@ LAYERS = [
     ["core/kinds/classes/result"],
     ["core/kinds/classes/fitting"],
     ["core/kinds/classes/analysis"],
-    ["core/kinds/classes/quality"],
+    ["core/kinds/classes/quality", "core/kinds/classes/decisions"],
     ["core/kinds/classes/report"],
     ["core/kinds/classes/tables"],
     ["core/kinds/classes/kind.cpp", "core/kinds/kinds.h"],

@@ -1,4 +1,4 @@
-"""The SQL of the README and the tutorial gives the results that those pages show."""
+"""The SQL of the README and the guides gives the results that those pages show."""
 
 import re
 
@@ -30,3 +30,9 @@ def test_the_readme(tmp_path):
 def test_the_tutorial(tmp_path):
     check_page("docs/tutorial.md", tmp_path)
     assert "<h2>Calibration" in (tmp_path / "report.html").read_text()
+
+
+def test_the_guide_to_llm_judges(tmp_path):
+    check_page("docs/llm-judges.md", tmp_path)
+    truth = "SELECT round(avg(truth = 'fail'), 3) FROM replies WHERE system = 'new';"
+    assert shell(truth, "tickets.db", tmp_path) == "0.145"

@@ -82,7 +82,9 @@ class Reader {
     if (spelling == spellings_.size()) spellings_.push_back({group_keys_.intern(key_of(key))});
     ++spellings_[spelling].rows;
     const std::uint32_t group = spellings_[spelling].group;
-    if (group == collectors_.size()) collectors_.emplace_back(request_.rules, runtime_);
+    if (group == collectors_.size()) {
+      collectors_.emplace_back(request_.rules, runtime_).read_item_columns(columns_.of_items);
+    }
     return collectors_[group];
   }
 
@@ -211,7 +213,9 @@ GroupedData check_votes(SourceTable& source, const Request& request, Runtime& ru
 
 GroupedData read_votes(SourceTable& source, const Request& request, Input input, Runtime& runtime) {
   if (input == Input::problems) return check_votes(source, request, runtime);
-  GroupedData inputs = Reader(source, request, runtime).read();
+  Request used = request;
+  if (input == Input::unpinned_fit) used.rules.pin_gold = false;
+  GroupedData inputs = Reader(source, used, runtime).read();
   throw_first_error(inputs.problems);
   for (const Group& group : inputs.groups) {
     naming_group(inputs.options, group, [&] { throw_first_error(group.data.problems); });

@@ -51,6 +51,7 @@ struct Group final : ClassEstimates {
   // A stored fit without a posterior. If set, its parameters label the votes and nothing is fitted.
   std::shared_ptr<const Fit> pretrained;
   std::optional<WarmStart> warm_start;
+  bool may_know_gold = false;  // Through `pretrained` or `history`.
 };
 
 inline const Group& group_of(const Query& query) {

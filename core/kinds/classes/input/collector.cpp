@@ -71,7 +71,12 @@ void Collector::flush() {
 
 Dataset Collector::finish(Gold* gold) && {
   flush();
-  return assemble(rows_, gold != nullptr ? *gold : rows_.gold, rules_, runtime_);
+  Dataset data = assemble(rows_, gold != nullptr ? *gold : rows_.gold, rules_, runtime_);
+  if (item_columns_) {
+    data.parts = item_columns_->group("per", data.items, data.problems, runtime_);
+    data.tasks = item_columns_->group("pair", data.items, data.problems, runtime_);
+  }
+  return data;
 }
 
 }  // namespace crowd

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -55,6 +56,13 @@ class Collector {
     if (rules_.repeats == Repeats::latest) add_time(time);
   }
   void add_gold(const Value& item, const Value& answer) { rows_.gold.add(item, answer); }
+  // For per= and pair=. `names` must outlive the collector.
+  void read_item_columns(std::span<const ItemColumns::Name> names) {
+    if (!names.empty()) item_columns_ = std::make_unique<ItemColumns>(names);
+  }
+  void add_item_cells(const Value& item, std::span<const Value> cells) {
+    item_columns_->add(item, cells);
+  }
   std::uint64_t size() const { return rows_.count + waiting_; }
 
   // Applies the rules, with the answers of `gold` if given, else those of add_gold. What a fit
@@ -88,6 +96,7 @@ class Collector {
   const ReadingRules& rules_;
   Runtime& runtime_;
   CollectedRows rows_;
+  std::unique_ptr<ItemColumns> item_columns_;
   // Rows wait here to be interned together, column after column. It starts small: with by=, a
   // source may have a collector for every few rows.
   std::vector<Value> batch_;

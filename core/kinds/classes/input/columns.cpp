@@ -66,6 +66,7 @@ class ColumnSearch {
     columns_.by = named("by");
     columns_.time = named("time");
     columns_.gold = named("gold_column");
+    for (const char* option : {"per", "pair"}) find_item_column(option);
     columns_.has_row_ids = says(is_transposed ? "worker" : "item", "rowid");
     const bool no_worker = columns_.layout == SourceLayout::long_table && says("worker", "none");
     columns_.is_anonymous = no_worker || columns_.layout == SourceLayout::counts;
@@ -80,6 +81,20 @@ class ColumnSearch {
       find_sheet(is_transposed ? kWorkerColumn : kItemColumn,
                  is_transposed ? columns_.worker : columns_.item);
     }
+  }
+
+  void find_item_column(const std::string& option) {
+    if (!options_.has(option)) return;
+    if (columns_.layout == SourceLayout::transposed) {
+      throw Error(concat("option ", option, " names a column that describes each item, and a ",
+                         "transposed sheet has none; make a view of item, worker, label and it"));
+    }
+    // A column that is called item, worker or label keeps that role too.
+    const std::string column = free_.lookup(options_.text(option));
+    const bool has_role =
+        columns_.layout == SourceLayout::long_table &&
+        std::ranges::count(kClassesKind.columns, plain_name(column), &SourceColumn::name) > 0;
+    columns_.of_items.push_back({option, has_role ? column : named(option)});
   }
 
   std::string named(std::string_view option) {

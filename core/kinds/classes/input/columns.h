@@ -6,6 +6,7 @@
 
 #include "core/base/options.h"
 #include "core/engine/source_table.h"
+#include "core/ingest/item_columns.h"
 
 namespace crowd {
 
@@ -19,8 +20,9 @@ struct VoteColumns {
   std::string item, worker, label;
   std::vector<std::string> cells;  // Of a sheet.
   std::string by, time, gold;
-  bool has_row_ids = false;   // id() is no column, but the rowid or the row's number.
-  bool is_anonymous = false;  // `worker` is no column.
+  bool has_row_ids = false;                 // id() is no column, but the rowid or the row's number.
+  bool is_anonymous = false;                // `worker` is no column.
+  std::vector<ItemColumns::Name> of_items;  // Those of per= and pair=.
 
   // The column that names a row.
   const std::string& id() const { return layout == SourceLayout::transposed ? worker : item; }

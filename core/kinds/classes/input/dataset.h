@@ -5,6 +5,7 @@
 
 #include "core/base/value_list.h"
 #include "core/ingest/input_problem.h"
+#include "core/ingest/item_columns.h"
 #include "core/kinds/classes/model/votes.h"
 
 namespace crowd {
@@ -17,7 +18,8 @@ struct Dataset {
   ValueList classes;
   std::vector<ClassId> gold;  // Per entry of `items`, pinned or not; empty if there is none.
   bool pins_gold = true;
-  std::uint64_t skipped = 0;  // Rows that gave no vote, repeats aside.
+  std::shared_ptr<const ItemGroups> parts, tasks;  // Null without per= and pair=.
+  std::uint64_t skipped = 0;                       // Rows that gave no vote, repeats aside.
   InputProblems problems;
   // With by=, those that belong to no single group; null if there are none.
   std::shared_ptr<const InputProblems> source_problems;

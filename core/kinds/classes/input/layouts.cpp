@@ -74,6 +74,8 @@ class LayoutReader {
     const std::size_t by_at = select(columns_.by);
     const std::size_t time_at = select(columns_.time);
     const std::size_t gold_at = select(columns_.gold);
+    const std::size_t item_columns_at = list.size();
+    for (const ItemColumns::Name& name : columns_.of_items) select(name.column);
     Collector* const only = by_at == kNoColumn ? &scan_.collector_for({}) : nullptr;
     Value row_number = 0;
     scan_.source.scan(list, [&](Row row) {
@@ -83,6 +85,7 @@ class LayoutReader {
       Collector& collector = only != nullptr ? *only : scan_.collector_for(row[by_at]);
       add_votes(row, id, collector, time_at == kNoColumn ? Value() : times_.read(row[time_at]));
       if (gold_at != kNoColumn) collector.add_gold(id, row[gold_at]);
+      if (!columns_.of_items.empty()) collector.add_item_cells(id, row.subspan(item_columns_at));
     });
   }
 

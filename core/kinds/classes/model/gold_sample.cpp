@@ -145,12 +145,14 @@ GoldComparison compare_gold(const Votes& votes, const Posterior& unpinned, Runti
       by_label[std::ranges::max_element(by_answer) - by_answer.begin()].all / items;
   const bool is_extreme =
       ranks_of_doubt(votes, unpinned, runtime).z(items, pins, 0) > kUnusualShare;
-  const bool looks_picked = pins < items && (doubt_z > kUnusualDoubt + (is_doubtful ? 0 : 0.5) ||
-                                             corrects || favours_a_class || is_extreme ||
-                                             (has_one_class && std::pow(share, pins) < 0.05));
+  const auto looks_picked = [&](double unlikely_one_class) {
+    return pins < items &&
+           (doubt_z > kUnusualDoubt + (is_doubtful ? 0 : 0.5) || corrects || favours_a_class ||
+            is_extreme || (has_one_class && std::pow(share, pins) < unlikely_one_class));
+  };
 
-  GoldComparison comparison{.backs_a_dissenter = inverts};
-  comparison.is_random = votes.gold_sample() == GoldSample::unknown && !looks_picked;
+  GoldComparison comparison{.is_clearly_picked = looks_picked(0.001), .backs_a_dissenter = inverts};
+  comparison.is_random = votes.gold_sample() == GoldSample::unknown && !looks_picked(0.05);
   comparison.is_biased =
       !comparison.is_random && (has_one_class || wrong > doubt.pinned + std::sqrt(doubt.pinned));
   if (const double expected = std::max(doubt.all / items, 1e-3);

@@ -146,6 +146,25 @@ void Posterior::pin_gold(const Votes& votes) {
   }
 }
 
+std::vector<double> mean_probabilities(const Posterior& posterior, std::span<const ItemId> items,
+                                       Runtime& runtime) {
+  std::vector<double> means(posterior.classes());
+  double unlisted = 0;
+  for (const ItemId item : items) {
+    const auto row = posterior.row(item);
+    runtime.poll(row.size());
+    unlisted += posterior.unlisted(item);
+    for (std::size_t slot = 0; slot < row.size(); ++slot) {
+      means[posterior.class_at(item, slot)] += row[slot] - posterior.unlisted(item);
+    }
+  }
+  for (double& mean : means) {
+    mean = items.empty() ? 1.0 / posterior.classes()
+                         : std::max(0.0, mean + unlisted) / static_cast<double>(items.size());
+  }
+  return means;
+}
+
 Posterior posterior_of_items(const Posterior& whole, std::span<const ItemId> items,
                              const Votes& part, Runtime& runtime) {
   Posterior posterior =

@@ -87,6 +87,10 @@ class Posterior {
   std::vector<double> unlisted_;
 };
 
+// Each class's mean probability over `items`; even shares if there are none.
+std::vector<double> mean_probabilities(const Posterior& posterior, std::span<const ItemId> items,
+                                       Runtime& runtime);
+
 // The rows of `items`, laid out for `part`, which holds the votes on these items.
 Posterior posterior_of_items(const Posterior& whole, std::span<const ItemId> items,
                              const Votes& part, Runtime& runtime);

@@ -6,8 +6,7 @@ std::vector<ClassShare> class_shares(const Dataset& data, const Fit& fit, Runtim
   const Votes& votes = data.votes;
   const Posterior& posterior = fit.posterior;
   std::vector<ClassShare> shares(votes.classes());
-  std::vector<double> mass(votes.classes());
-  double spread = 0;
+  std::vector<ItemId> voted;
   for (ItemId item = 0; item < data.items.size(); ++item) {
     runtime.poll(1);
     if (item >= votes.items()) {
@@ -16,16 +15,13 @@ std::vector<ClassShare> class_shares(const Dataset& data, const Fit& fit, Runtim
     }
     ++shares[posterior.verdict(item).label].items;
     for (const Vote& vote : votes.on(item)) ++shares[vote.label].votes;
-    const auto row = posterior.row(item);
-    spread += posterior.unlisted(item);
-    for (std::size_t slot = 0; slot < row.size(); ++slot) {
-      mass[posterior.class_at(item, slot)] += row[slot] - posterior.unlisted(item);
-    }
+    voted.push_back(item);
   }
+  const std::vector<double> means = mean_probabilities(posterior, voted, runtime);
   const bool has_own = fit.parameters.has(kClassPriorBlock);
   for (ClassId label = 0; label < votes.classes() && votes.items() > 0; ++label) {
-    shares[label].prior = has_own ? fit.parameters.shared(kClassPriorBlock, votes.classes())[label]
-                                  : std::max(0.0, mass[label] + spread) / votes.items();
+    shares[label].prior =
+        has_own ? fit.parameters.shared(kClassPriorBlock, votes.classes())[label] : means[label];
   }
   return shares;
 }

@@ -1,0 +1,219 @@
+#include "core/kinds/classes/decisions/random_gold.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/base/text.h"
+#include "core/ingest/key.h"
+#include "core/kinds/classes/input/reference.h"
+#include "core/kinds/classes/model/gold_sample.h"
+#include "core/math/distributions.h"
+
+namespace crowd {
+namespace {
+
+constexpr std::size_t kUsualSampleSize = 50;
+// A pattern this unlikely in random gold is taken for a fact.
+constexpr double kNoCoincidence = 1e-6;
+
+// The chance of `hits` or more.
+double upper_tail(std::size_t hits, std::size_t trials, double rate) {
+  return binomial_cdf(static_cast<double>(trials - hits), static_cast<double>(trials), 1 - rate);
+}
+
+double checked_share(const CheckedPart& part) {
+  return static_cast<double>(part.gold.size()) / static_cast<double>(part.items.size());
+}
+
+bool is_judged(const Votes& votes, ItemId item) {
+  return item < votes.items() &&
+         std::ranges::any_of(
+             votes.on(item), [&](const Vote& vote) { return !is_reference(votes, vote.worker); });
+}
+
+// Gold that was also entered as votes has reached the fit that way. Such a worker votes on little
+// but gold items, and is nearly always right.
+std::string gold_among_votes(const Dataset& data, std::span<const CheckedPart> parts,
+                             Runtime& runtime) {
+  const Votes& votes = data.votes;
+  std::vector<std::uint32_t> right(votes.workers());
+  std::vector<double> likeliest(votes.workers());  // The chance that an item of theirs has gold.
+  for (const CheckedPart& part : parts) {
+    for (const ItemId item : part.gold) {
+      runtime.poll(1);
+      if (item >= votes.items()) continue;
+      for (const auto [worker, label] : votes.on(item)) {
+        right[worker] += label == data.gold_of(item) && !is_reference(votes, worker) ? 1 : 0;
+        likeliest[worker] = std::max(likeliest[worker], checked_share(part));
+      }
+    }
+  }
+  const std::vector<std::uint32_t> all = votes.count_by_worker();
+  for (WorkerId worker = 0; worker < votes.workers(); ++worker) {
+    runtime.poll(1);
+    if (right[worker] == 0 || right[worker] < 0.9 * all[worker] ||
+        upper_tail(right[worker], all[worker], likeliest[worker]) * votes.workers() >
+            kNoCoincidence) {
+      continue;
+    }
+    const std::string name = describe(data.workers[worker]);
+    return concat("the fit has seen the gold, as the votes of the worker ", name,
+                  "; leave those votes out, or pass reference=[", name, ']');
+  }
+  return {};
+}
+
+std::string why_gold_is_void(const Group& group, const Options& options,
+                             std::span<const CheckedPart> parts, Runtime& runtime) {
+  if (group.may_know_gold) {
+    const std::string_view option = options.has("model") ? "model" : "history";
+    return concat("what ", option, "= names may have seen the gold; leave the option out");
+  }
+  if (group.data.votes.gold_sample() == GoldSample::picked) {
+    return concat("the gold was picked, so it says nothing about the other items; ",
+                  how_to_draw(options, kUsualSampleSize), ", without gold_sample=picked");
+  }
+  return gold_among_votes(group.data, parts, runtime);
+}
+
+// If the gold holds a sample of crowd_sample, keeps only that: other answers in the same table are
+// often corrections. Returns whether the sample is whole, which proves it random.
+bool keep_drawn_sample(const Dataset& data, CheckedPart& part, std::uint64_t seed,
+                       Runtime& runtime) {
+  constexpr std::int64_t kAnswersPerGap = 9;  // The sample ends where answers get sparser.
+  const std::size_t checked = part.gold.size();
+  std::vector<ItemId> sample =
+      draw_sample(data, part.items, checked + (checked / kAnswersPerGap), seed, runtime);
+  std::size_t size = 0;
+  for (std::int64_t at = 0, score = 0, best = 0; std::cmp_less(at, sample.size()); ++at) {
+    score += is_checked(data, sample[at]) ? 1 : -kAnswersPerGap;
+    if (score <= best) continue;
+    best = score;
+    size = at + 1;
+  }
+  sample.resize(size);
+  const std::size_t gaps =
+      std::erase_if(sample, [&](ItemId item) { return !is_checked(data, item); });
+  if (gaps == 0 && size == checked) return true;
+  if (sample.size() < kFewestGold ||
+      upper_tail(sample.size(), size, checked_share(part)) > kNoCoincidence) {
+    return false;
+  }
+  if (sample.size() < checked) {
+    part.notes.push_back(concat("left out ", counted(checked - sample.size(), "gold item"),
+                                " outside the sample; if all the gold is random, pass ",
+                                "gold_sample=random"));
+  }
+  if (gaps > 0) {
+    part.notes.push_back(concat("the sample lacks the answers for ", gaps, " of its ", size,
+                                " items; skipping hard ones biases the result"));
+  }
+  std::ranges::sort(sample);
+  part.gold = std::move(sample);
+  return gaps == 0;
+}
+
+// Compares the gold items with the part's other items, as a fit does with its pins.
+bool looks_picked(const Group& group, const CheckedPart& part, Runtime& runtime) {
+  const Votes& all = group.data.votes;
+  if (all.classes() < 2) return false;
+  std::vector<ClassId> pins(part.judged.size(), kNoClass);
+  std::size_t answers = 0;
+  for (const ItemId item : part.gold) {
+    runtime.poll(1);
+    const auto found = std::ranges::lower_bound(part.judged, item);
+    if (found == part.judged.end() || *found != item) continue;
+    const ClassId answer = group.data.gold_of(item);
+    pins[found - part.judged.begin()] =
+        answer != kNoClass ? answer : leading_classes(all, item).front();
+    ++answers;
+  }
+  // Gold that mostly fills in where the workers gave no answer.
+  if (answers < part.gold.size() &&
+      binomial_cdf(static_cast<double>(answers), static_cast<double>(part.gold.size()),
+                   static_cast<double>(part.judged.size()) /
+                       static_cast<double>(part.items.size())) < 1e-3) {
+    return true;
+  }
+  if (answers == 0) return false;
+  const Posterior& posterior = group.fit->posterior;
+  if (part.judged.size() == all.items() && all.reference() == nullptr) {
+    return compare_gold(all.with_gold(std::move(pins)), posterior, runtime).is_clearly_picked;
+  }
+  Votes votes = all.subset(part.judged);
+  const Posterior rows = posterior_of_items(posterior, part.judged, votes, runtime);
+  if (all.reference() != nullptr) {
+    const auto is_other = [&](ItemId, WorkerId worker) { return !is_reference(all, worker); };
+    votes = select_votes(votes, is_other, runtime).votes;
+  }
+  return compare_gold(votes.with_gold(std::move(pins)), rows, runtime).is_clearly_picked;
+}
+
+void test_randomness(const Group& group, const Options& options, CheckedPart& part,
+                     Runtime& runtime) {
+  const auto seed = static_cast<std::uint64_t>(options.integer("seed"));
+  if (part.gold.size() == part.items.size() || keep_drawn_sample(group.data, part, seed, runtime)) {
+    return;
+  }
+  if (looks_picked(group, part, runtime)) {
+    part.notes.clear();
+    part.refusal = concat("the gold looks picked, not drawn at random; ",
+                          how_to_draw(options, kUsualSampleSize),
+                          ". If it is a random sample, pass gold_sample=random");
+  } else if (part.gold.back() == part.items[part.gold.size() - 1]) {
+    part.notes.emplace_back(
+        "the gold items are the first ones, which is a random sample only if the items are in "
+        "random order");
+  }
+}
+
+}  // namespace
+
+std::vector<CheckedPart> checked_parts(const Group& group, const Options& options,
+                                       Runtime& runtime) {
+  const Dataset& data = group.data;
+  std::vector<CheckedPart> parts;
+  for (Part& plain : parts_of(data, runtime)) {
+    CheckedPart& part = parts.emplace_back(CheckedPart{std::move(plain), {}, {}, {}, {}});
+    for (const ItemId item : part.items) {
+      runtime.poll(1);
+      if (is_judged(data.votes, item)) part.judged.push_back(item);
+      if (is_checked(data, item)) part.gold.push_back(item);
+    }
+  }
+  const std::string void_because = why_gold_is_void(group, options, parts, runtime);
+  for (CheckedPart& part : parts) {
+    runtime.poll(1);
+    if (!part.gold.empty()) part.refusal = void_because;
+    if (part.refusal.empty() && part.has_enough_gold() &&
+        data.votes.gold_sample() == GoldSample::unknown) {
+      test_randomness(group, options, part, runtime);
+    }
+    if (!part.refusal.empty()) part.gold.clear();
+  }
+  return parts;
+}
+
+std::string how_to_draw(const Options& options, std::size_t size) {
+  std::string given = concat("size=", size);
+  for (const std::string_view name : {"by", "per", "pair"}) {
+    if (options.has(name)) given += concat(", ", name, '=', options.text(name));
+  }
+  if (options.integer("seed") != 0) given += concat(", seed=", options.text("seed"));
+  return concat("check the items that crowd_sample lists with ", given,
+                ", and pass the answers as gold");
+}
+
+std::string why_no_interval(const CheckedPart& part, const Options& options) {
+  if (!part.refusal.empty()) return "no interval: " + part.refusal;
+  const std::string cause =
+      concat("no interval: it takes ", kFewestGold, " random gold items, and ");
+  if (part.items.size() < kFewestGold) {
+    return concat(cause, "this part has only ", counted(part.items.size(), "item"),
+                  "; label more, or join it with another part");
+  }
+  return concat(cause, "this part has ", part.gold.size(), "; ",
+                how_to_draw(options, std::min(kUsualSampleSize, part.items.size())));
+}
+
+}  // namespace crowd
