@@ -71,7 +71,7 @@ GroupedData read_inputs(Connection& connection, const Source& source, const Opti
             [&] { history.emplace(read_history(connection, source, request)); });
   }
   const bool knows_gold =
-      input == Input::unpinned_fit &&
+      needs_fit(input) &&
       may_know_gold(connection, source, request.options.text(pretrained ? "model" : "history"));
   for (Group& group : inputs.groups) {
     context.get().poll();

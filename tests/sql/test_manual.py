@@ -54,7 +54,7 @@ def test_the_sql_of_a_page_runs(page, tmp_path):
     assert len(blocks) == len(fences), "open each SQL block with exactly ```sql"
     (tmp_path / "sql").symlink_to(ROOT / "sql")
     script = "".join(blocks).replace(".load build/crowd\n", "")
-    if not re.search(r"^\.import", script, re.MULTILINE):
+    if not re.search(r"^\.(import|read sql/judges)", script, re.MULTILINE):
         script = EXAMPLE + SETUP.get(page.name, "") + script
     done = run_shell(script, cwd=tmp_path)
     assert (done.returncode, done.stderr) == (0, "")

@@ -214,7 +214,13 @@ GroupedData check_votes(SourceTable& source, const Request& request, Runtime& ru
 GroupedData read_votes(SourceTable& source, const Request& request, Input input, Runtime& runtime) {
   if (input == Input::problems) return check_votes(source, request, runtime);
   Request used = request;
-  if (input == Input::unpinned_fit) used.rules.pin_gold = false;
+  if (input == Input::unpinned_fit) {
+    if (request.estimator->capabilities.needs_gold) {
+      throw Error(concat("this takes a fit without gold, which method ", request.estimator->name,
+                         " cannot make; use another method"));
+    }
+    used.rules.pin_gold = false;
+  }
   GroupedData inputs = Reader(source, used, runtime).read();
   throw_first_error(inputs.problems);
   for (const Group& group : inputs.groups) {

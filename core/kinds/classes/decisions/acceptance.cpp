@@ -41,8 +41,8 @@ struct Cut {
 };
 
 // Items that are equally sure stay together, so there may be fewer than kSteps cuts.
-std::vector<Cut> cuts_of(const Group& group, const CheckedPart& part, Runtime& runtime) {
-  const Posterior& posterior = group.fit->posterior;
+std::vector<Cut> cuts_of(const UnpinnedFit& fit, const CheckedPart& part, Runtime& runtime) {
+  const Posterior& posterior = fit.posterior;
   std::vector<double> confidences;
   confidences.reserve(part.judged.size());
   for (const ItemId item : part.judged) {
@@ -68,7 +68,7 @@ std::vector<Cut> cuts_of(const Group& group, const CheckedPart& part, Runtime& r
       if (verdict.confidence < cut.confidence) continue;
       ++cut.checked;
       // Reference workers who tie confirm no label.
-      cut.wrong += verdict.label != group.data.gold_of(item) ? 1 : 0;
+      cut.wrong += verdict.label != fit.data.gold_of(item) ? 1 : 0;
     }
   }
   return cuts;
@@ -123,7 +123,7 @@ std::string why_none(const CheckedPart& part, const Cut* failed, const ErrorTest
 
 }  // namespace
 
-Acceptance accept_surest(const Group& group, const CheckedPart& part, const Options& options,
+Acceptance accept_surest(const UnpinnedFit& fit, const CheckedPart& part, const Options& options,
                          Runtime& runtime) {
   const ErrorTest test{options.real("max_error"), options.real("level")};
   const auto none = [&](const Cut* failed) {
@@ -132,7 +132,7 @@ Acceptance accept_surest(const Group& group, const CheckedPart& part, const Opti
   if (!part.has_enough_gold() || part.judged.empty() || !test.passes(0, part.gold.size())) {
     return none(nullptr);
   }
-  const std::vector<Cut> cuts = cuts_of(group, part, runtime);
+  const std::vector<Cut> cuts = cuts_of(fit, part, runtime);
   const std::size_t first = first_to_test(cuts, part, test);
   std::size_t end = first;
   while (end < cuts.size() && test.passes(cuts[end].wrong, cuts[end].checked)) ++end;

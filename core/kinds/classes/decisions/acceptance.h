@@ -20,7 +20,7 @@ struct Acceptance {
 };
 
 // Under the options max_error and level.
-Acceptance accept_surest(const Group& group, const CheckedPart& part, const Options& options,
+Acceptance accept_surest(const UnpinnedFit& fit, const CheckedPart& part, const Options& options,
                          Runtime& runtime);
 
 }  // namespace crowd

@@ -22,13 +22,13 @@ struct Task {
 };
 
 struct ComparedPart {
-  ComparedPart(const Group& group, const CheckedPart& part, Runtime& runtime)
-      : values(group, part, runtime) {
+  ComparedPart(const UnpinnedFit& fit, const CheckedPart& part, Runtime& runtime)
+      : values(fit, part, runtime) {
     if (!part.has_enough_gold()) return;
-    for (ClassId label = 0; label < group.data.votes.classes(); ++label) {
+    for (ClassId label = 0; label < fit.data.votes.classes(); ++label) {
       estimates.push_back(values.estimate(label, runtime));
     }
-    if (group.data.tasks) list_tasks(*group.data.tasks, runtime);
+    if (fit.data.tasks) list_tasks(*fit.data.tasks, runtime);
   }
 
   void list_tasks(const ItemGroups& groups, Runtime& runtime) {
@@ -221,21 +221,22 @@ void compare_two(const ComparedPart& a, const ComparedPart& b, ClassId classes,
 
 }  // namespace
 
-void compare_parts(const Group& group, std::span<const CheckedPart> parts, const Options& options,
-                   Runtime& runtime, const std::function<void(const Difference&)>& visit) {
+void compare_parts(const UnpinnedFit& fit, std::span<const CheckedPart> parts,
+                   const Options& options, Runtime& runtime,
+                   const std::function<void(const Difference&)>& visit) {
   if (parts.size() > kMostComparedParts) {
     throw Error(concat(quote(options.text("per")), " has ", parts.size(),
                        " values, over the limit of 1,000 parts to compare; name the column of the ",
                        "systems with per=, and that of their tasks with pair="),
                 ErrorCode::over_limit);
   }
-  const ClassId classes = group.data.votes.classes();
+  const ClassId classes = fit.data.votes.classes();
   const auto count = static_cast<double>(parts.size());
   runtime.require_memory(kBytesPerDecisionRow * count * (count - 1) / 2 * classes,
                          concat("comparing ", parts.size(), " parts in every class"));
   std::vector<ComparedPart> compared;
   compared.reserve(parts.size());
-  for (const CheckedPart& part : parts) compared.emplace_back(group, part, runtime);
+  for (const CheckedPart& part : parts) compared.emplace_back(fit, part, runtime);
   for (std::size_t first = 0; first < parts.size(); ++first) {
     for (std::size_t second = first + 1; second < parts.size(); ++second) {
       compare_two(compared[first], compared[second], classes, options, runtime, visit);

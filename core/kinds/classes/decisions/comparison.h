@@ -21,7 +21,8 @@ struct Difference {
 };
 
 // Visits every pair of parts and every class, under the options level, population and pair.
-void compare_parts(const Group& group, std::span<const CheckedPart> parts, const Options& options,
-                   Runtime& runtime, const std::function<void(const Difference&)>& visit);
+void compare_parts(const UnpinnedFit& fit, std::span<const CheckedPart> parts,
+                   const Options& options, Runtime& runtime,
+                   const std::function<void(const Difference&)>& visit);
 
 }  // namespace crowd

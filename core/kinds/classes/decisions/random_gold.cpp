@@ -63,17 +63,17 @@ std::string gold_among_votes(const Dataset& data, std::span<const CheckedPart> p
   return {};
 }
 
-std::string why_gold_is_void(const Group& group, const Options& options,
+std::string why_gold_is_void(const UnpinnedFit& fit, const Options& options,
                              std::span<const CheckedPart> parts, Runtime& runtime) {
-  if (group.may_know_gold) {
+  if (fit.may_know_gold) {
     const std::string_view option = options.has("model") ? "model" : "history";
     return concat("what ", option, "= names may have seen the gold; leave the option out");
   }
-  if (group.data.votes.gold_sample() == GoldSample::picked) {
+  if (fit.data.votes.gold_sample() == GoldSample::picked) {
     return concat("the gold was picked, so it says nothing about the other items; ",
                   how_to_draw(options, kUsualSampleSize), ", without gold_sample=picked");
   }
-  return gold_among_votes(group.data, parts, runtime);
+  return gold_among_votes(fit.data, parts, runtime);
 }
 
 // If the gold holds a sample of crowd_sample, keeps only that: other answers in the same table are
@@ -114,8 +114,8 @@ bool keep_drawn_sample(const Dataset& data, CheckedPart& part, std::uint64_t see
 }
 
 // Compares the gold items with the part's other items, as a fit does with its pins.
-bool looks_picked(const Group& group, const CheckedPart& part, Runtime& runtime) {
-  const Votes& all = group.data.votes;
+bool looks_picked(const UnpinnedFit& fit, const CheckedPart& part, Runtime& runtime) {
+  const Votes& all = fit.data.votes;
   if (all.classes() < 2) return false;
   std::vector<ClassId> pins(part.judged.size(), kNoClass);
   std::size_t answers = 0;
@@ -123,7 +123,7 @@ bool looks_picked(const Group& group, const CheckedPart& part, Runtime& runtime)
     runtime.poll(1);
     const auto found = std::ranges::lower_bound(part.judged, item);
     if (found == part.judged.end() || *found != item) continue;
-    const ClassId answer = group.data.gold_of(item);
+    const ClassId answer = fit.data.gold_of(item);
     pins[found - part.judged.begin()] =
         answer != kNoClass ? answer : leading_classes(all, item).front();
     ++answers;
@@ -136,7 +136,7 @@ bool looks_picked(const Group& group, const CheckedPart& part, Runtime& runtime)
     return true;
   }
   if (answers == 0) return false;
-  const Posterior& posterior = group.fit->posterior;
+  const Posterior& posterior = fit.posterior;
   if (part.judged.size() == all.items() && all.reference() == nullptr) {
     return compare_gold(all.with_gold(std::move(pins)), posterior, runtime).is_clearly_picked;
   }
@@ -149,13 +149,13 @@ bool looks_picked(const Group& group, const CheckedPart& part, Runtime& runtime)
   return compare_gold(votes.with_gold(std::move(pins)), rows, runtime).is_clearly_picked;
 }
 
-void test_randomness(const Group& group, const Options& options, CheckedPart& part,
+void test_randomness(const UnpinnedFit& fit, const Options& options, CheckedPart& part,
                      Runtime& runtime) {
   const auto seed = static_cast<std::uint64_t>(options.integer("seed"));
-  if (part.gold.size() == part.items.size() || keep_drawn_sample(group.data, part, seed, runtime)) {
+  if (part.gold.size() == part.items.size() || keep_drawn_sample(fit.data, part, seed, runtime)) {
     return;
   }
-  if (looks_picked(group, part, runtime)) {
+  if (looks_picked(fit, part, runtime)) {
     part.notes.clear();
     part.refusal = concat("the gold looks picked, not drawn at random; ",
                           how_to_draw(options, kUsualSampleSize),
@@ -169,9 +169,9 @@ void test_randomness(const Group& group, const Options& options, CheckedPart& pa
 
 }  // namespace
 
-std::vector<CheckedPart> checked_parts(const Group& group, const Options& options,
+std::vector<CheckedPart> checked_parts(const UnpinnedFit& fit, const Options& options,
                                        Runtime& runtime) {
-  const Dataset& data = group.data;
+  const Dataset& data = fit.data;
   std::vector<CheckedPart> parts;
   for (Part& plain : parts_of(data, runtime)) {
     CheckedPart& part = parts.emplace_back(CheckedPart{std::move(plain), {}, {}, {}, {}});
@@ -181,13 +181,13 @@ std::vector<CheckedPart> checked_parts(const Group& group, const Options& option
       if (is_checked(data, item)) part.gold.push_back(item);
     }
   }
-  const std::string void_because = why_gold_is_void(group, options, parts, runtime);
+  const std::string void_because = why_gold_is_void(fit, options, parts, runtime);
   for (CheckedPart& part : parts) {
     runtime.poll(1);
     if (!part.gold.empty()) part.refusal = void_because;
     if (part.refusal.empty() && part.has_enough_gold() &&
         data.votes.gold_sample() == GoldSample::unknown) {
-      test_randomness(group, options, part, runtime);
+      test_randomness(fit, options, part, runtime);
     }
     if (!part.refusal.empty()) part.gold.clear();
   }

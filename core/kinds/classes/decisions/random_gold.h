@@ -11,6 +11,19 @@ namespace crowd {
 
 constexpr std::size_t kFewestGold = 20;
 
+// Votes and gold, with the probabilities of a fit that was given no gold.
+struct UnpinnedFit {
+  const Dataset& data;
+  const Posterior& posterior;
+  bool may_know_gold;  // Through the option model or history.
+};
+
+// For a relation whose input is Input::unpinned_fit.
+inline UnpinnedFit unpinned_fit_of(const Query& query) {
+  const Group& group = group_of(query);
+  return {group.data, group.fit->posterior, group.may_know_gold};
+}
+
 struct CheckedPart : Part {
   // The items that workers outside the reference voted on. Only for them is the fit a prediction.
   std::vector<ItemId> judged;
@@ -21,8 +34,7 @@ struct CheckedPart : Part {
   bool has_enough_gold() const { return gold.size() >= kFewestGold; }
 };
 
-// The group's fit must be an unpinned one.
-std::vector<CheckedPart> checked_parts(const Group& group, const Options& options,
+std::vector<CheckedPart> checked_parts(const UnpinnedFit& fit, const Options& options,
                                        Runtime& runtime);
 
 // How to get `size` random gold items for each part, as the end of a note.

@@ -2,7 +2,6 @@
 
 #include <optional>
 #include <span>
-#include <string>
 #include <vector>
 
 #include "core/kinds/classes/decisions/random_gold.h"
@@ -14,8 +13,8 @@ namespace crowd {
 // For each item and class of one part: the fit's probability, and for gold items the truth.
 class PartValues {
  public:
-  // Both must outlive it.
-  PartValues(const Group& group, const CheckedPart& part, Runtime& runtime);
+  // The data, the posterior and the part must outlive it.
+  PartValues(const UnpinnedFit& fit, const CheckedPart& part, Runtime& runtime);
 
   const CheckedPart& part() const { return part_; }
   // The mean probability over the part's items.
@@ -27,7 +26,7 @@ class PartValues {
   MeanEstimate estimate(ClassId label, Runtime& runtime) const;
 
  private:
-  const Group& group_;
+  UnpinnedFit fit_;
   const CheckedPart& part_;
   std::vector<double> judged_shares_;
 };
@@ -38,14 +37,14 @@ double share_variance(double share, std::size_t items);
 struct ShareRow {
   std::size_t part;
   ClassId label;
-  std::optional<Interval> share;  // None without enough random gold.
-  std::optional<double> judged_share;
-  std::size_t gold_needed;
-  std::string notes;
+  MeanEstimate estimate;       // Without enough random gold, only what gold alone might give.
+  double future_variance = 0;  // What population=future adds.
+  std::optional<Interval> share = {};  // None without enough random gold.
+  std::optional<double> judged_share = {};
 };
 
-// A row for each part and class, under the options level, population and within.
-std::vector<ShareRow> estimate_shares(const Group& group, std::span<const CheckedPart> parts,
+// A row for each part and class, under the options level and population.
+std::vector<ShareRow> estimate_shares(const UnpinnedFit& fit, std::span<const CheckedPart> parts,
                                       const Options& options, Runtime& runtime);
 
 // With its notes.

@@ -93,7 +93,7 @@ class ColumnSearch {
     const std::string column = free_.lookup(options_.text(option));
     const bool has_role =
         columns_.layout == SourceLayout::long_table &&
-        std::ranges::count(kClassesKind.columns, plain_name(column), &SourceColumn::name) > 0;
+        std::ranges::count(kVoteColumns, plain_name(column), &SourceColumn::name) > 0;
     columns_.of_items.push_back({option, has_role ? column : named(option)});
   }
 

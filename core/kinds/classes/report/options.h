@@ -3,6 +3,7 @@
 #include <array>
 
 #include "core/base/option_spec.h"
+#include "core/kinds/classes/decisions/options.h"
 #include "core/kinds/classes/quality/agreement_options.h"
 
 namespace crowd {
@@ -14,6 +15,11 @@ inline constexpr std::array kReportOptions = {
     plain_option("items", OptionType::text, "",
                  "A table or view of item, and text or link or both"),
     kScaleOption,
+    kPerOption,
+    kPairOption,
+    kLevelOption,
+    population_option("future"),
+    kMaxErrorOption,
 };
 
 }  // namespace crowd

@@ -17,10 +17,12 @@ constexpr std::size_t kMostParts = 200;
 constexpr std::size_t kRoomForParts = 1'250'000;
 
 // The sections of one fit, in their order on the page.
-Html sections_of(const ReportSubject& subject, const Findings& findings, Runtime& runtime) {
+Html sections_of(const ReportSubject& subject, const Findings& findings, const Options& options,
+                 Runtime& runtime) {
   return Html(headline_figures(subject, findings), attention_section(subject, findings),
               problems_section(subject.problems), "<div class='pair'>",
               classes_section(subject, findings), confidence_section(findings), "</div>",
+              decision_sections(subject, findings, options, runtime),
               workers_section(subject, findings), confusion_section(subject, findings, runtime),
               pairs_section(subject, findings), review_section(subject, findings),
               calibration_section(subject), agreement_section(subject, runtime),
@@ -51,7 +53,7 @@ void write_parts(std::span<GroupReport* const> groups, const Options& options, R
         return;
       }
       subject.predict_gold(options, runtime);
-      part.add(sections_of(subject, *group->findings, runtime));
+      part.add(sections_of(subject, *group->findings, options, runtime));
     });
     bytes += part.markup().size();
     if (bytes > kRoomForParts && group != groups.front()) return;

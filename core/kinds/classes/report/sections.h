@@ -23,6 +23,10 @@ Html confidence_section(const Findings& findings);
 Html review_section(const ReportSubject& subject, const Findings& findings);
 Html calibration_section(const ReportSubject& subject);
 
+// decision_sections.cpp. With pins it takes one more fit.
+Html decision_sections(const ReportSubject& subject, const Findings& findings,
+                       const Options& options, Runtime& runtime);
+
 // worker_list.cpp
 Html workers_section(const ReportSubject& subject, const Findings& findings);
 // "Ann, Bo and 3 more".

@@ -24,15 +24,15 @@ constexpr std::array kOptions = {kMaxErrorOption, kPerOption, kLevelOption};
 class AcceptedRows : public Rows {
  public:
   explicit AcceptedRows(const Query& query)
-      : group_(group_of(query)),
-        part_of_(group_.data.items.size()),
-        is_judged_(group_.data.items.size()) {
-    for (const CheckedPart& part : checked_parts(group_, query.options, query.runtime)) {
+      : fit_(unpinned_fit_of(query)),
+        part_of_(fit_.data.items.size()),
+        is_judged_(fit_.data.items.size()) {
+    for (const CheckedPart& part : checked_parts(fit_, query.options, query.runtime)) {
       query.runtime.poll(1000 + part.items.size());
       for (const ItemId item : part.items)
         part_of_[item] = static_cast<std::uint32_t>(parts_.size());
       for (const ItemId item : part.judged) is_judged_[item] = true;
-      parts_.push_back(accept_surest(group_, part, query.options, query.runtime));
+      parts_.push_back(accept_surest(fit_, part, query.options, query.runtime));
       query.runtime.require_memory(kBytesPerPart * static_cast<double>(parts_.size()),
                                    "a promise for each part");
     }
@@ -41,11 +41,11 @@ class AcceptedRows : public Rows {
   std::size_t size() const override { return part_of_.size(); }
 
   Value cell(std::size_t row, std::size_t column) override {
-    const Dataset& data = group_.data;
+    const Dataset& data = fit_.data;
     if (column == 0) return data.items[row];
     const auto item = static_cast<ItemId>(row);
     if (std::exchange(loaded_, item) != item) {
-      verdict_ = is_judged_[item] ? group_.fit->posterior.verdict(item) : Verdict();
+      verdict_ = is_judged_[item] ? fit_.posterior.verdict(item) : Verdict();
     }
     const Acceptance& part = parts_[part_of_[item]];
     const bool accepted = is_judged_[item] && verdict_.confidence >= part.least_confidence;
@@ -69,7 +69,7 @@ class AcceptedRows : public Rows {
  private:
   static constexpr double kBytesPerPart = 400;
 
-  const Group& group_;
+  UnpinnedFit fit_;
   std::vector<Acceptance> parts_;
   std::vector<std::uint32_t> part_of_;
   std::vector<bool> is_judged_;

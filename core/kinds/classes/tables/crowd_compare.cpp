@@ -26,15 +26,15 @@ std::unique_ptr<Rows> open(const Query& query) {
   if (!query.options.has("per")) {
     throw Error("name the column that holds the systems or parts to compare, with per=COLUMN");
   }
-  const Group& group = group_of(query);
-  const std::vector<CheckedPart> parts = checked_parts(group, query.options, query.runtime);
+  const UnpinnedFit fit = unpinned_fit_of(query);
+  const std::vector<CheckedPart> parts = checked_parts(fit, query.options, query.runtime);
   if (parts.size() == 1 && !query.options.has("by")) {
     throw Error(concat("every item has ", describe(parts.front().key), " in ",
                        quote(query.options.text("per")),
                        ", so there is nothing to compare; name another column with per="));
   }
   auto rows = std::make_unique<ListedRows>();
-  compare_parts(group, parts, query.options, query.runtime, [&](const Difference& row) {
+  compare_parts(fit, parts, query.options, query.runtime, [&](const Difference& row) {
     const auto end = [&](double Interval::* field) {
       return row.interval ? Value((*row.interval).*field) : Value();
     };
@@ -42,7 +42,7 @@ std::unique_ptr<Rows> open(const Query& query) {
     if (row.interval && !row.interval->holds(0)) {
       higher = row.interval->value > 0 ? row.first.key : row.second.key;
     }
-    rows->add({row.first.key, row.second.key, group.data.classes[row.label], end(&Interval::value),
+    rows->add({row.first.key, row.second.key, fit.data.classes[row.label], end(&Interval::value),
                end(&Interval::low), end(&Interval::high), higher, Value::text_or_null(row.notes)});
   });
   return rows;
