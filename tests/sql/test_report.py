@@ -52,7 +52,8 @@ def simulate(db, design, more="NULL AS part"):
 def test_the_options_are_the_reports_alone(db):
     make_labels(db, VOTES)
     listed = rows(db, "SELECT option FROM crowd_options WHERE relation = 'crowd_report'")
-    assert {option for (option,) in listed} == {"title", "names", "items", "scale"}
+    of_decisions = {"per", "pair", "level", "population", "max_error"}
+    assert {option for (option,) in listed} == {"title", "names", "items", "scale", *of_decisions}
     for option in "title", "names", "items":
         for sql in (
             f"SELECT * FROM crowd_truth('labels', '{option}=labels')",

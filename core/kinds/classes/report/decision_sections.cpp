@@ -38,11 +38,6 @@ Posterior fit_without_pins(const ReportSubject& subject, const Options& options,
       .posterior;
 }
 
-Html sentence(std::string text) {
-  if (text.front() >= 'a' && text.front() <= 'z') text.front() -= 'a' - 'A';
-  return Html(text, ".");
-}
-
 // Writes the two sections. Without per= they have no column for the part.
 class DecisionWriter {
  public:

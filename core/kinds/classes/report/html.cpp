@@ -101,6 +101,16 @@ bool is_bare_link(std::string_view text) {
   return is_web_address(text) && text.find(' ') == std::string_view::npos;
 }
 
+Html sentence(std::string_view message) {
+  std::string text = shortened(message, kLongestSentence);
+  const std::string_view first_word = message.substr(0, message.find(' '));
+  const auto is_lower = [](char byte) { return byte >= 'a' && byte <= 'z'; };
+  if (!first_word.empty() && std::ranges::all_of(first_word, is_lower)) {
+    text.front() = static_cast<char>(text.front() - 'a' + 'A');
+  }
+  return Html(text, ".");
+}
+
 Html badge(std::string_view text, std::string_view tone) {
   return Html("<span class='badge ", tone, "'>", text, "</span>");
 }

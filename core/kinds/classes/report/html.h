@@ -39,7 +39,8 @@ class Html {
 };
 
 constexpr std::size_t kLongestName = 60;
-constexpr std::size_t kLongestLink = 2048;  // In bytes.
+constexpr std::size_t kLongestLink = 2048;      // In bytes.
+constexpr std::size_t kLongestSentence = 1000;  // Advice may hold a whole SQL statement.
 
 // Valid UTF-8 of at most `characters` code points, ending in an ellipsis if it was cut. A letter is
 // not parted from its accents, nor an emoji from its modifiers.
@@ -59,6 +60,8 @@ Html name_tag(std::string_view name, std::size_t characters = kLongestName);
 Html link_to(std::string_view address);
 // Whether the text is such an address and nothing more.
 bool is_bare_link(std::string_view text);
+// A note or a piece of advice, with a capital and a full stop.
+Html sentence(std::string_view message);
 Html badge(std::string_view text, std::string_view tone);
 Html section(std::string_view title, const Html& lead, const Html& body);
 // `headings` are th elements and `rows` are tr elements.

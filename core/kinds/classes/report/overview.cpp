@@ -8,7 +8,6 @@ namespace {
 
 constexpr std::size_t kMostProblems = 30;
 constexpr std::size_t kMostNotes = 10;
-constexpr std::size_t kLongestSentence = 1000;  // Advice may hold a whole SQL statement.
 // Krippendorff's least alpha for tentative conclusions.
 constexpr double kTentativeAlpha = 0.667;
 constexpr std::size_t kMostNamed = 5;
@@ -21,17 +20,6 @@ Html tile(std::string_view name, std::string_view value) {
 template <class Detail>
 Html point(std::string_view claim, const Detail& detail) {
   return Html("<li><strong>", claim, "</strong> ", detail, "</li>");
-}
-
-// Messages start in lower case and have no full stop.
-Html sentence(std::string_view message) {
-  std::string text = shortened(message, kLongestSentence);
-  const std::string_view first_word = message.substr(0, message.find(' '));
-  const auto is_lower = [](char byte) { return byte >= 'a' && byte <= 'z'; };
-  if (!first_word.empty() && std::ranges::all_of(first_word, is_lower)) {
-    text.front() = static_cast<char>(text.front() - 'a' + 'A');
-  }
-  return Html("<li>", text, ".</li>");
 }
 
 Html flagged_workers(const ReportSubject& subject, const Findings& findings) {
@@ -118,7 +106,8 @@ Html attention_section(const ReportSubject& subject, const Findings& findings) {
                             kTentativeAlpha, ", so one vote alone is not dependable.")));
   }
   points.add(calibration_warning(subject.held_out));
-  for (const auto& warning : subject.warnings) points.add(sentence(warning.advice));
+  for (const auto& warning : subject.warnings)
+    points.add("<li>", sentence(warning.advice), "</li>");
   if (points.empty()) points.add("<li>Nothing stands out.</li>");
   return section("What needs attention", Html(), Html("<ul>", points, "</ul>"));
 }
