@@ -65,14 +65,16 @@ def assert_same(got, expected):
 def refusal(*arguments, status=1):
     done = run_command(*arguments)
     assert (done.status, done.out) == (status, ""), done
-    assert not re.search(r"\.import|\.mode|[Mm]ake a view|drop the table", done.err), done.err
+    assert not re.search(r"\.import|\.mode|[Mm]ake a view|drop the table|CREATE ", done.err), (
+        done.err
+    )
     return done.err
 
 
 def cure_in(message):
     """The first options that a message offers, as a shell would pass them on."""
-    word = r"""(?:\w+=[^\s,;]*[^\s,;.]|'\w+=\[.*?\]')"""
-    return shlex.split(re.search(rf"(?:pass|as in) ({word}(?: {word})*)", message)[1])
+    word = r"""(?:\w+="[^"]*"|\w+=[^\s,;]*[^\s,;.]|'\w+=["[].*?["\]]')"""
+    return shlex.split(re.search(rf"(?:pass|as in) ({word}(?:,? {word})*)", message)[1])
 
 
 def as_csv(rows=ROWS, **dialect):

@@ -6,42 +6,75 @@ import os
 import re
 import shlex
 
+from .options import TAG_SEPARATORS
 from .tables import Table
 
-_LIST_OPTION = re.compile(r"""(?<![\w'"])\w+=\[(?:"(?:[^"]|"")*"|'(?:[^']|'')*'|[^\]])*\]""")
+_NAME = r'"(?:[^"]|"")*"'
+_QUOTED_OPTION = re.compile(
+    rf"""(?<![\w'"])\w+=(?:{_NAME}|\[(?:{_NAME}|'(?:[^']|'')*'|[^\]])*\])"""
+)
+_SAFE_IN_ANY_SHELL = re.compile(r'\w+=(?:"[\w .:-]*"|\[\.\.\.\])')
 
 # The cause stays as the extension names it. Each pattern matches only the cure.
 _CURES = {
-    r"drop the table and import again with [^|]*? ';'.*?TABLE": "pass sep=semicolon",
-    r"drop the table and import again with \.mode csv, \.separator \|.*?TABLE": "pass sep=bar",
-    r"drop the table and import again with \.mode tabs.*?TABLE": "pass sep=tab",
-    r"drop the table and import again with \.import --csv FILE TABLE": "pass sep=comma",
-    r"drop the table, create it with the columns .*?import again": (
-        "pass header=0 item=column1 worker=column2 label=column3"
-    ),
     r"; import further files with \.import --csv --skip 1": "",
     r"import each file into its own table and join them with UNION ALL": (
         "give the files' columns one order, and join them again"
     ),
     r"Make a view that calls them item and label.*separator": "Call them item and label",
+    r"Make a view with the columns": "Call its columns",
+    r" or clean them in a view": "",
+    r"CAST the labels in a view": "write them alike",
+    r"give crowd_agreement scale=interval, and average them with: WITH .*": (
+        "pass scale=interval, and rely on the agreement alone"
+    ),
     r"; see crowd_\w+": "; the report has more",
 }
-_SKIP_ROWS = r"drop the table and import again with \.import --csv --skip (\d+) FILE TABLE"
+_IMPORT_AGAIN = re.compile(
+    r"drop the table and import again with (.*?)(?: --skip (\d+))? FILE TABLE"
+)
+_SEPARATORS = {"';'": "semicolon", ".mode tabs": "tab", ".separator |": "bar"}
+_NO_HEADER = re.compile(r"add a header, or drop the table, run CREATE TABLE .*? FILE t\. (.*)")
+_TAG_VIEW = re.compile(r": read the view tag_votes with by=tag, after: .*", re.DOTALL)
 
 
 def for_command_line(advice: str, table: Table | None) -> str:
     """`table` is what the votes were read from, or None if they are in a database."""
     advice = re.sub(r"^(crowd_\w+|worker_confusion): ", "", advice)
     if table is not None:
-        row_number = table.row_number
-        advice = re.sub(_SKIP_ROWS, lambda skip: f"pass header={row_number(int(skip[1]))}", advice)
-        for pattern, cure in _CURES.items():
-            advice = re.sub(pattern, cure, advice)
-    return _LIST_OPTION.sub(lambda option: _for_shell(option[0]), advice)
+        advice = _IMPORT_AGAIN.sub(lambda cure: _read_again(cure, table), advice)
+        advice = _NO_HEADER.sub(_without_header, advice)
+    advice = _TAG_VIEW.sub(_split_tags, advice)
+    for pattern, cure in _CURES.items():
+        advice = re.sub(pattern, cure, advice, flags=re.DOTALL)
+    return _QUOTED_OPTION.sub(lambda option: _for_shell(option[0]), advice)
+
+
+def _read_again(cure: re.Match[str], table: Table) -> str:
+    separator = next((name for mark, name in _SEPARATORS.items() if mark in cure[1]), "")
+    options = [f"sep={separator or 'comma'}"] if separator or not cure[2] else []
+    if cure[2]:
+        options.append(f"header={table.row_number(int(cure[2]))}")
+    return "pass " + " ".join(options)
+
+
+def _without_header(cure: re.Match[str]) -> str:
+    ways = re.sub(r"=c(\d+)\b", r"=column\1", cure[1]).replace("pass ", "pass header=0, ")
+    return "add a header, or read it without one. " + ways
+
+
+def _split_tags(cure: re.Match[str]) -> str:
+    splitting = re.search(r"replace\(json_quote\(label\), '(.*?)', ", cure[0])
+    if not splitting:
+        return ": pass tags=list" if "json_each(" in cure[0] else ": pass tags=rows"
+    mark = splitting[1].replace("\\n", "\n").replace("\\t", "\t")
+    return ": pass tags=" + next((name for name, m in TAG_SEPARATORS.items() if m == mark), mark)
 
 
 def _for_shell(word: str) -> str:
-    """Shells give brackets, quotes and # meanings of their own."""
+    """Shells give brackets, quotes and $ meanings of their own."""
+    if _SAFE_IN_ANY_SHELL.fullmatch(word):
+        return word
     if os.name == "nt":
         # cmd knows only double quotes, and the options take single ones as well.
         return '"' + re.sub(r'"([^"]*)"', lambda n: "'" + n[1].replace("'", "''") + "'", word) + '"'

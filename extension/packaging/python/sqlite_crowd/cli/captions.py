@@ -78,7 +78,8 @@ def take_items_from_votes(results: Results) -> None:
     """Sets items= if the votes have a spare column of text or links, with one value per item."""
     db, in_force = results.db, results.in_force
     columns = db.columns(results.votes)
-    if results.options.given("items") or in_force.get("item") not in columns:
+    is_numbered = in_force.get("item") == "rowid" and results.sources.votes_table is not None
+    if results.options.given("items") or not (is_numbered or in_force.get("item") in columns):
         return
     used = [in_force.get(role) for role in ("item", "worker", "label", "by", "gold_column")]
     spare = [column for column in columns if column not in used + in_force.get("workers", [])]
@@ -95,7 +96,8 @@ def take_items_from_votes(results: Results) -> None:
             found.append(f"min({value}) AS {role}")
     if found:
         name = db.unused_name("item_texts")
-        db.execute(f"CREATE TEMP TABLE {name} AS SELECT {keys}, {', '.join(found)} {per_item}")
+        cells = ", ".join([f"{item} AS item", *map(quote_name, by), *found])
+        db.execute(f"CREATE TEMP TABLE {name} AS SELECT {cells} {per_item}")
         results.options.set("items", name)
 
 

@@ -21,6 +21,7 @@ from .predictions import check_request, prediction_outputs
 from .results import Results
 from .sources import Sources
 from .summary import summary
+from .tags import ask_per_tag
 from .terminal import printable, table
 from .writers import report_output, table_output
 
@@ -72,6 +73,8 @@ def _fit(arguments: argparse.Namespace, sources: Sources, outputs: list[Output])
     for key in SIDE_TABLES:
         sources.load_side_table(key, arguments.gold if key == "gold" else None)
     check_paths(outputs, sources.paths)
+    if sources.options.text("tags"):
+        votes = ask_per_tag(sources, votes)
     results = Results(sources, votes)
     take_items_from_votes(results)
     return results

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import difflib
 import json
 import re
@@ -25,6 +26,19 @@ READING = {
 }
 # These name a file, or another table or sheet of FILE.
 SIDE_TABLES = ("gold", "history", "names", "items")
+# For tags=. They have names, as a shell would take most of them for its own.
+TAG_SEPARATORS = {
+    "newline": "\n",
+    "tab": "\t",
+    "hash": "#",
+    "semicolon": ";",
+    "bar": "|",
+    "comma": ",",
+    "ampersand": "&",
+    "and": " and ",
+    "space": " ",
+}
+_TAGS = "Several ticks per answer: rows, list, or what separates them, such as comma or newline"
 # The relations that the command runs and that have options of their own.
 _RELATIONS = ("crowd_agreement", "crowd_evaluate", "crowd_report")
 
@@ -41,8 +55,12 @@ class Options:
 
     def __init__(self, db: Database, words: Sequence[str]) -> None:
         self._lists: set[str] = set()
+        self._of_methods: set[str] = set()
         self._takers: dict[str, set[str | None]] = {}
-        for key, kind, relation in db.rows("SELECT option, type, relation FROM crowd_options"):
+        specs = db.rows("SELECT option, type, relation, method FROM crowd_options")
+        for key, kind, relation, method in specs:
+            if method:
+                self._of_methods.add(key)
             self._takers.setdefault(key, set()).add(relation)
             if kind == "list":
                 self._lists.add(key)
@@ -64,6 +82,14 @@ class Options:
     def set_defaults(self, defaults: Mapping[str, str | list[str]]) -> None:
         self._values = {**defaults, **self._values}
 
+    def with_plain_voting(self) -> Options:
+        """A copy that reads the votes in the same way, but keeps every row and learns nothing."""
+        plain = copy.copy(self)
+        dropped = {*self._of_methods, "gold", "history", "model", "reference"}
+        plain._values = {key: value for key, value in self._values.items() if key not in dropped}
+        plain._values.update(method="majority", repeats="all")
+        return plain
+
     def taken_by(self, relation: str, **changes: str | list[str]) -> str:
         """The JSON of the options that a relation takes."""
         values = {
@@ -79,7 +105,7 @@ class Options:
             raise UsageError(
                 f"{key}= is an option of {min(map(str, takers))}, which only SQL has; leave it out"
             )
-        known = [*self._takers, *READING]
+        known = [*self._takers, *READING, "tags"]
         known += [f"{side}_{reading}" for side in SIDE_TABLES for reading in READING]
         if key not in known:
             guess = "".join(
@@ -132,7 +158,7 @@ class Options:
 
 def describe_options(db: Database) -> list[tuple[str, str]]:
     """Every option that the command takes, with its meaning."""
-    meanings = dict(READING)
+    meanings = {**READING, "tags": _TAGS}
     for spec in db.records("SELECT * FROM crowd_options ORDER BY method IS NOT NULL, option"):
         if spec["relation"] in (None, *_RELATIONS) and spec["option"] not in meanings:
             choices = f" ({spec['allowed']})" if spec["type"] == "choice" else ""

@@ -9,14 +9,15 @@ from typing import Any
 from .advice import for_command_line
 from .database import Record
 from .errors import CommandError
+from .options import Options
 from .sources import Sources
 
 
 class Results:
-    def __init__(self, sources: Sources, votes: str) -> None:
+    def __init__(self, sources: Sources, votes: str, options: Options | None = None) -> None:
         self.sources = sources
         self.db = sources.db
-        self.options = sources.options
+        self.options = options or sources.options
         self.votes = votes  # The table's name.
         self.problems = self.records("crowd_check")
         errors = [problem for problem in self.problems if problem["severity"] == "error"]
@@ -50,8 +51,9 @@ class Results:
             if first["severity"] != "warning":  # Notes are for those who write SQL.
                 continue
             alike = [problem for problem in self.problems if problem["problem"] == first["problem"]]
-            others = f"; also in {len(alike) - 1:,} more" if len(alike) > 1 else ""
-            example = f", such as {first['example']}" if first["example"] else ""
+            others = f"; {len(alike) - 1:,} more like it" if len(alike) > 1 else ""
+            is_named = (first["example"] or "") in first["advice"]
+            example = "" if is_named else f", such as {first['example']}"
             lines.append(
                 f"{self.advice(first)} ({first['problem']}: {first['count']:,}{example}{others})"
             )

@@ -40,7 +40,7 @@ def _heading(results: Results) -> str:
     counts = [counted(sum(fit[noun + "s"] for fit in fits), noun) for noun in ("vote", "item")]
     if len(fits) > 1:
         counts.append(f"{counted(len(fits), 'group')} by {results.options.text('by')}")
-    else:
+    elif results.options.text("worker") != "none" and results.in_force["layout"] != "counts":
         counts.append(counted(fits[0]["workers"], "worker"))
     only_group = f" ({shown(fits[0]['group_key'])})" if len(fits) == 1 else ""
     title = results.sources.title + only_group.replace(" ()", "")
@@ -55,7 +55,7 @@ def _agreement(results: Results) -> Iterator[str]:
     for metric in metrics:
         name = _METRICS.get(metric["metric"], metric["metric"])
         if metric["value"] is None:
-            yield f"  {name} is undefined: {printable(metric['notes'])}"
+            yield f"  {name}: {printable(metric['notes'])}"
         else:
             interval = _interval(metric["low"], metric["high"])
             yield f"  {name} {_share(metric['value'])}" + (f" ({interval})" if interval else "")
@@ -141,7 +141,10 @@ def _weakest_workers(results: Results) -> Iterator[str]:
 
 
 def _doubtful_items(results: Results) -> Iterator[str]:
-    items = results.records("crowd_review", f"ORDER BY rank, confidence LIMIT {_MOST_ROWS}")
+    # In a short or unanimous table, the head of the queue may be beyond doubt.
+    doubtful = "confidence < 0.995 OR reason <> 'low_confidence'"
+    order = f"WHERE {doubtful} ORDER BY rank, confidence LIMIT {_MOST_ROWS}"
+    items = results.records("crowd_review", order)
     texts = item_texts(results)
     if items:
         yield "Most doubtful items"

@@ -27,6 +27,8 @@ class Table:
 
     def __init__(self, file: InputFile, grid: Grid) -> None:
         self._file = file
+        # Where its number is a row's id, a row of empty cells takes a number too.
+        self._is_numbered = "rowid" in (file.option("item"), file.option("worker"))
         self._size = grid.size
         self._rest = (list(map(sql_value, row)) for row in grid.rows)
         first = list(itertools.islice(self._rest, _FIRST_ROWS))
@@ -61,24 +63,32 @@ class Table:
 
     def row_number(self, place: int) -> int:
         """Where the file has the table's nth row, counting from 1."""
-        filled = [at for at, row in enumerate(self._first, 1) if _filled(row)]
+        filled = [at for at, row in enumerate(self._first, 1) if self._counts(row)]
         return self.header_row + filled[place - 1]
+
+    def _counts(self, row: Row) -> bool:
+        return bool(_filled(row) or self._is_numbered and row)
 
     def _rows(self) -> Iterator[Row]:
         width = len(self._places)
         is_compact = self._places[-1] == width - 1
-        cut_rows = first_cut = 0
+        cut_rows = first_cut = empty_rows = 0
         rows = itertools.chain(self._first, self._rest)
         numbered = enumerate(with_progress(rows, "reading", self._size), self.header_row + 1)
         for number, row in numbered:
+            if row.count(None) == len(row):
+                empty_rows += self._counts(row)
+                continue
+            if empty_rows:  # Those after the last filled row are never stored.
+                yield from itertools.repeat([None] * width, empty_rows)
+                empty_rows = 0
             if not is_compact or len(row) != width:
                 kept = [row[at] if at < len(row) else None for at in self._places]
                 if _filled(kept) < _filled(row):
                     cut_rows += 1
                     first_cut = first_cut or number
                 row = kept
-            if row.count(None) < width:
-                yield row
+            yield row
         if cut_rows:
             self.warnings.append(
                 f"{self._file.name} has {counted(cut_rows, 'row')} with cells under no column "
