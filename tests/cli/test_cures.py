@@ -6,7 +6,7 @@ import pytest
 from command import run_command
 from saved_table import HEADER, as_csv, consensus, cure_in, refusal, save, save_as
 
-TAGS = {1: ["x", "y"], 2: ["y"], 3: ["y", "x"], 4: ["x"], 5: [], 6: ["x", "y"], 7: ["y", "x"]}
+TAGS = {1: ["x", "y"], 2: ["y"], 3: ["y", "x"], 4: ["x"], 5: [], 6: ["x", "z"]}
 
 
 def advice(*arguments):
@@ -71,7 +71,9 @@ def test_several_ticks_become_a_question_per_tag(join):
     (said,) = (line for line in advice(name).splitlines() if "question per tag" in line)
     got = consensus(name, "label=answer", "method=dawid_skene", "smoothing=1", *cure_in(said))
     assert {(row["item"], row["group_key"]): row["label"] for row in got} == {
-        (item, tag): "yes" if tag in ticks else "no" for item, ticks in TAGS.items() for tag in "xy"
+        (item, tag): "yes" if tag in ticks else "no"
+        for item, ticks in TAGS.items()
+        for tag in "xyz"
     }
 
 
