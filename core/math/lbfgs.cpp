@@ -99,7 +99,7 @@ class Search {
   template <class Body>
   double sweep(const Body& body) {
     runtime_.parallel_chunks(x_.size(), kChunk, [&](std::size_t begin, std::size_t end) {
-      run_vectorised([&] { by_chunk_[begin / kChunk] = body(begin, end); });
+      run_vectorised([&]() CROWD_KERNEL { by_chunk_[begin / kChunk] = body(begin, end); });
     });
     return std::accumulate(by_chunk_.begin(), by_chunk_.end(), 0.0);
   }

@@ -16,15 +16,19 @@ inline bool has_avx2() {
   return present;
 }
 
-// Clang flattens one level only, and the calls below it would return vectors in other registers
-// than their caller reads. Its ordinary inliner knows that.
 template <class Kernel>
-#ifndef __clang__
-[[gnu::flatten]]
-#endif
-[[gnu::target("avx2")]] void run_with_avx2(const Kernel& kernel) {
+[[gnu::flatten, gnu::target("avx2")]] void run_with_avx2(const Kernel& kernel) {
   kernel();
 }
+#endif
+
+// GCC inlines all that a kernel calls, but Clang only what carries this mark and what that calls.
+// Every function that returns a vector needs it: if called, it would use other registers than its
+// AVX2 caller reads.
+#if defined(CROWD_AVX2) && defined(__clang__)
+#define CROWD_KERNEL __attribute__((always_inline, flatten))
+#else
+#define CROWD_KERNEL
 #endif
 
 // Runs `kernel`, and all that it inlines, compiled for the widest vectors that this CPU has.

@@ -5,6 +5,8 @@
 #include <initializer_list>
 #include <numbers>
 
+#include "core/port/cpu.h"
+
 // Vectors of four doubles or eight floats, for loops under run_vectorised. The functions here use
 // plain arithmetic, so every CPU gives the same bits.
 namespace crowd {
@@ -28,16 +30,16 @@ inline const F64x4& f64x4_at(const double* values) { return *as_f64x4(values); }
 
 constexpr std::size_t padded_to_4(std::size_t count) { return (count + 3) / 4 * 4; }
 
-inline F64x4 simd_max(F64x4 a, F64x4 b) { return a > b ? a : b; }
-inline F32x8 simd_max(F32x8 a, F32x8 b) { return a > b ? a : b; }
+CROWD_KERNEL inline F64x4 simd_max(F64x4 a, F64x4 b) { return a > b ? a : b; }
+CROWD_KERNEL inline F32x8 simd_max(F32x8 a, F32x8 b) { return a > b ? a : b; }
 
-inline float largest_of(F32x8 x) {
+CROWD_KERNEL inline float largest_of(F32x8 x) {
   x = simd_max(x, __builtin_shufflevector(x, x, 4, 5, 6, 7, 0, 1, 2, 3));
   x = simd_max(x, __builtin_shufflevector(x, x, 2, 3, 0, 1, 6, 7, 4, 5));
   return x[0] > x[1] ? x[0] : x[1];
 }
 
-inline float sum_of(F32x8 x) {
+CROWD_KERNEL inline float sum_of(F32x8 x) {
   x += __builtin_shufflevector(x, x, 4, 5, 6, 7, 0, 1, 2, 3);
   x += __builtin_shufflevector(x, x, 2, 3, 0, 1, 6, 7, 4, 5);
   return x[0] + x[1];
@@ -46,7 +48,7 @@ inline float sum_of(F32x8 x) {
 // exp, log and digamma are good to about 1e-6. Those of libm and Eigen do not vectorise.
 
 // For x up to 80. It stops falling at exp(-60), well clear of the slow subnormal numbers.
-inline F32x8 simd_exp(F32x8 x) {
+CROWD_KERNEL inline F32x8 simd_exp(F32x8 x) {
   constexpr float kRounder = 0x1.8p23F;  // Adding it leaves the nearest integer in the low bits.
   x = simd_max(x, F32x8{} - 60);
   const F32x8 shifted = (x * std::numbers::log2e_v<float>)+kRounder;
@@ -59,7 +61,7 @@ inline F32x8 simd_exp(F32x8 x) {
 }
 
 // For positive normal x.
-inline F32x8 simd_log(F32x8 x) {
+CROWD_KERNEL inline F32x8 simd_log(F32x8 x) {
   constexpr std::int32_t kRootHalf = 0x3F3504F3;
   const I32x8 bits = reinterpret_cast<I32x8>(x) - kRootHalf;
   const auto fraction = reinterpret_cast<F32x8>((bits & 0x7FFFFF) + kRootHalf);
@@ -71,7 +73,7 @@ inline F32x8 simd_log(F32x8 x) {
 }
 
 // For x from 1e-30 to 1e18: four steps of the recurrence, then the asymptotic series.
-inline F32x8 simd_digamma(F32x8 x) {
+CROWD_KERNEL inline F32x8 simd_digamma(F32x8 x) {
   const F32x8 steps = (((2 * x) + 1) / (x * (x + 1))) + (((2 * x) + 5) / ((x + 2) * (x + 3)));
   const F32x8 inverse = 1 / (x + 4);
   const F32x8 square = inverse * inverse;

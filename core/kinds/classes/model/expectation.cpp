@@ -66,7 +66,7 @@ class Expectation::Pass {
   std::size_t width() const { return rows().width(); }
 
   // The fast path, in registers: unpinned items whose product cannot underflow.
-  void visit(ItemId begin, ItemId end) {
+  CROWD_KERNEL void visit(ItemId begin, ItemId end) {
     const Votes& votes = owner_.votes_;
     const Rows table = rows();
     const std::size_t fewest = owner_.lone_votes_ == LoneVotes::left_out ? 2 : 1;

@@ -43,7 +43,7 @@ class SubtypePass::Lane {
     record(item, belief.data(), joint.data(), by_weights.data());
   }
 
-  void judge(ItemId item, double say) {
+  CROWD_KERNEL void judge(ItemId item, double say) {
     const auto votes = pass_.votes_.on(item);
     prefetch(votes);
     auto& [own, joint, belief, by_weights] = scratch_;
@@ -156,7 +156,7 @@ template <class Step>
 const SubtypePass::Totals& SubtypePass::sweep(const Step& step) {
   totals_.cells_ = sweep_.run([&](ItemId begin, ItemId end, double* totals) {
     const auto walk = [&](auto lane) {
-      run_vectorised([&] {
+      run_vectorised([&]() CROWD_KERNEL {
         for (ItemId item = begin; item < end; ++item) {
           if (!is_unchecked(votes_, item)) step(lane, item);
         }

@@ -61,7 +61,8 @@ class SubtypeReader {
 
   // Writes the joint probability of the votes and each kind, up to a factor. `own` is what the item
   // itself has added to each of its workers' rows.
-  void by_records(std::span<const Vote> votes, const double* own, double* joint) const {
+  CROWD_KERNEL void by_records(std::span<const Vote> votes, const double* own,
+                               double* joint) const {
     if (votes.size() <= kSafeVotes) {
       multiply(votes, own, table_.prior.data(), joint);
     } else {

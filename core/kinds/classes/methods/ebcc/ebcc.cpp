@@ -177,7 +177,8 @@ class ParameterStep {
     return total;
   }
 
-  void score_worker(const double* counts, std::span<float> totals, float* scores) const {
+  CROWD_KERNEL void score_worker(const double* counts, std::span<float> totals,
+                                 float* scores) const {
     const std::size_t width = layout_.width;
     std::ranges::fill(totals, 0.F);
     for (std::size_t given = 0; given < layout_.classes; ++given) {

@@ -24,7 +24,7 @@ class Pass {
   Pass(const Votes& votes, const EbccLayout& layout, double* counts)
       : votes_(votes), layout_(layout), counts_(counts), beliefs_(kBatch * layout.width) {}
 
-  void draw(ItemId begin, ItemId end, const Posterior& shares, std::uint64_t seed) {
+  CROWD_KERNEL void draw(ItemId begin, ItemId end, const Posterior& shares, std::uint64_t seed) {
     const std::size_t subtypes = layout_.subtypes;
     for (ItemId item = begin; item < end; ++item) {
       Random random(seed, item);
@@ -42,7 +42,8 @@ class Pass {
     }
   }
 
-  void infer(ItemId begin, ItemId end, const float* scores, double tol, Posterior& posterior) {
+  CROWD_KERNEL void infer(ItemId begin, ItemId end, const float* scores, double tol,
+                          Posterior& posterior) {
     LogSum evidence;
     std::size_t moved = 0;
     for (; begin < end; begin += kBatch) {
@@ -150,7 +151,7 @@ template <class Use>
 void with_pass(const Votes& votes, const EbccLayout& layout, double* counts, const Use& use) {
   const auto run = [&]<std::size_t Vectors>() {
     Pass<Vectors> pass(votes, layout, counts);
-    run_vectorised([&] { use(pass); });
+    run_vectorised([&]() CROWD_KERNEL { use(pass); });
   };
   switch (layout.width / 8) {
     case 3:

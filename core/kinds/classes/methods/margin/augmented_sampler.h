@@ -96,8 +96,8 @@ class AugmentedSampler {
 
   // Draws the lane's terms, and sums their share of the perturbed system's residual at `weights`.
   template <class Scores>
-  void augment(std::size_t index, std::span<const ClassId> labels, std::span<const double> weights,
-               Random random, Scores& scores) {
+  CROWD_KERNEL void augment(std::size_t index, std::span<const ClassId> labels,
+                            std::span<const double> weights, Random random, Scores& scores) {
     Lane& lane = lanes_[index];
     lane.sums.assign(signed_.size(), 0.0);
     lane.diagonal.assign(signed_.size(), 0.0);

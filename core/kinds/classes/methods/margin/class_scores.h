@@ -28,7 +28,7 @@ class FewScores {
     for (std::size_t k = classes; k < Width; ++k) blank_[k] = -HUGE_VAL;
   }
 
-  void tally(std::span<const Vote> votes, std::span<const double> weights) {
+  CROWD_KERNEL void tally(std::span<const Vote> votes, std::span<const double> weights) {
     F64x4 sums[Width / 4];  // NOLINT(*-avoid-c-arrays): std::array would drop the attributes.
     for (std::size_t q = 0; q < Width / 4; ++q) sums[q] = as_f64x4(blank_.data())[q];
     for (const Vote& vote : votes) {
@@ -154,7 +154,7 @@ constexpr std::size_t padded_classes(std::size_t classes) {
 template <class Body>
 void with_class_scores(std::uint32_t classes, const Body& body) {
   const auto run = [&]<class Scores>() {
-    run_vectorised([&] {
+    run_vectorised([&]() CROWD_KERNEL {
       Scores scores(classes);
       body(scores);
     });

@@ -210,7 +210,7 @@ void WeightSolver::prefetch(std::size_t position) {
 }
 
 template <class Scores>
-WeightSolver::Visit WeightSolver::update(ItemId item, Scores& scores) {
+CROWD_KERNEL WeightSolver::Visit WeightSolver::update(ItemId item, Scores& scores) {
   const auto votes = votes_.on(item);
   const ClassId label = labels_[item];
   scores.tally(votes, weights_);

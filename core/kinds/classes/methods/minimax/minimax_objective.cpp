@@ -95,8 +95,8 @@ class MinimaxObjective::Pass {
     std::ranges::transform(owner.prior_, log_prior_.begin(), [](double p) { return std::log(p); });
   }
 
-  void visit(ItemId item, std::span<const double> x, std::span<double> gradient,
-             Posterior* posterior) {
+  CROWD_KERNEL void visit(ItemId item, std::span<const double> x, std::span<double> gradient,
+                          Posterior* posterior) {
     const std::size_t at = item * owner_.block_;
     const auto votes = owner_.votes_.on(item);
     tables_.write_odds(&x[at], 0, odds_.data());
@@ -118,8 +118,8 @@ class MinimaxObjective::Pass {
  private:
   std::size_t width() const { return Width != 0 ? Width : owner_.width_; }
 
-  static F64x4 total_odds(const double* worker, const double* item, std::size_t cells,
-                          std::size_t width) {
+  CROWD_KERNEL static F64x4 total_odds(const double* worker, const double* item, std::size_t cells,
+                                       std::size_t width) {
     F64x4 total{};
     for (std::size_t at = 0; at < cells; at += width) {
       total += f64x4_at(worker + at) * f64x4_at(item + at);

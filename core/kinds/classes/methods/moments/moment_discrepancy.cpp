@@ -115,7 +115,7 @@ void MomentDiscrepancy::load_worker(const double* matrix, double* factors) const
   }
 }
 
-void MomentDiscrepancy::visit(ItemId begin, ItemId end, double* sums) const {
+CROWD_KERNEL void MomentDiscrepancy::visit(ItemId begin, ItemId end, double* sums) const {
   const Layout layout = layout_;
   const auto pairs_of = [&](const Vote& vote) { return vote.worker * layout.stride; };
   const auto column_of = [&](const Vote& vote) {
