@@ -7,6 +7,8 @@ option(CROWD_UNITY "Compile each folder as one file" ON)
 option(CROWD_WERROR "Treat warnings as errors" OFF)
 set(CROWD_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 set(CROWD_PREBUILT "" CACHE FILEPATH "A crowd.so to put in the wheel, so that nothing is compiled")
+set(CROWD_NOTICES ${PROJECT_SOURCE_DIR}/extension/packaging/THIRD_PARTY_NOTICES CACHE FILEPATH
+  "The licences of what the loadable file links in")
 
 include(cmake/language_packages.cmake)
 if(CROWD_PREBUILT)

@@ -3,6 +3,5 @@ function(crowd_install_language_packages loadable_file suffix)
   install(FILES ${loadable_file} DESTINATION . RENAME crowd${suffix}
     COMPONENT bundle EXCLUDE_FROM_ALL)
   install(DIRECTORY sql/recipes DESTINATION . COMPONENT bundle EXCLUDE_FROM_ALL)
-  install(FILES LICENSE extension/packaging/THIRD_PARTY_NOTICES DESTINATION .
-    COMPONENT bundle EXCLUDE_FROM_ALL)
+  install(FILES LICENSE ${CROWD_NOTICES} DESTINATION . COMPONENT bundle EXCLUDE_FROM_ALL)
 endfunction()

@@ -3,13 +3,16 @@ target_link_libraries(crowd_extension PUBLIC crowd_core)
 target_compile_options(crowd_extension PRIVATE $<$<CONFIG:Release>:-O2>)
 target_compile_definitions(crowd_extension PRIVATE CROWD_VERSION="${PROJECT_VERSION}")
 
-add_library(crowd MODULE)
+if(APPLE)
+  add_library(crowd SHARED) # crowd.dylib, the name that SQLite tries. A module would be crowd.so.
+else()
+  add_library(crowd MODULE)
+endif()
 target_link_libraries(crowd PRIVATE crowd_extension crowd_core)
 set_target_properties(crowd PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # Only the entry points are exported, and only the system's own libraries are needed.
 if(APPLE)
-  set_target_properties(crowd PROPERTIES SUFFIX .dylib) # What SQLite appends to a name.
   target_link_options(crowd PRIVATE LINKER:-dead_strip)
 elseif(WIN32)
   target_link_options(crowd PRIVATE -static LINKER:--gc-sections)

@@ -7,7 +7,6 @@
 #include "core/kinds/kinds.h"
 #include "core/port/export.h"
 #include "extension/sqlite/barrier.h"
-#include "extension/sqlite_crowd.h"
 
 // NOLINTBEGIN(cppcoreguidelines-avoid-non-const-global-variables)
 // The host's table of functions, which SQLite's interface demands be global, and its guard.

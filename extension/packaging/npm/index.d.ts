@@ -6,7 +6,7 @@ export interface Database {
 /** Loads sqlite-crowd into the database. */
 export function load(db: Database): void;
 
-/** The path of crowd.so, for anything that loads SQLite extensions. */
+/** The path of crowd.so, crowd.dylib or crowd.dll, for anything that loads SQLite extensions. */
 export function getLoadablePath(): string;
 
 /** The SQL of a recipe such as "label_studio", to run with `db.exec`. */

@@ -2,11 +2,41 @@
 
 const fs = require("node:fs");
 const path = require("node:path");
+const process = require("node:process");
 
 const bundle = path.join(__dirname, "bundle");
 
+/** @type {Partial<Record<NodeJS.Platform, string>>} */
+const files = { darwin: "crowd.dylib", win32: "crowd.dll" };
+
+function platformPackage() {
+  const name = `sqlite-crowd-${process.platform}-${process.arch}`;
+  if (process.platform !== "linux") return name;
+  const report = /** @type {{ header: object }} */ (process.report.getReport());
+  return "glibcVersionRuntime" in report.header ? name : `${name}-musl`;
+}
+
+// A package made from a local build holds the file. A portable one has it in a second package.
+function findLoadable() {
+  const file = files[process.platform] ?? "crowd.so";
+  if (fs.existsSync(path.join(bundle, file))) return path.join(bundle, file);
+  const name = platformPackage();
+  try {
+    return require.resolve(`${name}/${file}`);
+  } catch (cause) {
+    throw new Error(
+      `sqlite-crowd has no ${file} for this system. Install the tarball of ${name} that ` +
+        "`./run dist` makes, or build on this system and install `npm pack ./extension/packaging/npm`",
+      { cause },
+    );
+  }
+}
+
+/** @type {string | undefined} */
+let loadable;
+
 function getLoadablePath() {
-  return path.join(bundle, "crowd.so");
+  return (loadable ??= findLoadable());
 }
 
 /** @param {{ loadExtension(path: string): unknown }} db */
