@@ -6,6 +6,15 @@
 #include "core/base/text.h"
 
 namespace crowd {
+namespace {
+
+std::string enclosed(std::string_view text, char mark) {
+  std::string out(1, mark);
+  for (const char c : text) out.append(c == mark ? 2 : 1, c);
+  return out + mark;
+}
+
+}  // namespace
 
 std::string plain_name(std::string_view column) {
   std::string name = ascii_lower(trim(column));
@@ -94,10 +103,7 @@ std::string option_list(const ValueList& given, std::span<const Value> added) {
   return concat('[', join(words), ']');
 }
 
-std::string quote_name(std::string_view name) {
-  std::string out = "\"";
-  for (const char c : name) out.append(c == '"' ? 2 : 1, c);
-  return out + '"';
-}
+std::string quote_name(std::string_view name) { return enclosed(name, '"'); }
+std::string sql_literal(std::string_view text) { return enclosed(text, '\''); }
 
 }  // namespace crowd

@@ -28,6 +28,8 @@ inline constexpr std::array kVoteColumns = {kItemColumn, kWorkerColumn, kLabelCo
 
 // "name", safe to splice into SQL.
 std::string quote_name(std::string_view name);
+// 'text', whole, where quote() shortens it for a message.
+std::string sql_literal(std::string_view text);
 // The values of a list option, `given` and then `added`, as the user would write them.
 std::string option_list(const ValueList& given, std::span<const Value> added);
 // Without case, spaces, underscores and a byte order mark.

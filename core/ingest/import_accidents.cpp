@@ -108,7 +108,9 @@ std::string diagnose_title(std::span<const std::string> columns, std::span<const
     }
     const bool is_first_full_row = named <= 1 && row.size() > 2 && filled == row.size() &&
                                    number_of(as_in_file(columns[0], 0)).is_null();
-    if (headings < std::min<std::size_t>(row.size(), 2) && !is_first_full_row) continue;
+    const bool is_under_spans = named < columns.size() && count_headings(text_in(row, 0)) > 0;
+    if (headings < std::min<std::size_t>(row.size(), 2) && !is_first_full_row && !is_under_spans)
+      continue;
     const Separator* const separator = commonest_separator(text_in(row, 0));
     return concat("A title row seems to have been taken as the header: ",
                   import_again(separator != nullptr ? *separator : kComma, place + 1));

@@ -1,6 +1,7 @@
 """Tables as people keep them. Each misreading is named, and the cure in the message is applied."""
 
 import html
+import json
 import random
 import re
 import sqlite3
@@ -93,6 +94,13 @@ def test_real_classes_are_no_placeholders_or_ticks(db, classes):
     assert doubts(db, "layout=wide") == {}
 
 
+def test_placeholders_for_names(db):
+    make_labels(db, "1: a=x b=x; 2: a=y #N/A=x; 3: a=y NA=y; #REF!: a=x b=y; n/a: b=x", "t")
+    found = rows(db, "SELECT advice FROM crowd_check('t') WHERE problem = 'missing_name'")
+    options = ", ".join(cure(advice) for (advice,) in found)
+    assert truth(db, options, columns="item, votes") == [(1, 2), (2, 1), (3, 2)]
+
+
 def test_a_workers_own_votes_are_never_paired(db):
     make_labels(db, "1: p=a p=b q=a q=b; 2: p=c p=d q=c q=d; 3: p=a p=c q=a q=c", "t")
     # Six raters' worth of votes, shared as a 2, b 1, c 2, d 1. Half of the pairs disagree.
@@ -136,6 +144,8 @@ def majority(row):
         ("x", 0, 3, 300, majority),
         ("x", 3, 3, 40, lambda row: sum(row) / 3),
         ("x", 3, 3, 40, sum),
+        ("vote", 0, 3, 15, majority),
+        ("x", 2, 2, 40, lambda row: row[0] if row[0] == row[1] else None),
         ("x", 2, 2, 40, lambda row: int(len(set(row)) == 1)),
     ],
 )
@@ -314,6 +324,12 @@ def test_a_synonym_picks_the_wrong_column(db):
     assert truth(db, cure(named(db, "wrong_column"))) == [(1, "x")]
 
 
+def test_a_synonym_in_a_sheet(db):
+    make_table(db, "t", "question, ann, ben", [("Which?", x, x) for x in "xyx"])
+    options = "layout=wide, workers=[ann, ben]"
+    assert truth(db, f"{options}, {cure(refusal(db, options))}") == numbered("xyx")
+
+
 def test_one_task_sampled_several_times_is_no_error(db):
     make_table(
         db, "t", "task, judge, run, label", [("q", j, run, "x") for j in "ab" for run in (1, 2)]
@@ -336,6 +352,9 @@ def test_no_worker_column(db):
     [
         *(mark.join for mark in ("\n", "\r\n", "#", ";", "; ", "|", ", ", "+", "/", " & ", " ")),
         lambda ticks: str(list(ticks)),
+        lambda ticks: str(tuple(ticks)),
+        lambda ticks: "{" + ",".join(ticks) + "}",
+        lambda ticks: json.dumps({"choices": list(ticks)}),
         lambda ticks: str(list(ticks)).replace("'", '"'),
     ],
 )
@@ -357,6 +376,7 @@ def test_several_ticks_in_one_cell(db, join):
     "classes",
     [
         ["Yes, definitely", "Yes", "No, never", "No"],
+        ["[0, 10)", "[10, 20)", "[20, 30]"],
         ["Sci/Tech", "World", "Q&A"],
         ["animal|cat", "animal|dog", "plant|oak"],
         ["good", "very good", "not good", "bad"],
@@ -461,6 +481,7 @@ def test_bytes_that_are_no_utf8(db):
         ("sep=,\nitem,worker,label\n1,a,x\n1,b,x\n", "label=label", "sep="),
         ("item;worker;label;note, if any\n1;a;x;\n1;b;x;hm, no\n", "", "semicolons"),
         ("March, all\nitem;worker;label\n1;a;x\n1;b;x\n", "", "title row"),
+        ("Details,Values,\nid,a,b\n1,x,x\n", "layout=wide", "title row"),
         ("Export,,\nid,a,b\n1,x,x\n", "layout=wide, item=id", "title row"),
     ],
 )
@@ -578,10 +599,7 @@ def test_clean_sheets_raise_next_to_no_alarm(db, classes):
             ", ".join(["id", *names]),
             numbered(raters(seed, items, workers, classes, accuracy)),
         )
-        # In a few rows, a rater may well use labels that nobody else does.
-        found = set(doubts(db, "majority, layout=wide")) - (
-            {"odd_column"} if items <= 10 else set()
-        )
+        found = doubts(db, "majority, layout=wide")
         assert not found or accuracy < 1
         alarms += [(seed, *found)] * bool(found)
     assert len(alarms) <= 1, alarms

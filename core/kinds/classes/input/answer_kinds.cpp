@@ -112,11 +112,11 @@ std::optional<InputProblem> doubt_free_text(const VoteFacts& facts) {
 
 // The cure for tags. `ticks` selects item, worker and tag from v.
 std::string tag_view(const ReadingRules& rules, std::string_view ticks) {
-  return concat(
-      "ask one yes/no question per tag: read the view tag_votes with by=tag, after: ",
-      "CREATE TEMP VIEW tag_votes AS WITH _v(item, worker, label) AS (", rules.votes_sql,
-      "), _t AS (", ticks, " WHERE label <> '') SELECT item, worker, k.tag, ",
-      "max(t.tag = k.tag) AS label FROM _t t, (SELECT DISTINCT tag FROM _t) k GROUP BY 1, 2, 3;");
+  return concat("ask one yes/no question per tag: read the view tag_votes with by=tag, after: ",
+                "CREATE TEMP VIEW tag_votes AS WITH _v(item, worker, label) AS (", rules.votes_sql,
+                "), _t AS (", ticks, " WHERE label <> '') SELECT item, worker, k.tag, ",
+                "max(t.tag = k.tag) AS label FROM _t t, (SELECT DISTINCT tag FROM _t WHERE tag <> "
+                "'') k GROUP BY 1, 2, 3;");
 }
 
 struct TickSeparator {
@@ -125,12 +125,13 @@ struct TickSeparator {
   bool is_rare_in_names;
 };
 
+constexpr TickSeparator kCommaSeparator{",", ",", false};
 constexpr auto kTickSeparators = std::to_array<TickSeparator>({{"\n", "\\n", true},
                                                                {"\t", "\\t", true},
                                                                {"#", "#", true},
                                                                {";", ";", true},
                                                                {"|", "|", true},
-                                                               {",", ",", false},
+                                                               kCommaSeparator,
                                                                {"+", "+", false},
                                                                {"/", "/", false},
                                                                {"&", "&", false},
@@ -158,16 +159,30 @@ class TickSearch {
     alone_.insert(texts_.begin(), texts_.end());
   }
 
+  // Whether labels such as 1,2 join two classes, rather than being numbers with a decimal comma.
+  bool joins_numbers() const {
+    const std::vector<ClassId> labels = joined_by(kCommaSeparator);
+    return most_are_made_of_classes(labels, ",") &&
+           !std::ranges::all_of(labels,
+                                [&](ClassId label) { return texts_[label].ends_with(",5"); });
+  }
+
   std::optional<InputProblem> run() const {
-    if (auto found = report(
-            lists(), "iif(label GLOB '[[]*', replace(label, '''', '\"'), json_quote(label))")) {
-      return found;
+    if (const std::vector<ClassId> labels = lists(); !labels.empty()) {
+      // What is not a JSON array is cut at its commas, and loses its brackets and quotes.
+      return report(labels,
+                    "iif(json_valid(label) AND label GLOB '[[]*', label, '[' || replace(json_quote("
+                    "substr(label, instr(label, '[') + 1)), ',', '\",\"') || ']')",
+                    texts_[labels.front()].starts_with('(') ? "32, 34, 39, 40, 41"
+                                                            : "32, 34, 39, 93, 123, 125");
     }
     for (const TickSeparator& separator : kTickSeparators) {
       const std::vector<ClassId> labels = joined_by(separator);
       if (labels.empty()) continue;
-      return report(labels, concat("'[' || replace(json_quote(label), '", separator.in_json,
-                                   "', '\",\"') || ']'"));
+      return report(
+          labels,
+          concat("'[' || replace(json_quote(label), '", separator.in_json, "', '\",\"') || ']'"),
+          "13, 32");
     }
     return std::nullopt;
   }
@@ -175,14 +190,23 @@ class TickSearch {
  private:
   std::vector<ClassId> lists() const {
     std::vector<ClassId> labels;
+    std::set<std::ptrdiff_t> lengths;  // Ranges such as [0, 10] all have one.
+    bool is_quoted = false;
     for (ClassId label = 0; label < texts_.size(); ++label) {
       const std::string& text = texts_[label];
-      if (text.starts_with('[') && text.ends_with(']') && text.find(',') != std::string::npos &&
-          (text.find_first_of("\"'") != std::string::npos ||
-           text.find_first_not_of("[], 0123456789") == std::string::npos)) {
-        labels.push_back(label);
+      if (text.size() < 2 || text.find_first_of("[{(") != 0 ||
+          text.find_last_of("]})") + 1 != text.size() ||
+          (text.starts_with("{\"") && text.find("\":") != std::string::npos &&
+           text.find('[') == std::string::npos)) {
+        continue;
       }
+      const std::ptrdiff_t commas = std::ranges::count(text, ',');
+      lengths.insert(commas);
+      if (commas == 0) continue;
+      labels.push_back(label);
+      is_quoted = is_quoted || text.find_first_of("\"'") != std::string::npos;
     }
+    if (!is_quoted && lengths.size() < 2) labels.clear();
     return labels;
   }
 
@@ -202,8 +226,12 @@ class TickSearch {
       later_ticks.insert(ticks.begin() + 1, ticks.end());
       const auto alone =
           std::ranges::count_if(ticks, [&](auto tick) { return alone_.contains(tick); });
-      is_shown =
-          is_shown || alone == std::ssize(ticks) || (alone > 0 && separator.is_rare_in_names);
+      // Prose puts a space beside a mark, and "Issue#3" numbers its classes.
+      const bool is_tight =
+          texts_[label].find(' ') == std::string::npos && number_of(ticks.back()).is_null();
+      const bool is_rare = separator.is_rare_in_names || (is_tight && separator.mark == ",");
+      is_shown = is_shown || alone == std::ssize(ticks) || (alone > 0 && is_rare) ||
+                 (is_tight && (separator.mark == "#" || separator.mark == ";"));
     }
     if (separator.is_rare_in_names || separator.mark == ",") {
       is_shown = is_shown || (labels.size() > 1 && std::ranges::any_of(first_ticks, [&](auto tick) {
@@ -225,18 +253,19 @@ class TickSearch {
     return 2 * made > std::ssize(labels);
   }
 
-  std::optional<InputProblem> report(std::span<const ClassId> labels, std::string_view json) const {
+  std::optional<InputProblem> report(std::span<const ClassId> labels, std::string_view json,
+                                     std::string_view trimmed) const {
     if (labels.empty()) return std::nullopt;
     std::uint64_t rows = 0;
     for (const ClassId label : labels) rows += facts_.rows_by_class[label];
     const std::string example = describe(facts_.data.classes[labels.front()]);
     return misreading(
         "several_ticks", rows, example,
-        concat(
-            "the label ", example, " looks like several ticks in one cell, and each combination ",
-            "is a class of its own; ",
-            tag_view(facts_.rules, concat("SELECT item, worker, trim(value, char(13, 32)) AS tag ",
-                                          "FROM _v, json_each(", json, ')'))));
+        concat("the label ", example,
+               " looks like several ticks in one cell, and each combination ",
+               "is a class of its own; ",
+               tag_view(facts_.rules, concat("SELECT item, worker, trim(value, char(", trimmed,
+                                             ")) AS tag ", "FROM _v, json_each(", json, ')'))));
   }
 
   const VoteFacts& facts_;
@@ -288,9 +317,10 @@ std::optional<InputProblem> note_numbers_as_text(std::span<const Dataset* const>
 void doubt_kind_of_answer(const VoteFacts& facts, InputProblems& problems) {
   std::optional<InputProblem> doubt;
   if (facts.rules.classes.empty()) {
-    doubt = doubt_numbers(facts);
+    const TickSearch ticks(facts);
+    if (!ticks.joins_numbers()) doubt = doubt_numbers(facts);
     if (!doubt) doubt = doubt_free_text(facts);
-    if (!doubt) doubt = TickSearch(facts).run();
+    if (!doubt) doubt = ticks.run();
   }
   if (!doubt) doubt = doubt_tags(facts);
   if (doubt) problems.push_back(std::move(*doubt));

@@ -288,6 +288,7 @@ class Assembly {
     if (rules_.votes_sql.empty() || data_.votes.size() == 0) return;
     const VoteFacts facts{data_, rules_, rows_by_class_, repeats_, runtime_};
     if (rules_.classes.empty()) doubt_placeholders(facts, data_.problems);
+    doubt_placeholder_names(facts, data_.problems);
     doubt_kind_of_answer(facts, data_.problems);
     doubt_totals(facts, data_.problems);
   }

@@ -165,8 +165,11 @@ class ColumnSearch {
 
   std::string suggest_for_long() {
     if (!columns_.label.empty()) {
-      if (columns_.item.empty()) return {};
-      return "If the votes are anonymous, pass worker=none.";
+      if (!columns_.worker.empty()) return {};
+      const std::string item = columns_.item.empty() && !free_.names().empty()
+                                   ? concat("item=", quote_name(free_.names().front()), ", ")
+                                   : "";
+      return concat("If the votes are anonymous, pass ", item, "worker=none.");
     }
     if (!columns_.item.empty() && !columns_.worker.empty()) return {};
     if (free_.names().size() < 2 || columns_.is_anonymous) return {};
@@ -180,6 +183,7 @@ class ColumnSearch {
     std::erase(cells, id);
     if (cells.size() < 2) return {};
     const std::string_view layout = layout_of(cells);
+    if (layout.empty()) return {};
     if (layout == "transposed") {
       return concat("If it has one row per worker and one column per item, pass ",
                     "layout=transposed, worker=", quote_name(id), '.');

@@ -65,7 +65,7 @@ class Suspect {
   }
 
   // Whether it is `formula` of the others on every row, with enough that a rater would not do:
-  // a row on which the others differ counts once, and thrice if its number is none of theirs.
+  // a row on which the others differ counts once, and more if its number is none of theirs.
   bool follows(double tolerance, int enough, double (*formula)(std::vector<double>&)) const {
     int evidence = 0;
     std::vector<double> numbers;
@@ -82,6 +82,8 @@ class Suspect {
       if (!(std::abs(number - formula(numbers)) <= tolerance)) return false;
       const auto alike = std::ranges::count(numbers, number);
       if (alike < std::ssize(numbers)) evidence += alike == 0 ? 3 : 1;
+      const double sum = sum_of(numbers);
+      if (number != std::floor(number) && sum == std::floor(sum)) evidence += 3;
     }
     return evidence >= enough;
   }
@@ -89,23 +91,33 @@ class Suspect {
   // A good rater also sides with the majority, so luck must be ruled out. Away from the last place,
   // the others must also err so often that they would have outvoted a faultless rater.
   bool is_majority() const {
-    double luck = 1;  // The chance of never being outvoted, for a rater like the others.
+    double luck = 1;          // The chance of never being outvoted, for a rater like the others.
+    double luck_of_gaps = 1;  // That of being blank on ties alone.
+    bool has_other_gaps = false;
     double compared_rows = 0;
     SheetSample::Pairs pairs;
     std::set<std::uint32_t> classes;
     for (std::size_t row = 0; row < sample_.rows(); ++row) {
       const std::vector<std::uint32_t> ids = sample_.row_ids(row, others_);
-      if (ids.size() < 2 || own(row) == SheetSample::kGap) continue;
+      if (ids.size() < 2) continue;
       const auto [top, is_tied] = top_count(ids);
       const auto backers = static_cast<std::size_t>(std::ranges::count(ids, own(row)));
+      if (own(row) == SheetSample::kGap) {
+        luck_of_gaps *= is_tied ? 0.3 : 1;
+        has_other_gaps = has_other_gaps || !is_tied;
+        continue;
+      }
       if (backers < top && !is_tied) return false;
-      if (backers > 0)
+      if (backers > 0) {
         luck *= static_cast<double>(backers + 1) / static_cast<double>(ids.size() + 1);
+      }
       compared_rows += 1;
       pairs.add(ids);
       classes.insert(own(row));
     }
-    if (is_last_) return luck < 0.005;
+    if (!has_other_gaps && compared_rows >= 4) luck *= luck_of_gaps;
+    if (may_name_a_result()) return luck < 0.5;
+    if (is_last_) return luck < (others_are_numbered() ? 0.05 : 0.005);
     return luck < 0.001 &&
            compared_rows * chance_of_wrong_majority(pairs.share(), classes.size()) >= 5;
   }
@@ -151,15 +163,30 @@ class Suspect {
     return top;
   }
 
-  // As rater3 is beside rater1.
-  bool is_numbered_like_another() const {
-    const auto stem = [&](std::size_t column) {
-      std::vector<std::string> words = words_of(sample_.names()[column]);
-      if (words.size() > 1 && words.back().size() == 1) words.pop_back();
-      return words;
+  bool may_name_a_result() const {
+    const auto hints = [&](std::size_t column) {
+      return has_word(sample_.names()[column],
+                      "vote voted answer label class category rating score pick best top chosen "
+                      "selected overall true common");
     };
+    return hints(column_) && std::ranges::none_of(others_, hints);
+  }
+
+  // "rater" for rater1 and for rater_b.
+  std::vector<std::string> stem(std::size_t column) const {
+    std::vector<std::string> words = words_of(sample_.names()[column]);
+    if (words.size() > 1 && words.back().size() == 1) words.pop_back();
+    return words;
+  }
+
+  bool is_numbered_like_another() const {
     return std::ranges::any_of(others_,
                                [&](std::size_t other) { return stem(other) == stem(column_); });
+  }
+
+  bool others_are_numbered() const {
+    return std::ranges::all_of(others_,
+                               [&](std::size_t other) { return stem(other) == stem(others_[0]); });
   }
 
   bool copies_another() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <span>
 
@@ -20,8 +21,16 @@ struct VoteFacts {
   Runtime& runtime;
 };
 
+// Whether it looks like an id rather than a word. Ids mostly end in their digits.
+inline bool has_digit(const Value& name) {
+  return !name.is_text() || std::any_of(name.bytes().rbegin(), name.bytes().rend(),
+                                        [](char c) { return c >= '0' && c <= '9'; });
+}
+
 // Classes that mean no answer.
 void doubt_placeholders(const VoteFacts& facts, InputProblems& problems);
+// Items and workers called #REF! or the like, under which different ones would be merged.
+void doubt_placeholder_names(const VoteFacts& facts, InputProblems& problems);
 // Labels that are measurements, free text or tags, rather than classes.
 void doubt_kind_of_answer(const VoteFacts& facts, InputProblems& problems);
 // Items and workers that sum up the others.

@@ -214,29 +214,30 @@ class LayoutReader {
 };
 
 // A SELECT of the source's item, worker and label, for cures that are SQL.
-std::string votes_as_sql(SourceTable& source, const VoteColumns& columns) {
-  const auto sql_name = [](const std::string& name) { return quote_name(name); };
-  const auto select = [&](const std::string& item, const std::string& worker,
-                          const std::string& label) {
-    return concat(
-        "SELECT ",
-        columns.by.empty() ? item : concat("json_array(", sql_name(columns.by), ", ", item, ')'),
-        ", ", worker, ", ", label, " FROM ", source.sql_name());
+std::string votes_as_sql(SourceTable& source, const VoteColumns& columns, const Options& options) {
+  const auto item_within = [&](const std::string& group, const std::string& item) {
+    return columns.by.empty() ? item : concat("json_array(", group, ", ", item, ')');
   };
-  const std::string id =
-      columns.has_row_ids && !source.has_rowid() ? "row_number() OVER ()" : sql_name(columns.id());
-  if (columns.layout == SourceLayout::long_table) {
-    return select(id, columns.is_anonymous ? "NULL" : sql_name(columns.worker),
-                  sql_name(columns.label));
+  if (columns.layout == SourceLayout::long_table && !columns.has_row_ids) {
+    return concat("SELECT ", item_within(quote_name(columns.by), quote_name(columns.item)), ", ",
+                  columns.is_anonymous ? "NULL" : quote_name(columns.worker), ", ",
+                  quote_name(columns.label), " FROM ", source.sql_name());
   }
-  constexpr std::size_t kMostSpelledOut = 5;
-  if (columns.cells.size() > kMostSpelledOut) return "SELECT item, worker, label FROM LONG_TABLE";
-  std::vector<std::string> parts;
-  for (const std::string& name : columns.cells) {
-    parts.push_back(columns.layout == SourceLayout::wide ? select(id, quote(name), sql_name(name))
-                                                         : select(quote(name), id, sql_name(name)));
+  Options reading = Options().set("method", "majority");
+  for (const std::string_view name :
+       {"layout", "item", "worker", "label", "by", "case", "worker_case", "gold_column"}) {
+    if (options.has(name)) reading.set(name, options.text(name));
   }
-  return join(parts, " UNION ALL ");
+  for (const std::string_view name : {"workers", "missing", "skip_items", "skip_workers"}) {
+    if (options.has(name))
+      reading.set_list(name, {options.list(name).begin(), options.list(name).end()});
+  }
+  const std::string table =
+      source.is_query()
+          ? concat("crowd_sql(", sql_literal("SELECT * FROM " + source.sql_name()), ')')
+          : sql_literal(source.sql_name());
+  return concat("SELECT ", item_within("group_key", "item"), ", worker, label FROM crowd_votes(",
+                table, ", ", sql_literal(reading.to_json()), ')');
 }
 
 }  // namespace
@@ -246,7 +247,7 @@ ReadingRules rules_for(SourceTable& source, const VoteColumns& columns, const Op
   rules.is_anonymous = columns.is_anonymous;
   rules.holds_counts = columns.layout == SourceLayout::counts;
   rules.has_worker_columns = columns.layout == SourceLayout::wide;
-  rules.votes_sql = votes_as_sql(source, columns);
+  rules.votes_sql = votes_as_sql(source, columns, options);
   if (!rules.holds_counts || options.has("model")) return rules;
   // A class that got no vote is still a class.
   Interner classes;

@@ -21,6 +21,9 @@ bool acts_like_a_class(const VoteFacts& facts, ClassId label) {
   bool has_its_like = false;
   for (ClassId other = 0; other < data.classes.size(); ++other) {
     const Value name = data.classes[other];
+    if (name.is_text() && has_word(name.bytes(), "mild moderate severe low some minor partial")) {
+      return true;  // It is the foot of a scale.
+    }
     has_its_like =
         has_its_like || (other != label && name.is_text() && number_of(name).is_null() &&
                          starts_with_capital(name) == starts_with_capital(data.classes[label]));
@@ -58,7 +61,41 @@ bool is_missing_code(const ValueList& classes, ClassId label) {
   return true;
 }
 
+// Among words, "null" and "?" may be what is labelled, and NA may be someone's initials.
+std::vector<Value> placeholder_names(const ValueList& names, Runtime& runtime) {
+  std::vector<Value> errors;
+  std::vector<Value> words;
+  std::size_t numbered = 0;
+  for (std::size_t at = 0; at < names.size(); ++at) {
+    runtime.poll(1);
+    const Value name = names[at];
+    const bool is_error = name.is_text() && name.bytes().starts_with('#');
+    if (!is_error && has_digit(name)) {
+      ++numbered;
+    } else if ((is_error || at - numbered < 1000) && is_placeholder(name.bytes())) {
+      (is_error ? errors : words).push_back(name);
+    }
+  }
+  if (2 * numbered > names.size()) errors.insert(errors.end(), words.begin(), words.end());
+  return errors;
+}
+
 }  // namespace
+
+void doubt_placeholder_names(const VoteFacts& facts, InputProblems& problems) {
+  const auto check = [&](const ValueList& names, std::string_view noun, const ValueList& skipped) {
+    const std::vector<Value> found = placeholder_names(names, facts.runtime);
+    if (found.empty()) return;
+    const std::string example = describe(found.front());
+    problems.push_back(misreading("missing_name", found.size(), example,
+                                  concat(example, " is read as one ", noun, "; if it stands for ",
+                                         "names that were lost, restore them, or pass skip_", noun,
+                                         "s=", option_list(skipped, found))));
+  };
+  check(facts.data.items, "item", facts.rules.skip_items);
+  if (!facts.rules.has_worker_columns)
+    check(facts.data.workers, "worker", facts.rules.skip_workers);
+}
 
 void doubt_placeholders(const VoteFacts& facts, InputProblems& problems) {
   const ValueList& classes = facts.data.classes;

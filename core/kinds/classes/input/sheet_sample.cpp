@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "core/ingest/common_words.h"
 #include "core/ingest/key.h"
@@ -39,6 +40,20 @@ std::vector<std::size_t> SheetSample::filled_columns() const {
     if (row < rows()) columns.push_back(column);
   }
   return columns;
+}
+
+bool SheetSample::share_labels(Columns columns) const {
+  std::vector<std::size_t> first_column(numbers_.size(), names_.size());
+  std::set<std::size_t> sharing;
+  for (const std::size_t column : columns) {
+    for (std::size_t row = 0; row < rows(); ++row) {
+      if (id(row, column) == kGap) continue;
+      std::size_t& first = first_column[id(row, column)];
+      if (first == names_.size()) first = column;
+      if (first != column) sharing.insert({first, column});
+    }
+  }
+  return 2 * sharing.size() >= columns.size();
 }
 
 std::vector<std::uint32_t> SheetSample::row_ids(std::size_t row, Columns columns) const {

@@ -26,6 +26,8 @@ class SheetSample {
   std::span<const std::string> names() const { return names_; }
   std::size_t rows() const { return ids_.size() / names_.size(); }
   std::vector<std::size_t> filled_columns() const;
+  // Whether at least half of the columns have a label that another has, as votes would.
+  bool share_labels(Columns columns) const;
   // Equal labels have equal ids. Blanks and placeholders are kGap.
   std::uint32_t id(std::size_t row, std::size_t column) const {
     return ids_[(row * names_.size()) + column];

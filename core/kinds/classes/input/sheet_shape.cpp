@@ -4,6 +4,7 @@
 #include <cmath>
 #include <vector>
 
+#include "core/ingest/column_names.h"
 #include "core/ingest/common_words.h"
 
 namespace crowd {
@@ -66,7 +67,8 @@ bool holds_counts(const SheetSample& sample, SheetSample::Columns columns) {
   for (const Spread& spread : spreads) apart += spread.variance();
   if (apart <= 0) return false;
   if (totals.variance() <= 0) {
-    return largest >= 2 ? rows >= (zeros + gaps >= rows ? 3 : 5) : rows >= 10 && zeros > 0;
+    if (largest < 2) return rows >= 10 && zeros > 0;
+    return rows >= (zeros + gaps >= rows ? 3 : zeros > 0 ? 4 : 5);
   }
   const double cells = rows * static_cast<double>(columns.size());
   const double ratio = totals.variance() / apart;
@@ -76,7 +78,8 @@ bool holds_counts(const SheetSample& sample, SheetSample::Columns columns) {
   return ratio < (columns.size() > 2 ? 0.7 : 0.4);
 }
 
-bool has_workers_as_rows(const SheetSample& sample, SheetSample::Columns columns) {
+bool has_workers_as_rows(const SheetSample& sample, SheetSample::Columns columns,
+                         std::string_view id) {
   if (sample.rows() < 2 || columns.size() < 3 || are_called_workers(sample, columns)) return false;
   SheetSample::Pairs along;
   SheetSample::Pairs down;
@@ -99,9 +102,11 @@ bool has_workers_as_rows(const SheetSample& sample, SheetSample::Columns columns
   const double kappa_down = (down.share() - chance) / (1 - chance);
   const double kappa_along = (along.share() - chance) / (1 - chance);
   if (kappa_along > 0.1) return false;
-  if (most_are_called(sample, columns, "q question item task unit case subject image img doc")) {
+  if (is_usual_name(kWorkerColumn, id) ||
+      most_are_called(sample, columns, "q question item task unit case subject image img doc")) {
     return kappa_down > kappa_along + 0.25;
   }
+  if (!sample.share_labels(columns)) return false;
   // Rules that each give one class or abstain also agree down their columns.
   if (down.share() == 1 && filled < 0.8) return false;
   const double standard_error = std::sqrt(chance / (1 - chance) / std::max(1.0, down.all));

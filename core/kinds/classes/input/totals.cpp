@@ -22,11 +22,6 @@ struct TotalSigns {
   bool is_sum = false;        // It has each class as often as the rest together.
 };
 
-bool has_digit(const Value& name) {
-  return !name.is_text() || std::ranges::any_of(name.bytes().rbegin(), name.bytes().rend(),
-                                                [](char c) { return c >= '0' && c <= '9'; });
-}
-
 class TotalSearch {
  public:
   explicit TotalSearch(const VoteFacts& facts)
@@ -45,9 +40,7 @@ class TotalSearch {
       const Value name = data_.items[item];
       if (name.is_text() && names_a_total(name.bytes())) {
         named.push_back(name);
-      } else if (signs.is_sum ||
-                 (signs.stray_number &&
-                  (signs.odd_id || signs.no_worker || (strays_stand_out_ && !has_digit(name))))) {
+      } else if (signs.is_sum || (signs.stray_number && is_set_apart(signs, name))) {
         unnamed.push_back(name);
       }
     }
@@ -58,6 +51,11 @@ class TotalSearch {
  private:
   static constexpr std::size_t kMostUnnamed = 3;
   static constexpr std::size_t kMostSuspects = 1000;
+
+  bool is_set_apart(const TotalSigns& signs, const Value& name) const {
+    if (signs.no_worker) return true;
+    return strays_are_far_ && (signs.odd_id || (strays_are_few_ && !has_digit(name)));
+  }
 
   void find_odd_ids() {
     const std::size_t most = std::min(kMostSuspects, data_.items.size() / 2);
@@ -130,13 +128,12 @@ class TotalSearch {
           std::isinf(top) ? word_rows > 0 : number > top + 1 || number != std::floor(number);
     }
     double usual_rows = 0;
-    bool are_far = true;
     for (ClassId label = 0; label < numbers.size(); ++label) {
       if (std::isnan(numbers[label]) || items[label] > rare)
         usual_rows += facts_.rows_by_class[label];
-      are_far = are_far && (!stray[label] || numbers[label] > (2 * top) + 2);
+      strays_are_far_ = strays_are_far_ && (!stray[label] || numbers[label] > (2 * top) + 2);
     }
-    strays_stand_out_ = are_far && 3 * usual_rows >= 2 * static_cast<double>(votes_.size());
+    strays_are_few_ = 3 * usual_rows >= 2 * static_cast<double>(votes_.size());
     return stray;
   }
 
@@ -155,20 +152,24 @@ class TotalSearch {
   const Dataset& data_;
   const Votes& votes_;
   std::map<ItemId, TotalSigns> signs_;  // Of the items that show any.
-  bool strays_stand_out_ = false;
+  bool strays_are_far_ = true;
+  bool strays_are_few_ = false;
 };
 
-// Workers called "majority" or "Total". A system under test may have such a word in its name.
+// Workers called "majority" or "Total".
 std::vector<Value> summary_workers(const VoteFacts& facts) {
   constexpr std::size_t kMostWorkers = 2000;
   const Dataset& data = facts.data;
   std::vector<Value> names;
-  if (data.workers.size() < 3 || data.workers.size() > kMostWorkers) return names;
+  if (data.workers.size() < 3 || data.workers.size() > kMostWorkers ||
+      !facts.rules.reference.empty())
+    return names;
   for (WorkerId worker = 0; worker < data.workers.size(); ++worker) {
     const Value name = data.workers[worker];
-    if (has_digit(name) || (data.votes.reference() != nullptr)) continue;
+    if (has_digit(name)) continue;
     if (has_word(name.bytes(), "majority consensus total average") ||
-        (words_of(name.bytes()).size() == 1 && has_word(name.bytes(), "final mean median sum"))) {
+        (words_of(name.bytes()).size() == 1 &&
+         (has_word(name.bytes(), "final") || names_a_total(name.bytes())))) {
       names.push_back(name);
     }
   }

@@ -1,6 +1,7 @@
 #include "core/kinds/classes/input/wide_sheet.h"
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
 
 #include "core/base/text.h"
@@ -45,7 +46,7 @@ std::optional<InputProblem> doubt_layout(const SheetSample& sample, SheetSample:
                "labels; in place of the wide layout, pass layout=counts",
                counts.size() < filled.size() ? ", classes=" + column_list(sample, counts) : ""));
   }
-  if (!has_workers_as_rows(sample, alike.size() < 3 ? filled : alike)) return std::nullopt;
+  if (!has_workers_as_rows(sample, alike.size() < 3 ? filled : alike, id)) return std::nullopt;
   return misreading("workers_as_rows", sample.rows(), std::string(id),
                     concat("the cells agree down the columns, not along the rows, so each row ",
                            "seems to be a worker; in place of the wide layout and item=, pass ",
@@ -80,18 +81,32 @@ void OddColumnCheck::see(std::size_t column, const Value& label) {
 std::vector<OddColumn> OddColumnCheck::find(std::vector<std::size_t>& alike) const {
   std::vector<OddColumn> columns;
   for (std::size_t column = 0; column < cells_.size(); ++column) columns.push_back({column});
+  double least = HUGE_VAL;
+  double most = -HUGE_VAL;
+  for (std::size_t at = 0; at < uses_.size(); ++at) {
+    const Value label = labels_.values()[at + missing_labels_];
+    if (!uses_[at].shared || !label.is_number()) continue;
+    least = std::min(least, label.real());
+    most = std::max(most, label.real());
+  }
   for (std::size_t at = 0; at < uses_.size(); ++at) {
     if (uses_[at].shared) continue;
     OddColumn& odd = columns[uses_[at].first_column];
     const Value label = labels_.values()[at + missing_labels_];
     odd.cells += uses_[at].cells;
     ++odd.values;
+    odd.is_on_scale = odd.is_on_scale && label.type() == ValueType::integer &&
+                      label.real() >= least - 1 && label.real() <= most + 1;
     if (odd.example.is_null() || compare_keys(label, odd.example) < 0) odd.example = label;
   }
   alike.clear();
   std::vector<OddColumn> found;
   for (const OddColumn& odd : columns) {
-    if (2 * odd.cells > cells_[odd.column]) {
+    // In a few rows, a rater may well be alone in using a class.
+    const bool may_be_luck =
+        cells_[odd.column] <= 10 &&
+        (odd.is_on_scale || (odd.values == 1 && odd.cells < cells_[odd.column]));
+    if (2 * odd.cells > cells_[odd.column] && !may_be_luck) {
       found.push_back(odd);
     } else if (cells_[odd.column] > 0) {
       alike.push_back(odd.column);
@@ -106,7 +121,8 @@ std::vector<OddColumn> OddColumnCheck::find(std::vector<std::size_t>& alike) con
 
 std::string_view likely_layout(const SheetSample& sample) {
   const auto doubt = doubt_layout(sample, {}, "");
-  if (!doubt) return "wide";
+  if (!doubt)
+    return sample.rows() < 4 || sample.share_labels(sample.filled_columns()) ? "wide" : "";
   return doubt->name == "counts_as_labels" ? "counts" : "transposed";
 }
 

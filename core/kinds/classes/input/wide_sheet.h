@@ -20,6 +20,7 @@ class OddColumnCheck {
     std::uint64_t cells = 0;  // Those that no other column has.
     std::uint64_t values = 0;
     Value example = {};
+    bool is_on_scale = true;  // They are all whole numbers at, or next to, the shared ones.
   };
 
   OddColumnCheck(std::size_t columns, const ValueList& missing);
@@ -42,7 +43,7 @@ class OddColumnCheck {
   std::string scratch_;
 };
 
-// "counts" or "transposed" if the sheet seems to have that layout, else "wide".
+// "wide", "counts" or "transposed"; empty if the table does not look like a sheet.
 std::string_view likely_layout(const SheetSample& sample);
 
 // For layout=wide: another layout, and columns that are no workers. `odd` is null if the user chose

@@ -137,7 +137,6 @@ bool is_unanimous(const Dataset* data) {
 std::optional<InputProblem> doubt_synonyms(SourceTable& source, const VoteColumns& columns,
                                            const Options& options,
                                            std::span<const Dataset* const> groups) {
-  if (columns.layout != SourceLayout::long_table) return std::nullopt;
   std::uint64_t votes = 0;
   std::uint64_t repeats = 0;
   bool is_single = columns.by.empty();
@@ -149,6 +148,15 @@ std::optional<InputProblem> doubt_synonyms(SourceTable& source, const VoteColumn
     }
   }
   if (votes == 0) return std::nullopt;
+  if (columns.layout == SourceLayout::wide && is_single && repeats >= 2 * columns.cells.size() &&
+      is_synonym(options, "item", columns.item)) {
+    return InputProblem{
+        "wrong_column", Severity::error, 1, columns.item,
+        concat("the column ", quote(columns.item), " was taken as the item for its ",
+               "name, but it is the same on every row; name the right one with ",
+               "item=COLUMN, or pass item=rowid")};
+  }
+  if (columns.layout != SourceLayout::long_table) return std::nullopt;
   if (is_synonym(options, "item", columns.item) && (is_single || 2 * repeats >= votes)) {
     if (auto problem = doubt_item(source, columns, is_single)) return problem;
   }

@@ -10,7 +10,7 @@
 
 namespace crowd {
 
-// Whether a synonym, such as task or category, picked the wrong column of a long table. It reads
+// Whether a synonym, such as task or category, picked the wrong column. It reads
 // the source again only if the votes in `groups` look wrong.
 std::optional<InputProblem> doubt_synonyms(SourceTable& source, const VoteColumns& columns,
                                            const Options& options,
