@@ -82,7 +82,8 @@ async function analyse(): Promise<void> {
     ...analysis.problems,
   ];
   const namesImport = found.some(
-    ({ severity, advice }) => severity === "error" && /\bimport (it )?again/.test(advice),
+    ({ severity, advice }) =>
+      severity === "error" && /import (it )?again|\.import --csv/.test(advice),
   );
   if (namesImport && votes.revealSettings()) found.push(SETTINGS_NOTE);
   if (analysis.fit) await results.show(analysis.fit);

@@ -43,6 +43,8 @@ export interface Choices {
   named: Record<string, string>;
   /** The options that the user typed. */
   further: string;
+  /** Those that only crowd_report takes. */
+  forReport: string;
 }
 
 export type Cell = string | number | bigint | null;

@@ -22,6 +22,7 @@ const LAYOUTS: Record<string, string> = {
 export class ChoicesForm {
   private form = find<HTMLFormElement>("#choices");
   private further = find<HTMLInputElement>("#further");
+  private forReport = find<HTMLInputElement>("#report-options");
   private tables: Table[] = [];
 
   constructor(onChange: () => void) {
@@ -30,7 +31,7 @@ export class ChoicesForm {
       onChange();
     };
     this.form.onchange = ({ target }) => {
-      if (target === this.further) return; // Enter or the button submits it.
+      if (target instanceof HTMLInputElement) return; // Enter or the button submits it.
       if (target === this.list("source") || target === this.list("layout")) this.listColumns("");
       onChange();
     };
@@ -44,12 +45,13 @@ export class ChoicesForm {
       source: this.list("source").value,
       named: Object.fromEntries(named),
       further: this.further.value,
+      forReport: this.forReport.value,
     };
   }
 
   clear(): void {
     for (const list of this.form.querySelectorAll("select")) list.replaceChildren();
-    this.further.value = "";
+    this.further.value = this.forReport.value = "";
   }
 
   setLayouts([, ...others]: string[]): void {

@@ -21,19 +21,20 @@ function attempt<Value>(work: () => Value): Value | Failure {
   }
 }
 
-/** Joins the two in the form that the user typed. The extension judges the result. */
-function optionText(named: Choices["named"], typed: string): string {
-  const further = typed.trim().replace(/^'(.*)'$/s, "$1"); // Advice shows options inside quotes.
-  const entries = Object.entries(named);
-  if (entries.length === 0) return further;
-  if (further.startsWith("{")) {
-    const rest = further.slice(1).trim();
-    return JSON.stringify(named).slice(0, -1) + (rest === "}" ? rest : `, ${rest}`);
+/** Joins options in the form that the user typed, JSON or pairs. The extension judges the result. */
+function optionText(named: Choices["named"], ...typed: string[]): string {
+  // Advice shows options inside quotes.
+  const parts = typed.map((text) => text.trim().replace(/^'(.*)'$/s, "$1")).filter(Boolean);
+  if (parts.some((text) => text.startsWith("{"))) {
+    const members = [...parts, JSON.stringify(named)].map((text) =>
+      text.replace(/^\{\s*|\}$/g, ""),
+    );
+    return `{${members.filter(Boolean).join(", ")}}`;
   }
-  const pairs = entries.map(
+  const pairs = Object.entries(named).map(
     ([name, value]) => `${name}=${/^\w+$/.test(value) ? value : quoteName(value)}`,
   );
-  return [further, ...pairs].filter(Boolean).join(", "); // A bare method's name must come first.
+  return [...parts, ...pairs].join(", "); // A bare method's name must come first.
 }
 
 /** The options that the extension settles from a table's column names alone, if it can. */
@@ -52,7 +53,7 @@ export function optionsFromHeader(db: Database, table: string, options: string) 
 
 export function analyse(
   db: Database,
-  { source, named, further }: Choices,
+  { source, named, further, forReport }: Choices,
   keep: (id: string, select: string) => KeptRows,
   showProgress: ShowProgress,
 ): Analysis {
@@ -95,7 +96,11 @@ export function analyse(
     }),
   );
   begin("Writing the report");
-  const report = attempt(() => ({ html: String(db.selectValue(`SELECT crowd_report(${sql})`)) }));
+  const report = attempt(() => ({
+    html: String(
+      db.selectValue("SELECT crowd_report(?, ?)", [source, optionText(named, further, forReport)]),
+    ),
+  }));
   const taken = JSON.parse(String(summaries[0].options)) as Analysis["taken"];
   return { taken, sql, problems, fit: { summaries, tables, report } };
 }

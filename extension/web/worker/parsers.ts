@@ -8,6 +8,12 @@ import type { FileCell } from "./table_writer";
 const SAVE_AGAIN = "Save it from a spreadsheet as .xlsx, or as “CSV UTF-8”";
 
 export async function formatOf(file: File): Promise<Format> {
+  if (/\.(jsonl?|ndjson|parquet|ods|numbers|pdf|docx?|gz|zip)$/i.test(file.name)) {
+    throw new Error(
+      "the page reads CSV, TSV, .xlsx and SQLite files. Unpack it or save it as one of those; " +
+        "for JSON and Parquet, use the command sqlite-crowd.",
+    );
+  }
   const start = await file.slice(0, 16).text();
   if (start === "SQLite format 3\0" || /\.(db|sqlite)3?$/i.test(file.name)) return "database";
   if (start.startsWith("PK\x03\x04") || /\.xls[xmb]?$/i.test(file.name)) return "workbook";
@@ -41,6 +47,7 @@ export function parseText(
     delimiter: reading.separator,
     newline: "\n",
     skipEmptyLines: true,
+    fastMode: false, // It would first split the whole text, which is slower for a large file.
     step({ data, errors, meta }) {
       ++row;
       if (errors.some((error) => error.type === "Quotes")) {

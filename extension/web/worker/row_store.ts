@@ -1,15 +1,29 @@
 import Papa from "papaparse";
-import type { Database, Sqlite3Static, SqlValue } from "sqlite-crowd-wasm";
+import type { Database, Sqlite3Static } from "sqlite-crowd-wasm";
 import type { Cell, KeptRows, Order } from "../protocol";
-import { cFunctions, check, insertRow, quoteName } from "./sql";
+import { cFunctions, check, forEachStatement, insertRow, quoteName } from "./sql";
 
 const LONGEST_SHOWN = 1000;
 // What a spreadsheet would run. A plain number is safe, whatever its sign.
 const FORMULA = /^(?![-+]?\d+(?:\.\d+)?$)(?:\s*[-+=@]|[\t\r])/;
 
-function toCell(value: SqlValue): Cell {
-  if (!(value instanceof Uint8Array)) return value as Cell;
-  return `x'${Array.from(value, (byte) => byte.toString(16).padStart(2, "0")).join("")}'`;
+const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+
+function readCell(sqlite: Sqlite3Static, statement: number, column: number): Cell {
+  const { capi, wasm } = sqlite;
+  const c = cFunctions(sqlite);
+  const type = c.sqlite3_column_type(statement, column);
+  if (type === capi.SQLITE_NULL) return null;
+  if (type === capi.SQLITE_FLOAT || type === capi.SQLITE_INTEGER) {
+    const number = c.sqlite3_column_double(statement, column);
+    const isExact = type === capi.SQLITE_FLOAT || Number.isSafeInteger(number);
+    return isExact ? number : BigInt(c.sqlite3_column_int64(statement, column));
+  }
+  const start = c.sqlite3_column_blob(statement, column);
+  const end = start + c.sqlite3_column_bytes(statement, column);
+  const bytes = wasm.heap8u().subarray(start, end);
+  if (type === capi.SQLITE_TEXT) return decoder.decode(bytes);
+  return `x'${Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("")}'`;
 }
 
 /** Keeps results to sort, page and download, in a database that the user's SQL cannot touch. */
@@ -77,7 +91,17 @@ export class RowStore {
 
   private rows(id: string, order: Order | null, offset: number, limit: number): Cell[][] {
     const key = order ? `c${order.column} ${order.descending ? "DESC" : "ASC"} NULLS LAST,` : "";
-    const sql = `SELECT * FROM ${quoteName(id)} ORDER BY ${key} rowid LIMIT ? OFFSET ?`;
-    return this.db.selectArrays(sql, [limit, offset]).map((row) => row.map(toCell));
+    const sql = `SELECT * FROM ${quoteName(id)} ORDER BY ${key} rowid LIMIT ${limit} OFFSET ${offset}`;
+    const { sqlite, db } = this;
+    const c = cFunctions(sqlite);
+    const columns = this.columns.get(id)!;
+    const rows: Cell[][] = [];
+    forEachStatement(sqlite, db, sql, (statement) => {
+      while (c.sqlite3_step(statement) === sqlite.capi.SQLITE_ROW) {
+        rows.push(columns.map((_, at) => readCell(sqlite, statement, at)));
+      }
+      check(sqlite, db, c.sqlite3_reset(statement));
+    });
+    return rows;
   }
 }

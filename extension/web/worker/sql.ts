@@ -3,7 +3,7 @@ import type { Database, Sqlite3Static } from "sqlite-crowd-wasm";
 export const quoteName = (name: string) => `"${name.replaceAll('"', '""')}"`;
 export const quoteText = (text: string) => `'${text.replaceAll("'", "''")}'`;
 
-/** SQLite's C functions, without the JavaScript wrappers, which triple the time of a long loop. */
+/** SQLite's C functions, without the JavaScript wrappers, which are slow in a long loop. */
 export function cFunctions(sqlite: Sqlite3Static) {
   return sqlite.wasm.exports as Record<
     `sqlite3_${string}`,

@@ -81,7 +81,8 @@ export class TableWriter {
     const isNew = this.isEmpty;
     const added = [];
     for (let at = this.columns.size; at < width; ++at) {
-      const heading = String(headings[at] ?? "").trim() || `column ${at + 1}`;
+      // The extension's advice on a missing header uses these names.
+      const heading = String(headings[at] ?? "").trim() || `c${at + 1}`;
       added.push(quoteName(takeFreeName(heading, this.columns)));
     }
     this.insert?.finalize();

@@ -61,7 +61,7 @@ def test_only_whole_numbers_become_integers(user):
 def test_odd_headers_and_long_rows_lose_nothing(user):
     user.open('item,worker,label,note,Note,,"a ""b"""\n1,a,x,p,q,r,s\n1,b,x,p,q,r,s,extra\n2,a,y\n')
     assert "row 3 of votes.csv" in user.text(".problem.warning")
-    assert user.sql('SELECT Note_2, "column 6", "a ""b""", "column 8" FROM labels') == [
+    assert user.sql('SELECT Note_2, c6, "a ""b""", c8 FROM labels') == [
         ["q", "r", "s", ""],
         ["q", "r", "s", "extra"],
         ["", "", "", ""],
@@ -134,6 +134,7 @@ def test_files_that_cannot_be_read_are_named_with_the_cause(user):
         ("empty.csv", "", "is empty"),
         ("open.csv", 'item,worker,label\n1,a,x\n1,b,"x\n2,a,y\n', "quoted cell in row 3"),
         ("picture.png", b"\x89PNG\r\n\x1a\n\0\0", "not UTF-8"),
+        ("export.jsonl", '{"item": 1, "worker": "a"}', "command sqlite-crowd"),
         ("cut.xlsx", whole[:2000], "no readable .xlsx"),
         ("old.xls", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(600), "as .xlsx"),
         ("text.db", text(), "not a database"),
@@ -177,7 +178,7 @@ def test_cures_for_the_header(user):
     user.page.locator("#votes").get_by_label("header row").uncheck()
     user.wait()
     for place, role in enumerate(["item", "worker", "label"], 1):
-        user.select(role, f"column {place}")
+        user.select(role, f"c{place}")
     assert user.labels() == TRUTH and "12 votes" in user.text("#outcome")
 
 
@@ -197,3 +198,14 @@ def test_cures_by_option_and_by_sql(user):
     user.sql("CREATE VIEW known AS SELECT p AS item, q AS label FROM gold")
     user.select("gold", "known")
     assert user.labels()["1"] == "tea"
+
+
+def test_other_layouts(user):
+    user.open(text(zip(["rater", "ann", "bo", "cy"], *WIDE[1:], strict=True)))
+    user.select("layout", "transposed")
+    assert user.labels() == TRUTH
+    counts = [[3, 0] if label == "café" else [0, 3] for label in TRUTH.values()]
+    user.open(text([["café", "tea"], *counts]))
+    user.select("layout", "counts")
+    user.select("item", "rowid")
+    assert user.labels() == TRUTH

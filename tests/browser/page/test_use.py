@@ -34,7 +34,10 @@ def test_the_example_from_file_to_download(user):
     user.tab("Workers")
     assert {row[0]: row[-1] for row in user.shown("#workers")}["guesser"] == "random"
 
+    user.page.get_by_label("Report options").fill("title=Pilot")
+    user.give_options("seed=1")
     user.tab("Report")
+    assert user.page.frame_locator("iframe").locator("h1").inner_text() == "Pilot"
     assert user.page.locator("iframe").get_attribute("sandbox") == ""
     user.page.frame_locator("iframe").locator("svg").first.wait_for()
     assert "guesser" in user.download("#report", "Download the report")
