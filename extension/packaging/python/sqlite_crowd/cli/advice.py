@@ -28,6 +28,9 @@ _CURES = {
     r"give crowd_agreement scale=interval, and average them with: WITH .*": (
         "pass scale=interval, and rely on the agreement alone"
     ),
+    r"check the items that crowd_sample lists with (.*?), and pass the answers as gold": (
+        r"add --sample FILE.xlsx with \1, fill it in, and pass it as --gold"
+    ),
     r"; see crowd_\w+": "; the report has more",
 }
 _IMPORT_AGAIN = re.compile(

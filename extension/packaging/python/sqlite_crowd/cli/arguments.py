@@ -55,6 +55,11 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
     )
     add("--report", metavar="FILE.html", help="write the full report, as one page")
     add(
+        "--sample",
+        metavar="FILE",
+        help="write size= random items as an .xlsx or .csv sheet, to fill in and pass as --gold",
+    )
+    add(
         "--predictions",
         metavar="FILE.json",
         help="with --from label_studio, write the consensus as predictions that it imports",

@@ -19,6 +19,7 @@ from .options import SIDE_TABLES, Options, describe_options
 from .outputs import Output, check_paths, write_all
 from .predictions import check_request, prediction_outputs
 from .results import Results
+from .sample import sample_output, unescape_sample
 from .sources import Sources
 from .summary import summary
 from .tags import ask_per_tag
@@ -56,6 +57,8 @@ def _requested_outputs(arguments: argparse.Namespace) -> list[Output]:
     outputs = [table_output(name) for name in arguments.out]
     if arguments.report is not None:
         outputs.append(report_output(arguments.report))
+    if arguments.sample is not None:
+        outputs.append(sample_output(arguments.sample))
     if arguments.predictions is not None:
         check_request(arguments.tool, arguments.predictions)
     return outputs
@@ -73,6 +76,7 @@ def _fit(arguments: argparse.Namespace, sources: Sources, outputs: list[Output])
     for key in SIDE_TABLES:
         sources.load_side_table(key, arguments.gold if key == "gold" else None)
     check_paths(outputs, sources.paths)
+    unescape_sample(sources)
     if sources.options.text("tags"):
         votes = ask_per_tag(sources, votes)
     results = Results(sources, votes)

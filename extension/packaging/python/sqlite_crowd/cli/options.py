@@ -40,7 +40,14 @@ TAG_SEPARATORS = {
 }
 _TAGS = "Several ticks per answer: rows, list, or what separates them, such as comma or newline"
 # The relations that the command runs and that have options of their own.
-_RELATIONS = ("crowd_agreement", "crowd_evaluate", "crowd_report")
+_RELATIONS = (
+    "crowd_agreement",
+    "crowd_evaluate",
+    "crowd_report",
+    "crowd_sample",
+    "crowd_share",
+    "crowd_alt_test",
+)
 
 _KEY = re.compile(r"[\s,]*(\w+)\s*= *")
 _QUOTED = r"""'(?:[^']|'')*'|"(?:[^"]|"")*"|`(?:[^`]|``)*`"""

@@ -8,6 +8,7 @@ import apsw
 
 from .captions import item_texts, worker_names
 from .database import Record
+from .decisions import decision_sections
 from .results import Results
 from .terminal import counted, printable, shown, table
 
@@ -31,6 +32,7 @@ def summary(results: Results) -> str:
         _weakest_workers(results),
         _doubtful_items(results),
         _gold_scores(results),
+        *decision_sections(results),
     ]
     return "\n\n".join(filter(None, map("\n".join, sections)))
 

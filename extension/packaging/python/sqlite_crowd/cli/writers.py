@@ -24,7 +24,7 @@ from .terminal import counted, shown, with_progress
 _RELATIONS = {"consensus": "crowd_truth", "workers": "crowd_workers", "review": "crowd_review"}
 
 # What a spreadsheet would run. A signed number or a bare sign, as in labels +1 and -, is harmless.
-_FORMULA = re.compile(r"\s*(?:[=@]|[+-](?!(?:[\d.,]*|[+-]*)\s*\Z))")
+FORMULA = re.compile(r"\s*(?:[=@]|[+-](?!(?:[\d.,]*|[+-]*)\s*\Z))")
 EXCEL_ROWS = 2**20
 _EXCEL_TEXT_LENGTH = 2**15 - 1
 _EXCEL_EXACT_INTEGERS = 10**15
@@ -68,16 +68,19 @@ def write_report(results: Results, path: Path) -> list[str]:
 
 
 def write_csv(separator: str, results: Results, path: Path) -> list[str]:
+    return save_csv(separator, _sheet(results, "consensus"), path)
+
+
+def save_csv(separator: str, sheet: Sheet, path: Path) -> list[str]:
     escaped = 0
 
     def cell(value: object) -> object:
         nonlocal escaped
-        if isinstance(value, str) and _FORMULA.match(value):
+        if isinstance(value, str) and FORMULA.match(value):
             escaped += 1
             return "'" + value
         return value.hex() if isinstance(value, bytes) else value
 
-    sheet = _sheet(results, "consensus")
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, delimiter=separator)
         writer.writerow(sheet.columns)
@@ -127,6 +130,10 @@ def _is_earlier_output(path: Path) -> bool:
 
 
 def write_workbook(results: Results, path: Path) -> list[str]:
+    return save_workbook((_sheet(results, name) for name in _RELATIONS), path)
+
+
+def save_workbook(sheets: Iterable[Sheet], path: Path) -> list[str]:
     import xlsxwriter
 
     remarks = []
@@ -135,8 +142,8 @@ def write_workbook(results: Results, path: Path) -> list[str]:
     )
     bold = book.add_format({"bold": True})
     try:
-        for name in _RELATIONS:
-            sheet = _sheet(results, name)
+        for sheet in sheets:
+            name = sheet.name
             for number, rows in enumerate(_pages(sheet.rows, EXCEL_ROWS - 1), 1):
                 page = book.add_worksheet(name if number == 1 else f"{name} {number}")
                 page.freeze_panes(1, 0)
@@ -197,11 +204,11 @@ def _sheet(results: Results, name: str) -> Sheet:
         group = columns.index("group_key")
         if captions:
             columns.append("name" if is_workers else "text")
-            rows = ((*row, _shortened(captions.of(row[group], row[key]))) for row in rows)
+            rows = ((*row, fit_for_excel(captions.of(row[group], row[key]))) for row in rows)
     return Sheet(name, columns, rows)
 
 
-def _shortened(caption: str | None) -> str | None:
+def fit_for_excel(caption: str | None) -> str | None:
     if caption and len(caption) > _EXCEL_TEXT_LENGTH:
         return caption[: _EXCEL_TEXT_LENGTH - 3] + "..."
     return caption
