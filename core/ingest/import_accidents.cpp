@@ -159,8 +159,9 @@ std::string diagnose_format(SourceTable& source, std::span<const std::string> co
                                    name.find('\n') == std::string::npos;
                           }) &&
       source.first_rows(1).empty()) {
-    return "The file's lines seem to end in a bare CR, as on old Macs: drop the table and import "
-           R"(again with .import --csv "|tr '\\r' '\\n' <FILE" TABLE.)";
+    return concat("The file's lines seem to end in a bare CR, as on old Macs: ", kUseCommand,
+                  " or, except on Windows, drop the table and import again with "
+                  R"(.import --csv "|tr '\\r' '\\n' <FILE" TABLE.)");
   }
   const Separator* const separator = commonest_separator(columns.front());
   if (ascii_lower(first).starts_with("sep=")) {

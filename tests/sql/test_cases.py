@@ -75,8 +75,10 @@ def test_a_lone_vote_falls_to_the_workers_record(db, method):
 
 def test_filter_after_an_import(method, tmp_path):
     (tmp_path / "l.csv").write_text("item,worker,label\n1,a,0\n1,b,0\n2,a,1\n2,b,1\n")
-    query = f"SELECT item, typeof(label) FROM crowd_truth('labels', '{method}') WHERE label = 1;"
-    assert shell(f".import --csv l.csv labels\n{query}", cwd=tmp_path) == "2|text"
+    # Text, in every shell but that of SQLite 3.52.
+    query = f"""SELECT item, typeof(label) = (SELECT typeof(label) FROM labels)
+                FROM crowd_truth('labels', '{method}') WHERE label = 1;"""
+    assert shell(f".import --csv l.csv labels\n{query}", cwd=tmp_path) == "2|1"
 
 
 def test_a_judge_sampled_five_times(db, method):

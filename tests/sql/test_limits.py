@@ -114,6 +114,15 @@ def test_a_simulation_over_the_vote_limit():
     assert "2147483647" in capped("SELECT * FROM crowd_simulate('items=2e9')")[1].replace(",", "")
 
 
+def test_more_rows_than_32_bits_count_are_given_or_refused():
+    """256 workers times 4,096 squared cells would wrap to no row at all."""
+    script = view("value", "value % 256", "value", "generate_series(1, 4096)")
+    found, error = capped(f"{script} SELECT 1 FROM worker_confusion('labels', 'majority') LIMIT 1")
+    assert "sparse=on" in error if TARGET == WASM else found == ["1"]
+    sparse = "SELECT count(*) FROM worker_confusion('labels', 'majority, sparse=on')"
+    assert capped(script + sparse) == (["4096"], "")
+
+
 # The shapes that make a dense table of some method or relation huge.
 SHAPES = {
     "many classes": ("value / 3", "value % 300", "value / 4", "generate_series(1, 20000)"),

@@ -23,6 +23,7 @@ SKIPS = [
         ["test_running_out_of_memory", "test_threads_that_cannot_start"],
     ),
     ({WINDOWS}, "needs a POSIX terminal and signal", ["test_ctrl_c_in_the_shell"]),
+    ({WINDOWS}, "follows the cure that the message offers to other systems", ["bare CR"]),
     ({WASM}, "WebAssembly starts no threads", ["test_threads_that_cannot_start"]),
     ({WASM}, NO_SHELL, ["test_ctrl_c_in_the_shell", "test_dump_and_restore"]),
     ({WASM}, "the host's files have no shared memory, which WAL needs", ["[wal-"]),

@@ -47,13 +47,13 @@ CrowdDesign design_of(const Options& options) {
 std::unique_ptr<Rows> open(const Query& query) {
   const Simulation crowd(design_of(query.options));
   const std::size_t per_item = crowd.design().votes_per_item;
-  const std::size_t size = per_item * crowd.design().items;
+  const std::uint64_t size = std::uint64_t{crowd.design().items} * per_item;
   if (static_cast<double>(size) > kLargestCount) {
     throw Error(concat(size, " votes are over the limit of ", kLargestCount,
                        "; lower items or votes_per_item"),
                 ErrorCode::over_limit);
   }
-  return computed_rows(size,
+  return computed_rows(static_cast<std::size_t>(size),
                        [crowd, per_item, drawn = ~ItemId{0}, votes = std::vector<Vote>()](
                            std::size_t row, std::size_t column) mutable -> Value {
                          const auto item = static_cast<ItemId>(row / per_item);

@@ -1,7 +1,11 @@
 // worker_confusion: one row per worker, true class and given class.
 
+#include <algorithm>
 #include <array>
+#include <cstdint>
 
+#include "core/base/error.h"
+#include "core/base/text.h"
 #include "core/kinds/classes/quality/confusion_table.h"
 #include "core/kinds/classes/result.h"
 
@@ -24,6 +28,14 @@ class ConfusionRows : public Rows {
         table_(data_.votes, *group_of(query).fit, query.runtime),
         sparse_(query.options.flag("sparse")) {
     if (sparse_) kept_ = table_.cells_with_evidence();
+    // Only where size_t has 32 bits.
+    if (!sparse_ &&
+        data_.votes.workers() > SIZE_MAX / std::max<std::size_t>(classes_ * classes_, 1)) {
+      throw Error(
+          concat("worker_confusion has more rows for ", data_.votes.workers(), " workers and ",
+                 classes_, " classes than this 32-bit build can count; pass sparse=on"),
+          ErrorCode::over_limit);
+    }
   }
 
   std::size_t size() const override {
