@@ -49,11 +49,11 @@ export function useNodeFiles({ capi, wasm, vfs }) {
 
   const system = new capi.sqlite3_vfs();
   const stock = new capi.sqlite3_vfs(capi.sqlite3_vfs_find(null));
-  system.$iVersion = 1;
+  system.$iVersion = 2;
   system.$szOsFile = capi.sqlite3_file.structInfo.sizeof;
   system.$mxPathname = 1024;
   system.$xRandomness = stock.$xRandomness;
-  system.$xCurrentTime = stock.$xCurrentTime;
+  system.$xCurrentTimeInt64 = stock.$xCurrentTimeInt64;
   const systemMethods = {
     xOpen(_, name, file, flags, out) {
       const path = name ? wasm.cstrToJs(name) : `${os.tmpdir()}/sqlite-${crypto.randomUUID()}`;
