@@ -51,7 +51,7 @@ def connect(path: str | os.PathLike[str] = ":memory:") -> Any:
                 "3.39. Run `pip install apsw`, which sqlite_crowd.connect will then use"
             ) from None
         db = apsw.Connection(os.fspath(path))
-        db.setbusytimeout(5000)  # As sqlite3 does.
+        db.set_busy_timeout(5000)  # As sqlite3 does.
     try:
         load(db)
     except BaseException:

@@ -35,9 +35,9 @@ class Database:
                 f"cannot load the extension ({error}); install the package that was built for "
                 "this system"
             ) from None
-        self.connection.setbusytimeout(5000)
+        self.connection.set_busy_timeout(5000)
         # Python notices Ctrl-C only while it runs code of its own.
-        self.connection.setprogresshandler(lambda: False, 1000)
+        self.connection.set_progress_handler(lambda: False, 1000)
 
     def close(self) -> None:
         self.connection.close(True)
@@ -52,7 +52,7 @@ class Database:
 
     def records(self, sql: str, *parameters: Any) -> list[Record]:
         cursor = self.connection.execute(sql, parameters)
-        return [dict(zip((name for name, _ in cursor.getdescription()), row)) for row in cursor]
+        return [dict(zip((name for name, _ in cursor.get_description()), row)) for row in cursor]
 
     def value(self, sql: str, *parameters: Any) -> Any:
         ((only,),) = self.rows(sql, *parameters)
