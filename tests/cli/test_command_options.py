@@ -1,6 +1,7 @@
 """key=value options as a shell delivers them, and the exit statuses."""
 
 import json
+import os
 import shlex
 from pathlib import Path
 
@@ -37,7 +38,8 @@ def test_ways_to_type_the_same_options(typed):
     assert_same(consensus(save_as("wide.csv", WIDE), *shlex.split(typed)), expected)
 
 
-def test_a_cure_with_a_list_can_be_pasted_into_any_shell():
+@pytest.mark.skipif(os.name == "nt", reason="shlex splits as a POSIX shell does")
+def test_a_cure_with_a_list_can_be_pasted_into_a_shell():
     names = ["id", "O'Neil, Ann", "$HOME #2 [b]", 'c="3"', "notes"]
     rows = [names, *([*row, f"note {at}"] for at, row in enumerate(WIDE[1:]))]
     message = refusal(save_as("wide.csv", rows), "layout=wide")

@@ -5,12 +5,12 @@ import errno
 import os
 import sqlite3
 import stat
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
 from command import module, run_command
-from harness import records
+from harness import records, unavailable
 from saved_table import (
     ANSWERS,
     HEADER,
@@ -25,6 +25,13 @@ from saved_table import (
 )
 
 TRICKY = ["=1+1", "@SUM(A1)", "-2+3", "+cmd|x", "<r><t>x</t></r>", "http://example.com", "a\x01b"]
+
+
+def symlink(target, name):
+    with suppress(OSError):
+        os.symlink(target, name)
+    if not os.path.islink(name):
+        unavailable("this system makes no symbolic links")
 
 
 def one_vote_each(labels):
@@ -102,7 +109,7 @@ def test_what_excel_cannot_hold(monkeypatch):
     assert "too long for an Excel cell" in refusal(one_vote_each(["x" * 40_000]), "--out", "o.xlsx")
 
 
-@pytest.mark.parametrize("link", [None, os.link, os.symlink])
+@pytest.mark.parametrize("link", [None, os.link, symlink])
 @pytest.mark.parametrize("victim", ["votes.csv", "gold.csv", "people.csv"])
 def test_no_input_is_overwritten(victim, link):
     save_as("votes.csv")
@@ -151,7 +158,7 @@ def test_a_failure_leaves_the_earlier_files_and_no_others(failure, status, monke
 
 def test_a_replaced_file_keeps_its_permissions_and_links():
     os.chmod(save("private.csv", "earlier"), 0o600)
-    os.symlink("private.csv", "out.csv")
+    symlink("private.csv", "out.csv")
     write(save_as("votes.csv"), "--out", "out.csv")
     assert Path("out.csv").is_symlink() and len(csv_rows("private.csv")) == len(ANSWERS)
     assert stat.S_IMODE(os.stat("private.csv").st_mode) == 0o600

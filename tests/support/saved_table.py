@@ -73,7 +73,7 @@ def refusal(*arguments, status=1):
 
 def cure_in(message):
     """The first options that a message offers, as a shell would pass them on."""
-    word = r"""(?:\w+="[^"]*"|\w+=[^\s,;]*[^\s,;.]|'\w+=["[].*?["\]]')"""
+    word = r"""(?:\w+="[^"]*"|\w+=[^\s,;]*[^\s,;.]|'\w+=["[].*?["\]]'|"\w+=[^"]*")"""
     return shlex.split(re.search(rf"(?:pass|as in) ({word}(?:,? {word})*)", message)[1])
 
 

@@ -78,7 +78,13 @@ def _for_shell(word: str) -> str:
     """Shells give brackets, quotes and $ meanings of their own."""
     if _SAFE_IN_ANY_SHELL.fullmatch(word):
         return word
-    if os.name == "nt":
-        # cmd knows only double quotes, and the options take single ones as well.
-        return '"' + re.sub(r'"([^"]*)"', lambda n: "'" + n[1].replace("'", "''") + "'", word) + '"'
-    return shlex.quote(word)
+    if os.name != "nt":
+        return shlex.quote(word)
+    if re.search("[$`]", word):  # PowerShell reads these inside double quotes.
+        return _single_quoted(word)
+    # cmd knows only double quotes, and the options take single ones as well.
+    return '"' + re.sub(_NAME, lambda name: _single_quoted(name[0][1:-1]), word) + '"'
+
+
+def _single_quoted(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
