@@ -172,9 +172,7 @@ TEST_CASE("allocation failure: every relation") {
   for (const std::string& relation : names()) {
     // Its column seconds differs from run to run.
     const char* const columns = relation == "crowd_evaluate" ? "method, accuracy, notes" : "*";
-    Sweep({concat("SELECT ", columns, " FROM ", relation,
-                  "('labels', 'method=majority, gold=gold')")})
-        .through(Heap::extension);
+    Sweep({concat("SELECT ", columns, " FROM ", call_of(relation))}).through(Heap::extension);
   }
   Sweep({"SELECT crowd_report('labels', 'majority')"}).through(Heap::extension);
 }

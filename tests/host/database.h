@@ -128,6 +128,14 @@ constexpr std::string_view kSmallCrowd =
     "CREATE TABLE gold AS SELECT DISTINCT item, truth AS label "
     "FROM crowd_simulate('items=4, workers=4, classes=2, seed=2');";
 
+// A relation of kSmallCrowd, with the options that it cannot do without.
+inline std::string call_of(const std::string& relation) {
+  std::string options = "method=majority, gold=gold";
+  if (relation == "crowd_compare") options += ", per=part";
+  if (relation == "crowd_alt_test") options += ", reference=[w1, w2], epsilon=0.1";
+  return relation + "('labels', '" + options + "')";
+}
+
 // After kSmallCrowd: enough further votes for 'update' to resume once two items change.
 constexpr std::string_view kMoreVotes =
     "INSERT INTO labels SELECT item + 100, 'w' || worker, label, 0, 0 "

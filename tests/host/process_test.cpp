@@ -52,8 +52,7 @@ std::string use_everything(const Database& db) {
     rows += db.rows("SELECT * FROM crowd_truth('labels', ?1)", method + ", gold=gold, max_iter=3");
   }
   for (const std::string& relation : db.relations()) {
-    rows +=
-        db.rows("SELECT count(*) FROM " + relation + "('labels', 'method=majority, gold=gold')");
+    rows += db.rows("SELECT count(*) FROM " + call_of(relation));
   }
   rows += db.rows(
       "SELECT crowd_truth(item, worker, label, '{\"tol\": 0.5}'), crowd_majority(worker), "

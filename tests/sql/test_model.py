@@ -45,6 +45,7 @@ def test_a_model_equals_a_fit_of_its_source(db, method):
 def test_every_relation_takes_a_model(db, options):
     simulate(db)
     db.execute("ALTER TABLE labels ADD project AS (iif(item % 2, 'odd', 'even'))")
+    db.execute("ALTER TABLE labels ADD system AS (item % 3)")
     db.execute("INSERT INTO labels VALUES (900, 1, NULL), (905, 1, NULL), (NULL, 1, 1)")
     db.execute("INSERT INTO checked VALUES (905, 1)")
     create(db, options)
@@ -56,7 +57,11 @@ def test_every_relation_takes_a_model(db, options):
         and rows(db, "SELECT 1 FROM pragma_table_xinfo(?) WHERE name = 'crowd_source'", name)
     }
     assert with_source >= {*STORED, *NEED_VOTES, "crowd_check"}
-    assert_equals_a_fit(db, options, sorted(with_source))
+    required = {"crowd_compare": "per=system", "crowd_alt_test": "reference=[1, 2], epsilon=0.1"}
+    assert_equals_a_fit(db, options, sorted(with_source - set(required)))
+    for name, own in required.items():
+        found = relation(db, name, "m", own)
+        assert found and found == relation(db, name, "labels", f"{options}, {own}")
     page = value(db, "SELECT crowd_report('m')")
     direct = value(db, "SELECT crowd_report('labels', ?)", options)
     assert "<svg" in page and page.count("<tr") == direct.count("<tr")

@@ -143,6 +143,14 @@ def test_picked_gold_gives_no_promise_and_the_cure_works(db, how):
         assert row["share"] == pytest.approx(alone["share"], abs=0.03)
 
 
+def test_random_gold_without_a_rare_class_is_not_taken_for_picked(db):
+    """The judges see failures where there are none."""
+    truth = judged_items(db, {"x": 0}, noise=0.25)
+    check(db, truth, range(3, 600, 6))
+    (row,) = shares(db, "gold=gold, method=majority")
+    assert row["low"] == 0 and row["high"] < 0.05 < row["judged_share"]
+
+
 def test_gold_that_a_fit_may_have_seen_gives_no_promise(db):
     truth = judged_items(db, {"x": 0.3, "y": 0.35})
     check(db, truth, sampled(db, "size=60, per=system"))

@@ -145,14 +145,17 @@ GoldComparison compare_gold(const Votes& votes, const Posterior& unpinned, Runti
       by_label[std::ranges::max_element(by_answer) - by_answer.begin()].all / items;
   const bool is_extreme =
       ranks_of_doubt(votes, unpinned, runtime).z(items, pins, 0) > kUnusualShare;
-  const auto looks_picked = [&](double unlikely_one_class) {
-    return pins < items &&
-           (doubt_z > kUnusualDoubt + (is_doubtful ? 0 : 0.5) || corrects || favours_a_class ||
-            is_extreme || (has_one_class && std::pow(share, pins) < unlikely_one_class));
-  };
+  const bool is_unusual = doubt_z > kUnusualDoubt + (is_doubtful ? 0 : 0.5) || corrects ||
+                          favours_a_class || is_extreme;
+  const bool looks_picked =
+      pins < items && (is_unusual || (has_one_class && std::pow(share, pins) < 0.05));
+  const bool has_one_label = std::ranges::any_of(by_label, [&](const Sums& sums) {
+    return sums.pinned == pins && std::pow(sums.all / items, pins) < 0.001;
+  });
 
-  GoldComparison comparison{.is_clearly_picked = looks_picked(0.001), .backs_a_dissenter = inverts};
-  comparison.is_random = votes.gold_sample() == GoldSample::unknown && !looks_picked(0.05);
+  GoldComparison comparison{.is_clearly_picked = is_unusual || has_one_label,
+                            .backs_a_dissenter = inverts};
+  comparison.is_random = votes.gold_sample() == GoldSample::unknown && !looks_picked;
   comparison.is_biased =
       !comparison.is_random && (has_one_class || wrong > doubt.pinned + std::sqrt(doubt.pinned));
   if (const double expected = std::max(doubt.all / items, 1e-3);

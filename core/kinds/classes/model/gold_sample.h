@@ -14,7 +14,8 @@ constexpr std::string_view kRandomGoldBlock = "random_gold";
 struct GoldComparison {
   // As gold_sample says; where that is unknown, unless the pins are unlike the other items.
   bool is_random = false;
-  // As the opposite of is_random, but a rare class that the pins merely missed raises no doubt.
+  // Like the opposite of is_random, but answers of one class alone raise no doubt: the others may
+  // be rarer than the votes say.
   bool is_clearly_picked = false;
   // Whether they were not only picked, but picked for their answers, as corrections are. Such pins
   // give a false record of the workers.
