@@ -23,19 +23,22 @@ struct MethodInfo {
   std::span<const OptionSpec> options;
 };
 
+// A source, read and perhaps fitted.
+struct Analysis {
+  Options options;  // All that are in force.
+  Results groups;   // In the order of their keys.
+  std::uint64_t votes = 0;
+};
+
 // What the database connection provides to a kind.
 struct Environment {
   // The interrupt check, threads and memory limit for so many votes under these resolved options.
   std::function<Host(const Options&, std::uint64_t votes)> host;
   // The kind's own, for recent fits. It starts empty and lasts as long as the connection.
   std::any& cache;
-};
-
-// A source, read and perhaps fitted.
-struct Analysis {
-  Options options;  // All that are in force.
-  Results groups;   // In the order of their keys.
-  std::uint64_t votes = 0;
+  // If set, a kind may hand a source's groups over in parts, so that they are never all in memory.
+  // They come before those that it returns.
+  std::function<void(Analysis)> take_part = nullptr;
 };
 
 // A kind of answer that workers give, such as classes. core/kinds/kinds.h lists them.

@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "core/base/packed_values.h"
 #include "core/engine/relation.h"
 
 namespace crowd {
@@ -16,9 +17,15 @@ class RowSet {
   RowSet(const RowSet&) = delete;
   RowSet& operator=(const RowSet&) = delete;
 
-  // Opens the relation on one more group.
-  void append(std::unique_ptr<const Result>&& result, Runtime& runtime) {
+  // Opens the relation on one more group. If it is `one_of_many` and small, only its cells are
+  // kept.
+  void append(std::unique_ptr<const Result>&& result, Runtime& runtime, bool one_of_many = false) {
     std::unique_ptr<Rows> rows = result->rows(relation_, options_, runtime);
+    if (one_of_many && rows->size() <= kMostPackedCells / width_) {
+      pack(*rows, result->key.view());
+      return;
+    }
+    packed_ = nullptr;
     const std::size_t end = size_ + rows->size();
     parts_.push_back({std::move(result), std::move(rows), size_, end});
     size_ = end;
@@ -28,20 +35,51 @@ class RowSet {
   std::size_t size() const { return size_; }
   Value cell(std::size_t row, std::size_t column) {
     const Part& part = part_of(row);
-    return column < width_ ? part.rows->cell(row - part.begin, column) : part.result->key.view();
+    if (column == width_ && part.result) return part.result->key.view();
+    return part.rows->cell(row - part.begin, column);
   }
   std::size_t run_end(std::size_t row, std::size_t column) {
     const Part& part = part_of(row);
-    return column < width_ ? part.begin + part.rows->run_end(row - part.begin, column) : part.end;
+    if (column == width_ && part.result) return part.end;
+    return part.begin + part.rows->run_end(row - part.begin, column);
   }
 
  private:
+  static constexpr std::size_t kMostPackedCells = 4096;
+  static constexpr std::size_t kBytesPerPart = 1 << 16;
+
+  // The rows of several groups, each with its group_key.
+  struct PackedRows : Rows {
+    std::size_t size() const override { return starts.size(); }
+    Value cell(std::size_t row, std::size_t column) override {
+      std::size_t at = starts[row];
+      for (; column > 0; --column) cells.take(at);
+      return cells.take(at);
+    }
+
+    PackedValues cells;
+    std::vector<std::uint32_t> starts;
+  };
+
   struct Part {
-    std::unique_ptr<const Result> result;  // The rows point into it.
+    std::unique_ptr<const Result> result;  // The rows point into it. Null for PackedRows.
     std::unique_ptr<Rows> rows;
     std::size_t begin;
     std::size_t end;
   };
+
+  void pack(Rows& rows, const Value& key) {
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      if (packed_ == nullptr || packed_->cells.bytes() > kBytesPerPart) {
+        parts_.push_back({nullptr, std::make_unique<PackedRows>(), size_, size_});
+        packed_ = static_cast<PackedRows*>(parts_.back().rows.get());
+      }
+      packed_->starts.push_back(static_cast<std::uint32_t>(packed_->cells.bytes()));
+      for (std::size_t at = 0; at < width_; ++at) packed_->cells.push_back(rows.cell(row, at));
+      packed_->cells.push_back(key);
+      parts_.back().end = ++size_;
+    }
+  }
 
   const Part& part_of(std::size_t row) {
     if (row < parts_[current_].begin || row >= parts_[current_].end) {
@@ -54,6 +92,7 @@ class RowSet {
   Options options_;
   std::size_t width_;
   std::vector<Part> parts_;
+  PackedRows* packed_ = nullptr;  // Those of the last part, if it is packed.
   std::size_t size_ = 0;
   std::size_t current_ = 0;
 };

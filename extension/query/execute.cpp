@@ -8,7 +8,8 @@ namespace crowd {
 namespace {
 
 Analysis analyse(Connection& connection, const Kind& kind, const Relation& relation,
-                 const Source& source, const Options& given) {
+                 const Source& source, const Options& given,
+                 std::function<void(Analysis)> take_part) {
   if (!relation.has_source()) {
     Analysis analysis{given.resolve(relation.options, relation.name), {}};
     analysis.groups.push_back(std::make_unique<Result>());
@@ -20,7 +21,7 @@ Analysis analyse(Connection& connection, const Kind& kind, const Relation& relat
   SqlTable table(connection, source);
   QueryContext context(connection.db, {});
   const Environment environment{std::bind_front(&QueryContext::host, &context),
-                                connection.caches[&kind]};
+                                connection.caches[&kind], std::move(take_part)};
   return kind.analyse(table, given, relation, environment);
 }
 
@@ -28,13 +29,18 @@ Analysis analyse(Connection& connection, const Kind& kind, const Relation& relat
 
 std::unique_ptr<RowSet> execute(Connection& connection, const Kind& kind, const Relation& relation,
                                 const Source& source, const Options& given) {
-  Analysis analysis = analyse(connection, kind, relation, source, given);
-  QueryContext context(connection.db, analysis.options, analysis.votes);
-  auto rows = std::make_unique<RowSet>(relation, analysis.options);
-  for (std::unique_ptr<const Result>& group : analysis.groups) {
-    context.get().poll();
-    naming_group(analysis.options, *group, [&] { rows->append(std::move(group), context.get()); });
-  }
+  std::unique_ptr<RowSet> rows;
+  const auto append = [&](Analysis analysis, bool is_part) {
+    QueryContext context(connection.db, analysis.options, analysis.votes);
+    if (!rows) rows = std::make_unique<RowSet>(relation, analysis.options);
+    for (std::unique_ptr<const Result>& group : analysis.groups) {
+      context.get().poll();
+      naming_group(analysis.options, *group,
+                   [&] { rows->append(std::move(group), context.get(), is_part); });
+    }
+  };
+  const auto take_part = [&](Analysis part) { append(std::move(part), true); };
+  append(analyse(connection, kind, relation, source, given, take_part), false);
   return rows;
 }
 

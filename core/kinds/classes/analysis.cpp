@@ -1,15 +1,16 @@
 #include "core/kinds/classes/analysis.h"
 
+#include <algorithm>
 #include <deque>
-#include <numeric>
+#include <optional>
 
 #include "core/base/text.h"
 #include "core/ingest/encoding.h"
 #include "core/ingest/key_order.h"
 #include "core/kinds/classes/fitting.h"
-#include "core/kinds/classes/input/collector.h"
 #include "core/kinds/classes/input/columns.h"
 #include "core/kinds/classes/input/doubts.h"
+#include "core/kinds/classes/input/group_collectors.h"
 #include "core/kinds/classes/input/layouts.h"
 #include "core/kinds/classes/input/reference.h"
 #include "core/kinds/classes/input/wrong_column.h"
@@ -17,6 +18,8 @@
 
 namespace crowd {
 namespace {
+
+constexpr std::size_t kGroupsPerPart = 1024;
 
 // Without workers there is nothing to learn, so auto counts the votes.
 Request adapted(Request request, SourceTable& source, const VoteColumns& columns) {
@@ -33,13 +36,17 @@ Request adapted(Request request, SourceTable& source, const VoteColumns& columns
 
 class Reader {
  public:
-  Reader(SourceTable& source, const Request& request, Runtime& runtime)
+  // With `may_defer`, read() leaves out the small groups after the first kGroupsPerPart, unless
+  // they hold an error. Doubts about the source's columns are then judged on the other groups.
+  Reader(SourceTable& source, const Request& request, Runtime& runtime, bool may_defer)
       : source_(source),
         runtime_(runtime),
         columns_(find_vote_columns(source, request.options)),
-        request_(adapted(request, source, columns_)) {}
+        request_(adapted(request, source, columns_)),
+        may_defer_(may_defer && request_.rules.reference.empty()),
+        collectors_(request_.rules, columns_.of_items, runtime) {}
 
-  GroupedData read() && {
+  GroupedData read() {
     inputs_.request = request_;
     inputs_.options = request_.options;
     inputs_.options.merge(columns_.as_options());
@@ -65,11 +72,28 @@ class Reader {
       data.problems.insert(data.problems.begin(), inputs_.problems.begin(), inputs_.problems.end());
       inputs_.problems.clear();
     } else if (!inputs_.problems.empty()) {
-      const auto shared = std::make_shared<const InputProblems>(inputs_.problems);
-      for (Group& group : inputs_.groups) group.data.source_problems = shared;
+      source_problems_ = std::make_shared<const InputProblems>(inputs_.problems);
+      for (Group& group : inputs_.groups) group.data.source_problems = source_problems_;
     }
     return std::move(inputs_);
   }
+
+  // The groups that read() left out come in key order.
+  bool has_deferred() const { return !deferred_.empty(); }
+  bool deferred_precedes(const Group& other) const {
+    const Value key = key_spellings_.values()[deferred_.front()];
+    return compare_keys(key_of(key), key_of(other.key.view())) < 0;
+  }
+  Group take_deferred() {
+    const std::uint32_t spelling = deferred_.front();
+    const std::uint32_t group = spellings_[spelling].group;
+    deferred_.pop_front();
+    Dataset data = collectors_.finish(group, gold_of(group));
+    collectors_.release(group);
+    data.source_problems = source_problems_;
+    return {key_spellings_.values()[spelling], std::move(data), request_.estimator};
+  }
+  std::uint64_t deferred_votes() const { return deferred_votes_; }
 
  private:
   struct Spelling {
@@ -81,11 +105,11 @@ class Reader {
     const std::uint32_t spelling = key_spellings_.intern(key);
     if (spelling == spellings_.size()) spellings_.push_back({group_keys_.intern(key_of(key))});
     ++spellings_[spelling].rows;
-    const std::uint32_t group = spellings_[spelling].group;
-    if (group == collectors_.size()) {
-      collectors_.emplace_back(request_.rules, runtime_).read_item_columns(columns_.of_items);
-    }
-    return collectors_[group];
+    return collectors_.collector_for(spellings_[spelling].group);
+  }
+
+  Gold* gold_of(std::uint32_t group) {
+    return gold_.empty() ? nullptr : &gold_[gold_.size() == 1 ? 0 : group];
   }
 
   // Gold that has the by= column goes to its group; other gold serves them all.
@@ -112,12 +136,21 @@ class Reader {
                               is_plainer_spelling(keys[at], keys[chosen]));
       if (is_better) chosen = at;
     }
-    inputs_.groups.reserve(collectors_.size());
+    if (!may_defer_) inputs_.groups.reserve(collectors_.size());
     for (const std::uint32_t group : key_order(group_keys_.values(), runtime_)) {
       runtime_.poll();
       const bool named = !group_keys_.values()[group].is_null();
-      Gold* const gold = gold_.empty() ? nullptr : &gold_[gold_.size() == 1 ? 0 : group];
-      Dataset data = Collector(std::move(collectors_[group])).finish(gold);
+      const bool defers =
+          may_defer_ && inputs_.groups.size() >= kGroupsPerPart && collectors_.is_packed(group);
+      Dataset data = collectors_.finish(group, gold_of(group));
+      has_gold_ = has_gold_ || !data.gold.empty();
+      if (defers &&
+          std::ranges::count(data.problems, Severity::error, &InputProblem::severity) == 0) {
+        deferred_.push_back(best[group]);
+        deferred_votes_ += data.votes.size();
+        continue;
+      }
+      collectors_.release(group);
       // A blank line is no group.
       if (!named && !columns_.by.empty() && data.items.empty()) {
         inputs_.problems.insert(inputs_.problems.end(), data.problems.begin(), data.problems.end());
@@ -152,8 +185,7 @@ class Reader {
     } else if (unmatched > 0) {
       inputs_.problems.push_back({"gold_unmatched", Severity::warning, unmatched, example,
                                   "gold for items that the source lacks is not used"});
-    } else if (std::ranges::all_of(inputs_.groups,
-                                   [](const Group& group) { return group.data.gold.empty(); })) {
+    } else if (!has_gold_) {
       inputs_.problems.push_back({"gold_empty", Severity::warning, 1, "",
                                   "the gold holds no usable answer, so the fit goes without"});
     }
@@ -179,40 +211,32 @@ class Reader {
   Runtime& runtime_;
   VoteColumns columns_;
   const Request request_;
+  bool may_defer_;
   Interner key_spellings_;
   std::vector<Spelling> spellings_;
   Interner group_keys_;
-  std::deque<Collector> collectors_;
+  GroupCollectors collectors_;
+  std::deque<std::uint32_t> deferred_;  // The spellings of their keys.
+  std::uint64_t deferred_votes_ = 0;
+  bool has_gold_ = false;
+  std::shared_ptr<const InputProblems> source_problems_;
   std::vector<Gold> gold_;  // One for all groups, or one for each and one for unknown groups.
   GroupedData inputs_;
 };
 
-// Lists every error in the content, and whatever the method would refuse, among the problems.
-GroupedData check_votes(SourceTable& source, const Request& request, Runtime& runtime) {
-  GroupedData inputs;
+void list_refusal(Group& group, const Request& request) {
   try {
-    inputs = Reader(source, request, runtime).read();
-  } catch (const ProblemError& error) {
-    inputs = {request, request.options, {}, {error.problem()}};
+    check_feasible(*group.estimator, group.data.votes, request.options.bytes("max_memory"));
+  } catch (const Error& error) {
+    group.data.problems.push_back(
+        {"method_refuses", Severity::error, 1, std::string(request.estimator->name), error.what()});
   }
-  for (Group& group : inputs.groups) {
-    try {
-      check_feasible(*group.estimator, group.data.votes, request.options.bytes("max_memory"));
-    } catch (const Error& error) {
-      group.data.problems.push_back({"method_refuses", Severity::error, 1,
-                                     std::string(request.estimator->name), error.what()});
-    }
-  }
-  if (!inputs.problems.empty()) {
-    inputs.groups.emplace(inputs.groups.begin())->data.problems = std::move(inputs.problems);
-  }
-  return inputs;
 }
 
-}  // namespace
-
-GroupedData read_votes(SourceTable& source, const Request& request, Input input, Runtime& runtime) {
-  if (input == Input::problems) return check_votes(source, request, runtime);
+// Under Input::problems it lists every error in the content, and whatever the method would refuse.
+// `reader` is left with the groups that it has deferred.
+GroupedData read_with(std::optional<Reader>& reader, SourceTable& source, const Request& request,
+                      Input input, Runtime& runtime, bool may_defer) {
   Request used = request;
   if (input == Input::unpinned_fit) {
     if (request.estimator->capabilities.needs_gold) {
@@ -221,19 +245,71 @@ GroupedData read_votes(SourceTable& source, const Request& request, Input input,
     }
     used.rules.pin_gold = false;
   }
-  GroupedData inputs = Reader(source, used, runtime).read();
-  throw_first_error(inputs.problems);
-  for (const Group& group : inputs.groups) {
-    naming_group(inputs.options, group, [&] { throw_first_error(group.data.problems); });
+  GroupedData inputs;
+  try {
+    inputs = reader.emplace(source, used, runtime, may_defer).read();
+  } catch (const ProblemError& error) {
+    if (input != Input::problems) throw;
+    reader.reset();
+    inputs = {request, request.options, {}, {error.problem()}};
+  }
+  if (input != Input::problems) {
+    throw_first_error(inputs.problems);
+    for (const Group& group : inputs.groups) {
+      naming_group(inputs.options, group, [&] { throw_first_error(group.data.problems); });
+    }
+    return inputs;
+  }
+  for (Group& group : inputs.groups) list_refusal(group, request);
+  if (!inputs.problems.empty()) {
+    inputs.groups.emplace(inputs.groups.begin())->data.problems = std::move(inputs.problems);
   }
   return inputs;
+}
+
+// Hands over the groups of `inputs` and the deferred ones in key order, a part at a time.
+void analyse_in_parts(Reader& reader, GroupedData& inputs, Input input,
+                      const Environment& environment) {
+  const std::uint64_t votes = inputs.votes() + reader.deferred_votes();
+  Context fitting = make_context(environment.host(inputs.options, votes));
+  auto kept = inputs.groups.begin();
+  const auto has_more = [&] { return kept != inputs.groups.end() || reader.has_deferred(); };
+  while (has_more()) {
+    GroupedData part{inputs.request, inputs.options, {}, {}};
+    while (has_more() && part.groups.size() < kGroupsPerPart) {
+      if (kept == inputs.groups.end() ||
+          (reader.has_deferred() && reader.deferred_precedes(*kept))) {
+        part.groups.push_back(reader.take_deferred());
+        if (input == Input::problems) list_refusal(part.groups.back(), inputs.request);
+      } else {
+        part.groups.push_back(std::move(*kept++));
+      }
+    }
+    if (needs_fit(input)) fit_uncached(part, fitting);
+    environment.take_part(analysis_of(std::move(part)));
+  }
+  inputs.groups.clear();
+}
+
+}  // namespace
+
+GroupedData read_votes(SourceTable& source, const Request& request, Input input, Runtime& runtime) {
+  std::optional<Reader> reader;
+  return read_with(reader, source, request, input, runtime, false);
 }
 
 Analysis analyse_votes(SourceTable& source, const Options& given, const Relation& relation,
                        const Environment& environment) {
   const Request request = Request::resolve(given, relation.options);
   Runtime reading(environment.host(request.options, 0));
-  GroupedData inputs = read_votes(source, request, relation.input, reading);
+  std::optional<Reader> reader;
+  GroupedData inputs =
+      read_with(reader, source, request, relation.input, reading, environment.take_part != nullptr);
+  if (reader && reader->has_deferred()) {
+    analyse_in_parts(*reader, inputs, relation.input, environment);
+    return analysis_of(std::move(inputs));
+  }
+  reader.reset();
   if (needs_fit(relation.input)) {
     Context fitting = make_context(environment.host(request.options, inputs.votes()));
     FitCache::in(environment.cache).fit(inputs, fitting);

@@ -86,6 +86,13 @@ std::vector<Fit> fit_groups(const GroupedData& inputs, Context& context) {
 
 }  // namespace
 
+void fit_uncached(GroupedData& inputs, Context& context) {
+  std::vector<Fit> fits = fit_groups(inputs, context);
+  for (std::size_t at = 0; at < fits.size(); ++at) {
+    inputs.groups[at].fit = std::make_shared<const Fit>(std::move(fits[at]));
+  }
+}
+
 void FitCache::fit(GroupedData& inputs, Context& context) {
   const bool is_cached = std::ranges::none_of(
       inputs.groups, [](const Group& group) { return group.pretrained || group.warm_start; });

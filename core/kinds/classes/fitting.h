@@ -10,6 +10,9 @@
 
 namespace crowd {
 
+// Gives every group a fit of its own, which no cache keeps.
+void fit_uncached(GroupedData& inputs, Context& context);
+
 // Recent fits, found by the content of their votes and options. No counter of SQLite's sees every
 // change of a source, so each use scans it again, and only the fitting is saved.
 class FitCache {

@@ -16,6 +16,37 @@ constexpr std::size_t kMostLabelSpellings = 4 * kMostClasses;
 
 }  // namespace
 
+// A record holds votes as item, worker, label and perhaps time, and gold as NULL, item and answer.
+void Collector::record(const Value& item, const Value& worker, const Value& label,
+                       const Value& time) {
+  record_->push_back(item.is_null() ? Value(std::string_view("")) : item);
+  record_->push_back(worker);
+  record_->push_back(label);
+  if (rules_.repeats == Repeats::latest) record_->push_back(time);
+  if (!is_blank(item)) ++rows_.count;
+}
+
+void Collector::add_gold(const Value& item, const Value& answer) {
+  if (record_ == nullptr) {
+    rows_.gold.add(item, answer);
+  } else if (!answer.is_null()) {
+    for (const Value& value : {Value(), item, answer}) record_->push_back(value);
+  }
+}
+
+void Collector::replay(const PackedValues& record) {
+  for (std::size_t at = 0; at < record.bytes();) {
+    const Value first = record.take(at);
+    const Value second = record.take(at);
+    const Value third = record.take(at);
+    if (first.is_null()) {
+      add_gold(second, third);
+    } else {
+      add(first, second, third, rules_.repeats == Repeats::latest ? record.take(at) : Value());
+    }
+  }
+}
+
 void Collector::add_time(const Value& time) {
   times_.push_back(time_of(time));
   if (!std::isnan(times_.back())) return;

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/base/packed_values.h"
 #include "core/base/short_bytes.h"
 #include "core/engine/runtime.h"
 #include "core/ingest/gold.h"
@@ -42,6 +43,10 @@ class Collector {
 
   // The values need to live only during the call. `time` counts under Repeats::latest.
   void add(const Value& item, const Value& worker, const Value& label, const Value& time = {}) {
+    if (record_ != nullptr) [[unlikely]] {
+      record(item, worker, label, time);
+      return;
+    }
     if (is_blank(item)) {
       ++rows_.without_item;
       return;
@@ -55,7 +60,7 @@ class Collector {
     ++waiting_;
     if (rules_.repeats == Repeats::latest) add_time(time);
   }
-  void add_gold(const Value& item, const Value& answer) { rows_.gold.add(item, answer); }
+  void add_gold(const Value& item, const Value& answer);
   // For per= and pair=. `names` must outlive the collector.
   void read_item_columns(std::span<const ItemColumns::Name> names) {
     if (!names.empty()) item_columns_ = std::make_unique<ItemColumns>(names);
@@ -64,6 +69,10 @@ class Collector {
     item_columns_->add(item, cells);
   }
   std::uint64_t size() const { return rows_.count + waiting_; }
+
+  // From now on, rows are only written there, for another collector to replay.
+  void record_in(PackedValues& record) { record_ = &record; }
+  void replay(const PackedValues& record);
 
   // Applies the rules, with the answers of `gold` if given, else those of add_gold. What a fit
   // must refuse is among the problems; only a limit throws.
@@ -89,12 +98,14 @@ class Collector {
     used_bytes_ += value.bytes().size();
     held = value.with_bytes_at(copy);
   }
+  void record(const Value& item, const Value& worker, const Value& label, const Value& time);
   void add_time(const Value& time);
   void make_room(std::size_t bytes);
   void flush();
 
   const ReadingRules& rules_;
   Runtime& runtime_;
+  PackedValues* record_ = nullptr;
   CollectedRows rows_;
   std::unique_ptr<ItemColumns> item_columns_;
   // Rows wait here to be interned together, column after column. It starts small: with by=, a

@@ -27,6 +27,17 @@ Options set_for_all(const Candidate& in_force) {
   return shared;
 }
 
+// With many classes, a confusion matrix for each worker is mostly empty and slow to fit, and ebcc
+// has ten of them. Small fits run anyway.
+bool suits(std::string_view method, const Shape& shape) {
+  const double cells = shape.workers * shape.classes * shape.classes;
+  const bool mostly_empty = shape.classes > 20 && cells > 10 * shape.votes;
+  if (method == "dawid_skene") return !mostly_empty || cells <= 1e7;
+  if (method != "ebcc") return true;
+  if (shape.classes > 50 && shape.votes * shape.classes > 1e5) return false;
+  return !mostly_empty || cells <= 1e6;
+}
+
 }  // namespace
 
 Candidate method_in_force(const Options& options) {
@@ -34,7 +45,7 @@ Candidate method_in_force(const Options& options) {
   return {std::string(estimator.name), estimator.name, options.only(option_specs(estimator))};
 }
 
-std::vector<Candidate> method_list(const Options& options) {
+std::vector<Candidate> method_list(const Options& options, const Shape& shape) {
   const Candidate in_force = method_in_force(options);
   const Options shared = set_for_all(in_force);
   std::vector<Candidate> candidates;
@@ -52,7 +63,14 @@ std::vector<Candidate> method_list(const Options& options) {
   };
 
   if (in_force.method != "auto") enter(in_force.method);
-  if (!options.has("methods")) std::ranges::for_each(kOneOfEachFamily, enter);
+  for (const std::string_view method : kOneOfEachFamily) {
+    if (options.has("methods")) break;
+    enter(method);
+    if (method == in_force.method || suits(method, shape)) continue;
+    candidates.back().why_left_out =
+        concat("left out, since ", static_cast<std::uint64_t>(shape.classes), " classes are too ",
+               "many for it to be quick; pass methods=[", method, "] to run it");
+  }
   for (const std::string& entry : options.list("methods")) {
     if (ascii_lower(entry) != "all") {
       enter(entry);

@@ -42,7 +42,13 @@ std::unique_ptr<Rows> open(const Query& query) {
   Context context = make_context(query.runtime.host());
   const ScoringTask task = ScoringTask::of(group_of(query).data, query.options, context);
   auto rows = std::make_unique<ListedRows>();
-  for (const Candidate& candidate : method_list(query.options)) {
+  for (const Candidate& candidate : method_list(query.options, shape_of(task.votes))) {
+    if (!candidate.why_left_out.empty()) {
+      Evaluation left_out;
+      left_out.notes = {candidate.why_left_out};
+      add_row(*rows, candidate.title, left_out);
+      continue;
+    }
     const bool informed = find_estimator(candidate.method).capabilities.takes_history;
     add_row(*rows, candidate.title,
             evaluate_method(task, candidate.method, candidate.options, context,
