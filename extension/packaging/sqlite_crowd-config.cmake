@@ -5,6 +5,6 @@ include(CMakeFindDependencyMacro)
 find_dependency(Threads)
 # A project with a SQLite of its own defines this target first.
 if(NOT TARGET SQLite::SQLite3)
-  find_dependency(SQLite3 3.40)
+  find_dependency(SQLite3 3.39)
 endif()
 include(${CMAKE_CURRENT_LIST_DIR}/sqlite_crowd-targets.cmake)

@@ -117,10 +117,37 @@ std::optional<GroupedData> read_unchanged(const StoredModel& model, const Option
   }
 }
 
+// Unlike quote(), it never shortens.
+std::string sql_text(std::string_view text) {
+  std::string literal = "'";
+  for (const char c : text) literal.append(c == '\'' ? 2 : 1, c);
+  return literal + '\'';
+}
+
 std::string stale_advice(const StoredModel& model) {
   return concat(model.shadow().title(), " is stale: its source ", model.definition().source.title(),
                 " or another of its inputs has changed; run ", "INSERT INTO ",
                 quote_name(model.shadow().name), "(command) VALUES ('update')");
+}
+
+// Advice to change an option or the method, completed for a model, which takes no new ones.
+std::string advice_for_model(const Shadow& shadow, const Definition& definition,
+                             const std::string& advice) {
+  constexpr std::array<std::string_view, 4> kSigns = {"=", "max_memory", "method", "option"};
+  if (std::ranges::none_of(kSigns, [&](auto sign) { return advice.find(sign) != advice.npos; })) {
+    return advice;
+  }
+  const std::string name = concat(quote_name(shadow.schema), '.', quote_name(shadow.name));
+  std::string arguments = "source=" + sql_text(definition.source.name);
+  for (const auto& [option, entry] : definition.options.entries()) {
+    std::vector<std::string> values;
+    for (const std::string& value : entry.values) values.push_back(sql_text(value));
+    arguments += entry.type == OptionType::list ? concat(", ", option, "=[", join(values), ']')
+                                                : concat(", ", option, '=', join(values));
+  }
+  return concat(advice, ". A model keeps its options, so correct the source, or drop the model ",
+                "and create it again with that change: DROP TABLE ", name,
+                "; CREATE VIRTUAL TABLE ", name, " USING crowd_model(", arguments, ')');
 }
 
 void restore_fits(const StoredModel& model, GroupedData& inputs) {
@@ -180,6 +207,11 @@ GroupedData reread_model(const StoredModel& model, const Options& given,
   const Options options = options_for_model(model, given, extra, input);
   if (input == Input::problems) {
     GroupedData inputs = read_inputs(connection, definition.source, options, extra, input);
+    for (Group& group : inputs.groups) {
+      for (InputProblem& problem : group.data.problems) {
+        problem.advice = advice_for_model(model.shadow(), definition, problem.advice);
+      }
+    }
     if (is_stale(model)) {
       if (inputs.groups.empty() || !inputs.groups[0].key.view().is_null()) {
         inputs.groups.emplace(inputs.groups.begin());
@@ -211,6 +243,21 @@ std::optional<Analysis> read_stored(const StoredModel& model, const Relation& re
   if (!stores_relation(model, relation, sparse)) return std::nullopt;
   QueryContext context(model.shadow().db(), options);
   return Analysis{options, read_results(model, relation, sparse, context.get())};
+}
+
+void fit_and_write(const Shadow& shadow, const Definition& definition, ModelTotals totals,
+                   bool continues) {
+  Connection& connection = *shadow.connection;
+  GroupedData inputs = read_inputs(connection, definition.source, definition.options);
+  totals.types = KeyTypes::of_source(connection, definition.source, inputs.options);
+  totals.fits = inputs.groups.size();
+  for (const Group& group : inputs.groups) totals.items += group.data.items.size();
+  QueryContext context(shadow.db(), inputs.options, inputs.votes());
+  Revision revision = continues ? Revision::from(StoredModel(shadow), inputs, context.get())
+                                : Revision::afresh(inputs, context.get());
+  if (revision.changes_nothing()) return;
+  FitCache::in(connection.caches[&kClassesKind]).fit(inputs, context.get());
+  write_model(shadow, inputs, revision, totals, context.get());
 }
 
 }  // namespace
@@ -254,16 +301,12 @@ void run_command(const Shadow& shadow, Command command) {
   const std::int64_t generation = (info.get("generation").integer() & (kLargestId - 1)) + 1;
   info.close();
 
-  GroupedData inputs = read_inputs(connection, definition.source, definition.options);
-  const KeyTypes types = KeyTypes::of_source(connection, definition.source, inputs.options);
-  ModelTotals totals{command, generation, types, inputs.groups.size()};
-  for (const Group& group : inputs.groups) totals.items += group.data.items.size();
-  QueryContext context(shadow.db(), inputs.options, inputs.votes());
-  Revision revision = continues ? Revision::from(StoredModel(shadow), inputs, context.get())
-                                : Revision::afresh(inputs, context.get());
-  if (revision.changes_nothing()) return;
-  FitCache::in(connection.caches[&kClassesKind]).fit(inputs, context.get());
-  write_model(shadow, inputs, revision, totals, context.get());
+  try {
+    fit_and_write(shadow, definition, {command, generation, {}, 0}, continues);
+  } catch (const Error& error) {
+    if (command == Command::create || error.code() == ErrorCode::interrupted) throw;
+    throw Error(advice_for_model(shadow, definition, error.what()), error.code());
+  }
 }
 
 }  // namespace crowd

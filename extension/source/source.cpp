@@ -45,7 +45,7 @@ std::optional<Table> find_in(sqlite3* db, const std::string& schema, const std::
                sql.starts_with("CREATE VIEW ") ? TableKind::view : stored};
 }
 
-[[noreturn]] void refuse_unknown(std::string_view name, std::string_view home_schema) {
+[[noreturn]] void refuse_unknown(sqlite3* db, std::string_view name, std::string_view home_schema) {
   const std::string lower = ascii_lower(trim(name));
   const std::string first_word = lower.substr(0, lower.find_first_of(" \t\r\n(*", 1));
   if (first_word == "select" || first_word == "with" || first_word == "values" ||
@@ -62,10 +62,24 @@ std::optional<Table> find_in(sqlite3* db, const std::string& schema, const std::
     throw Error(concat("no such table or view: ", quote(name), "; import a file first, as in ",
                        ".import --csv labels.csv labels, and pass the table's name"));
   }
-  throw Error(concat("no such table or view: ", quote(name),
-                     home_schema.empty() ? "" : concat(" in the schema ", quote(home_schema)),
-                     "; check the name. A WITH table of the outer query cannot be a source: put ",
-                     "it inside crowd_sql('...')"));
+  const std::string lead = concat("no such table or view: ", quote(name));
+  if (unquoted(lower.substr(0, lower.find('.'))) == "temp") {
+    throw Error(concat(lead, "; a temporary view lasts as long as its connection, so read the ",
+                       "recipe first, or create the view again"));
+  }
+  if (home_schema.empty()) {
+    throw Error(concat(lead, "; check the name, and for a recipe's view, read the recipe first. ",
+                       "A WITH table of the outer query cannot be a source: put it inside ",
+                       "crowd_sql('...')"));
+  }
+  const std::string where = concat(lead, " in the schema ", quote(home_schema));
+  for (const std::string& schema : schemas_of(db)) {
+    if (!find_in(db, schema, unquoted(name))) continue;
+    throw Error(concat(where, "; a model looks in its own file, so create it with the name ",
+                       schema, '.', name));
+  }
+  throw Error(concat(where, "; check the name, and for a recipe's view, read the recipe first. ",
+                     "If the table was renamed, make a view with the old name"));
 }
 
 }  // namespace
@@ -102,12 +116,12 @@ Table locate_table(sqlite3* db, std::string_view name, std::string_view home_sch
       if (auto table = find_in(db, schema, unquoted(name.substr(dot + 1)))) return *table;
     }
   }
-  refuse_unknown(name, home_schema);
+  refuse_unknown(db, name, home_schema);
 }
 
 const FromClause& SqlTable::from() {
   if (from_) return *from_;
-  if (source_.query) return *source_.query;
+  if (source_.query) return from_.emplace(source_.query->with_short_names(connection_.db));
   const Table table = locate_table(connection_.db, source_.name, source_.home_schema);
   if (table.kind != TableKind::virtual_table) return from_.emplace(table.from_clause());
   // It may be one that a stored view must not reach, and SQLite checks that only inside a view.

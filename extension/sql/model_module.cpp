@@ -1,6 +1,7 @@
 // crowd_model: a virtual table that keeps a fit in shadow tables, and takes commands by INSERT.
 
 #include <algorithm>
+#include <new>
 #include <utility>
 
 #include "core/base/text.h"
@@ -8,6 +9,7 @@
 #include "extension/query/model.h"
 #include "extension/sql/registration.h"
 #include "extension/sqlite/barrier.h"
+#include "extension/store/integrity.h"
 #include "extension/store/model_reader.h"
 
 namespace crowd {
@@ -30,6 +32,7 @@ struct Model : sqlite3_vtab {
 
   SharedConnection connection;
   Shadow shadow;
+  ModelAffinities affinities{};  // As declared.
   std::unique_ptr<ModelReader> spare_reader;
 };
 
@@ -51,7 +54,19 @@ KeyTypes stored_types(const Shadow& shadow) {
   }
 }
 
-void declare(const Shadow& shadow) {
+// Judged by the first row. Other columns keep BINARY, under which a join can use the other table's
+// index.
+bool holds_numbers_as_text(const Shadow& shadow, std::string_view column) {
+  try {
+    ShadowRows rows(shadow, kItemsTable, {column});
+    return rows.step() && rows[0].is_text() && key_of(rows[0]).is_number();
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+void declare(Model& model) {
+  const Shadow& shadow = model.shadow;
   const KeyTypes types = stored_types(shadow);
   std::vector<std::string> declared;
   for (std::size_t at = 0; at < kModelColumns; ++at) {
@@ -60,6 +75,11 @@ void declare(const Shadow& shadow) {
     if (column.kind == ColumnKind::item) type = types.item;
     if (column.kind == ColumnKind::label) type = types.label;
     if (column.kind == ColumnKind::group) type = types.group;
+    if (!type.empty()) model.affinities[at] = type == "TEXT" ? Affinity::text : Affinity::numeric;
+    if (type.empty() && column.kind != ColumnKind::plain &&
+        holds_numbers_as_text(shadow, column.name)) {
+      type = kKeyCollation;
+    }
     declared.push_back(concat(column.name, ' ', type));
   }
   sqlite3* const db = shadow.db();
@@ -94,7 +114,7 @@ int connect(sqlite3* db, void* data, int count, const char* const* arguments, sq
                          parse_definition(model->shadow, std::span(arguments, count).subspan(3)));
       run_command(model->shadow, Command::create);
     }
-    declare(model->shadow);
+    declare(*model);
     *out = model.release();
   });
 }
@@ -130,7 +150,8 @@ int is_shadow_name(const char* suffix) {
 }
 
 int best_index(sqlite3_vtab* table, sqlite3_index_info* info) {
-  return model_of(table).guarded([&] { choose_model_plan(*info); });
+  Model& model = model_of(table);
+  return model.guarded([&] { choose_model_plan(*info, model.affinities); });
 }
 
 int open(sqlite3_vtab* table, sqlite3_vtab_cursor** out) {
@@ -145,14 +166,14 @@ int close(sqlite3_vtab_cursor* base) {
   return SQLITE_OK;
 }
 
-int filter(sqlite3_vtab_cursor* cursor, int number, const char* text, int count,
+int filter(sqlite3_vtab_cursor* cursor, int /*number*/, const char* text, int count,
            sqlite3_value** values) {
   Model& model = model_of(cursor->pVtab);
   return model.guarded([&] {
     std::unique_ptr<ModelReader>& reader = reader_of(cursor);
     if (!reader) reader = std::move(model.spare_reader);
-    if (!reader) reader = std::make_unique<ModelReader>(model.shadow);
-    reader->start(number, text, Arguments(values, count));
+    if (!reader) reader = std::make_unique<ModelReader>(model.shadow, model.affinities);
+    reader->start(text, Arguments(values, count));
   });
 }
 
@@ -208,9 +229,27 @@ int roll_back(sqlite3_vtab* table) {
 }
 int roll_back_to(sqlite3_vtab* table, int /*level*/) { return roll_back(table); }
 
-constexpr sqlite3_module kModule = [] {
+int integrity(sqlite3_vtab* table, const char* /*schema*/, const char* /*name*/, int /*flags*/,
+              char** damage) {
+  Model& model = model_of(table);
+  return model.guarded([&] {
+    const std::string found = find_damage(model.shadow);
+    if (found.empty()) return;
+    *damage = sqlite3_mprintf("%s: %s", kName, found.c_str());
+    if (*damage == nullptr) throw std::bad_alloc();
+  });
+}
+
+// SQLite 3.44 added xIntegrity at the end of the module. Older headers lack it, and older hosts
+// never look there.
+struct ModuleWithIntegrity {
+  sqlite3_module module;
+  decltype(&integrity) check;
+};
+
+constexpr ModuleWithIntegrity kModule = [] {
   sqlite3_module module{};
-  module.iVersion = 3;
+  module.iVersion = 4;
   module.xCreate = connect<true>;
   module.xConnect = connect<false>;
   module.xBestIndex = best_index;
@@ -230,7 +269,10 @@ constexpr sqlite3_module kModule = [] {
   module.xSavepoint = savepoint;
   module.xRollbackTo = roll_back_to;
   module.xShadowName = is_shadow_name;
-  return module;
+#if SQLITE_VERSION_NUMBER >= 3044000
+  module.xIntegrity = integrity;
+#endif
+  return ModuleWithIntegrity{module, integrity};
 }();
 
 }  // namespace
@@ -238,7 +280,7 @@ constexpr sqlite3_module kModule = [] {
 
 void register_crowd_model(const SharedConnection& connection) {
   check(connection->db,
-        sqlite3_create_module_v2(connection->db, model_module::kName, &model_module::kModule,
+        sqlite3_create_module_v2(connection->db, model_module::kName, &model_module::kModule.module,
                                  new SharedConnection(connection),
                                  [](void* data) { delete static_cast<SharedConnection*>(data); }));
 }

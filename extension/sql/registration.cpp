@@ -38,8 +38,8 @@ std::shared_ptr<const void> lease_host(const sqlite3_api_routines* api) {
 #endif
 
 void register_all(sqlite3* db, const std::shared_ptr<const void>& lease) {
-  if (sqlite3_libversion_number() < 3040000) {
-    throw Error(concat("this is SQLite ", sqlite3_libversion(), "; upgrade to 3.40 or later"));
+  if (sqlite3_libversion_number() < 3039000) {
+    throw Error(concat("this is SQLite ", sqlite3_libversion(), "; upgrade to 3.39 or later"));
   }
   // The deleter holds the lease until SQLite has dropped the last function and module.
   const SharedConnection connection(new Connection(db), [lease](Connection* done) { delete done; });

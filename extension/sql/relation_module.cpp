@@ -59,6 +59,7 @@ struct RelationTable : sqlite3_vtab {
   std::vector<ColumnSpec> columns;
   std::vector<std::string_view> arguments;  // Prefixed: hidden names can clash with a user's.
   Cursor* just_opened = nullptr;            // Until anything else happens to this table.
+  bool planning_with_literals = false;      // The arguments that xBestIndex saw last.
 };
 
 RelationTable& table_of(sqlite3_vtab* table) { return *static_cast<RelationTable*>(table); }
@@ -70,7 +71,10 @@ int connect(sqlite3* db, void* data, int /*count*/, const char* const* /*argumen
   return guard(registration.relation.name, message, [&] {
     auto table = std::make_unique<RelationTable>(registration);
     std::vector<std::string> declared;
-    for (const ColumnSpec& column : table->columns) declared.push_back(quote_name(column.name));
+    for (const ColumnSpec& column : table->columns) {
+      declared.push_back(
+          concat(quote_name(column.name), column.kind != ColumnKind::plain ? kKeyCollation : ""));
+    }
     for (const std::string_view name : table->arguments)
       declared.push_back(concat(name, " HIDDEN"));
     check(db, sqlite3_declare_vtab(db, concat("CREATE TABLE x(", join(declared), ')').c_str()));
@@ -85,16 +89,41 @@ int disconnect(sqlite3_vtab* table) {
   return SQLITE_OK;
 }
 
+double cost_of(RelationTable& table, const Plan& plan) {
+  const double factor = plan.cost_factor(table.columns);
+  // So far below a scan that an OR of many lookups is still cheaper.
+  const double cost = factor * Plan::kScanCost * (plan.filters() ? 0.005 : 0.5);
+  // SQLite 3.40 plans each term of an OR without the arguments, and then runs it with them.
+  if (!table.arguments.empty() && (plan.given_arguments & 1) == 0) {
+    return table.planning_with_literals && plan.filters() ? cost : cost * 1e12;
+  }
+  table.planning_with_literals = !plan.argument_may_be_null;
+  // After a lookup for each term of an OR, SQLite compares the arguments again in spite of `omit`,
+  // and NULL, which is what crowd_sql's pointer looks like, equals nothing. So two lookups must
+  // seem to cost more than one scan.
+  return plan.argument_may_be_null ? factor * Plan::kScanCost * 0.5 : cost;
+}
+
 int best_index(sqlite3_vtab* base, sqlite3_index_info* info) {
   RelationTable& table = table_of(base);
   bool usable = true;
-  const int code =
-      table.guarded([&] { usable = Plan::choose(*info, table.columns, table.arguments.size()); });
+  const int code = table.guarded([&] {
+    Plan plan;
+    usable = plan.take_arguments(*info, table.columns.size(), table.arguments.size());
+    if (!usable) {
+      table.planning_with_literals = false;
+      return;
+    }
+    plan.take_conditions(*info, table.columns);
+    info->estimatedCost = cost_of(table, plan);
+    plan.prefer_inner_loop(*info, table.columns);
+  });
   return usable ? code : SQLITE_CONSTRAINT;
 }
 
 int open(sqlite3_vtab* base, sqlite3_vtab_cursor** out) {
   RelationTable& table = table_of(base);
+  table.planning_with_literals = false;
   return table.guarded([&] { *out = table.just_opened = new Cursor(); });
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 // In the loadable file every call goes through the host's table of functions; with SQLITE_CORE
-// defined, it is a plain call. Use nothing newer than SQLite 3.40: older hosts' tables end there.
+// defined, it is a plain call. Use nothing newer than SQLite 3.39: older hosts' tables end there.
 #include <sqlite3ext.h>
 SQLITE_EXTENSION_INIT3
 

@@ -1,5 +1,6 @@
 #include "extension/sqlite/row_scanner.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "core/base/error.h"
@@ -12,7 +13,32 @@ namespace {
 constexpr const char* kSink = "crowd_internal_scan";
 using Owner = std::shared_ptr<RowScanner>;
 
+// With full_column_names on and short_column_names off, * puts the table's name before a column's.
+bool star_gives_long_names(sqlite3* db) {
+  return Statement(db, "SELECT * FROM (SELECT 1 AS a) AS s").column_names().front() != "a";
+}
+
 }  // namespace
+
+std::vector<std::string> FromClause::column_names(sqlite3* db) const {
+  std::vector<std::string> names = select(db, "*").column_names();
+  const auto is_long = [](const std::string& name) { return name.starts_with("s."); };
+  if (std::ranges::all_of(names, is_long) && star_gives_long_names(db)) {
+    for (std::string& name : names) name.erase(0, 2);
+  }
+  return names;
+}
+
+FromClause FromClause::with_short_names(sqlite3* db) const {
+  if (!star_gives_long_names(db)) return *this;
+  std::vector<std::string> results;
+  for (const std::string& name : column_names(db)) {
+    // A name that the query spells out did not come from a *.
+    const std::size_t start = sql.find(name) == std::string::npos ? name.find('.') + 1 : 0;
+    results.push_back(concat("s.", quote_name(name), " AS ", quote_name(name.substr(start))));
+  }
+  return {concat("(SELECT ", join(results), " FROM ", sql, " AS s)"), parameters};
+}
 
 Statement FromClause::select(sqlite3* db, std::string_view results, std::string_view tail) const {
   Statement statement(db, concat("SELECT ", results, " FROM ", sql, " AS s ", tail));

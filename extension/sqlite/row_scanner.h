@@ -20,9 +20,9 @@ struct FromClause {
 
   // SELECT `results` FROM this AS s `tail`, checked to be read-only, with the parameters bound.
   Statement select(sqlite3* db, std::string_view results, std::string_view tail = "") const;
-  std::vector<std::string> column_names(sqlite3* db) const {
-    return select(db, "*").column_names();
-  }
+  std::vector<std::string> column_names(sqlite3* db) const;
+  // The same query, with the names that its columns have unless PRAGMA full_column_names is on.
+  FromClause with_short_names(sqlite3* db) const;
   bool operator==(const FromClause&) const = default;
 };
 

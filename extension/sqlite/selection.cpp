@@ -14,48 +14,46 @@ namespace {
 // A relation with more rows is indexed on one column only, whose runs are few.
 constexpr std::size_t kMostRowsForFullIndex = 1 << 24;
 
-bool holds_names(ColumnKind kind) {
-  return kind == ColumnKind::worker || kind == ColumnKind::label;
-}
-
 }  // namespace
 
-Value Selection::literal_key(const Value& value, std::size_t column) {
-  const ColumnKind kind = columns_[column].kind;
-  if (!holds_names(kind) || !value.is_text()) return key_of(value);
-  const std::string_view option = kind == ColumnKind::label ? "case" : "worker_case";
-  return name_key_of(value, case_rule_named(rows_->options().text(option)), scratch_);
+Selection::Selection(sqlite3* db, std::span<const ColumnSpec> columns, std::unique_ptr<RowSet> rows)
+    : db_(db), columns_(columns), rules_(columns.size()), rows_(std::move(rows)) {
+  for (std::size_t at = 0; at < columns.size(); ++at) {
+    const ColumnKind kind = columns[at].kind;
+    if (kind != ColumnKind::worker && kind != ColumnKind::label) continue;
+    const std::string_view option = kind == ColumnKind::label ? "case" : "worker_case";
+    rules_[at] = case_rule_named(rows_->options().text(option));
+  }
 }
 
-// Values share a bucket if they are equal as keys, or under any affinity that SQLite may apply.
+void Selection::scan(std::size_t column, const std::function<void(const Value&)>& visit) {
+  for (std::size_t row = 0; row < rows_->size(); row = rows_->run_end(row, column)) {
+    count_step();
+    visit(rows_->cell(row, column));
+  }
+}
+
+// Values share a bucket if they are equal as keys, or read as the same number.
 std::uint64_t Selection::bucket_of(const Value& value, std::size_t column) {
   if (const Value number = number_of(value); !number.is_null()) {
     return std::bit_cast<std::uint64_t>(number.real() + 0.0);
   }
-  const Value key = literal_key(value, column);
+  const std::optional<CaseRule> rule = rules_[column];
+  const Value key = rule ? name_key_of(value, *rule, scratch_) : key_of(value);
   return key.has_bytes() ? hash_bytes(key.bytes()) : 1;
 }
 
 void Selection::start(std::span<const Plan::Condition> conditions, Arguments values) {
-  filters_.clear();
+  filter_.start(*this, conditions, values);
   indexed_columns_.clear();
   std::uint64_t hash = 0;
-  for (std::size_t at = 0; at < conditions.size(); ++at) {
-    const auto [test, column] = conditions[at];
-    const Value value = read_value(values[at]);
-    const std::uint64_t bucket = bucket_of(value, column);
-    filters_.push_back({conditions[at],
-                        OwnedValue(test == Match::lookup ? Value() : literal_key(value, column)),
-                        bucket});
-  }
-  std::ranges::sort(filters_, {}, [](const Filter& filter) { return filter.condition.column; });
-  for (const Filter& filter : filters_) {
-    const std::size_t column = filter.condition.column;
+  for (const KeyFilter::Test& test : filter_.tests()) {
+    const std::size_t column = test.condition.column;
     const bool affordable = indexed_columns_.empty() || rows_->size() <= kMostRowsForFullIndex ||
                             columns_[column].kind == ColumnKind::group;
-    if (filter.condition.test == Match::differs || !affordable) continue;
+    if (!finds_one_key(test.condition.test) || !affordable) continue;
     indexed_columns_.push_back(column);
-    hash = mix_bits(hash + filter.bucket);
+    hash = mix_bits(hash + bucket_of(test.value.view(), column));
   }
 
   index_ = nullptr;
@@ -112,26 +110,20 @@ bool Selection::enter_next_run() {
   return false;
 }
 
-bool Selection::passes(const Filter& filter) {
-  const auto [test, column] = filter.condition;
-  const Value value = cell(column);
-  if (test == Match::lookup) return bucket_of(value, column) == filter.bucket;
-  return !value.is_null() &&
-         (literal_key(value, column) == filter.key.view()) == (test == Match::equals);
-}
-
 void Selection::seek_match() {
   while (row_ < run_until_ || enter_next_run()) {
     count_step();
-    const auto failed =
-        std::ranges::find_if(filters_, [&](const Filter& filter) { return !passes(filter); });
-    if (failed != filters_.end()) {
+    const auto& tests = filter_.tests();
+    const auto failed = std::ranges::find_if(tests, [&](const KeyFilter::Test& test) {
+      return !filter_.passes(*this, test, cell(test.condition.column));
+    });
+    if (failed != tests.end()) {
       row_ = rows_->run_end(row_, failed->condition.column);
       continue;
     }
     matches_until_ = run_until_;
-    for (const Filter& filter : filters_) {
-      matches_until_ = std::min(matches_until_, rows_->run_end(row_, filter.condition.column));
+    for (const KeyFilter::Test& test : tests) {
+      matches_until_ = std::min(matches_until_, rows_->run_end(row_, test.condition.column));
     }
     return;
   }

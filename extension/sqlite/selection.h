@@ -7,18 +7,15 @@
 #include <vector>
 
 #include "core/engine/row_set.h"
-#include "core/ingest/key.h"
-#include "extension/sqlite/plan.h"
-#include "extension/sqlite/values.h"
+#include "extension/sqlite/key_filter.h"
 
 namespace crowd {
 
 // Walks the rows that meet a plan's conditions. The first lookup scans; from the second on there is
 // a hash index, so that a join takes linear time.
-class Selection {
+class Selection final : KeyColumns {
  public:
-  Selection(sqlite3* db, std::span<const ColumnSpec> columns, std::unique_ptr<RowSet> rows)
-      : db_(db), columns_(columns), rows_(std::move(rows)) {}
+  Selection(sqlite3* db, std::span<const ColumnSpec> columns, std::unique_ptr<RowSet> rows);
 
   // One value per condition.
   void start(std::span<const Plan::Condition> conditions, Arguments values);
@@ -30,11 +27,6 @@ class Selection {
   Value cell(std::size_t column) { return rows_->cell(row_, column); }
 
  private:
-  struct Filter {
-    Plan::Condition condition;
-    OwnedValue key;        // For a literal.
-    std::uint64_t bucket;  // For a lookup.
-  };
   // A hash table with chaining. Each entry is a run of rows that agree in the indexed columns.
   struct Index {
     struct Run {
@@ -47,9 +39,10 @@ class Selection {
   };
   static constexpr std::uint32_t kEnd = ~std::uint32_t{0};
 
-  Value literal_key(const Value& value, std::size_t column);
+  std::optional<CaseRule> case_rule(std::size_t column) override { return rules_[column]; }
+  void scan(std::size_t column, const std::function<void(const Value&)>& visit) override;
+
   std::uint64_t bucket_of(const Value& value, std::size_t column);
-  bool passes(const Filter& filter);
   std::size_t indexed_run_end(std::size_t row);
   Index build_index();
   bool enter_next_run();
@@ -58,13 +51,14 @@ class Selection {
 
   sqlite3* db_;
   std::span<const ColumnSpec> columns_;
+  std::vector<std::optional<CaseRule>> rules_;
   std::unique_ptr<RowSet> rows_;
   std::map<std::vector<std::size_t>, Index> indexes_;
   bool looked_up_before_ = false;
   std::size_t steps_ = 0;
   std::string scratch_;
 
-  std::vector<Filter> filters_;
+  KeyFilter filter_;
   std::vector<std::size_t> indexed_columns_;
   const Index* index_ = nullptr;
   std::uint32_t wanted_hash_ = 0;

@@ -21,6 +21,11 @@ class Statement {
   Statement& bind(int parameter, const Value& value);
   // Whether there is a row. The statement is reset once there is none.
   bool step();
+  // Steps to the end: under PRAGMA count_changes, a write too gives a row.
+  void run() {
+    while (step()) {
+    }
+  }
   void reset() { sqlite3_reset(get()); }
 
   // Lasts until the next step.

@@ -65,7 +65,7 @@ KeyTypes KeyTypes::of_source(Connection& connection, const Source& source, const
   SqlTable table(connection, source);
   const VoteColumns columns = find_vote_columns(table, options);
   const Statement all = table.from().select(connection.db, "*");
-  const std::vector<std::string> names = all.column_names();
+  const std::vector<std::string> names = table.column_names();
   const auto type_of = [&](const std::string& column) {
     const auto place = std::ranges::find(names, column) - names.begin();
     const char* const declared = sqlite3_column_decltype(all.get(), static_cast<int>(place));

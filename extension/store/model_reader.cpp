@@ -5,19 +5,25 @@
 #include <utility>
 
 #include "core/ingest/interner.h"
-#include "extension/sqlite/barrier.h"
 #include "extension/store/stored_items.h"
 
 namespace crowd {
 namespace {
 
-// In a plan's number: the last value is the list of an IN on item.
-constexpr int kHasList = 1;
-constexpr double kScanCost = 1e6;
-constexpr double kListRows = 25;
+constexpr sqlite3_int64 kListRows = 25;
 
 bool finds_item(const Plan::Condition& condition) {
-  return condition.column == 0 && condition.test != Match::differs;
+  return condition.column == 0 && finds_one_key(condition.test);
+}
+
+bool lists_items(const Plan::Condition& condition) {
+  return condition.column == 0 && condition.test == Match::in_list;
+}
+
+ValueList lookup_keys(const ValueList& items) {
+  Interner keys;
+  for (std::size_t at = 0; at < items.size(); ++at) keys.intern(lookup_key(items[at]));
+  return keys.release();
 }
 
 std::vector<std::string_view> column_names() {
@@ -40,24 +46,36 @@ std::array<ColumnSpec, kModelColumns> model_columns() {
   return columns;
 }
 
-void choose_model_plan(sqlite3_index_info& info) {
-  Plan::choose(info, model_columns(), 0);
-  const Plan plan = Plan::decode(info.idxNum, info.idxStr);
-  if (std::ranges::any_of(plan.conditions, finds_item)) return;
+void choose_model_plan(sqlite3_index_info& info, const ModelAffinities& affinities) {
+  const auto columns = model_columns();
+  // A list is read again for each lookup, and SQLite is right about it on a typed column.
+  const bool is_typed = affinities[0] != Affinity::none;
+  bool has_lookup = false;
   for (int index = 0; index < info.nConstraint; ++index) {
-    if (info.aConstraint[index].usable == 0 || info.aConstraint[index].iColumn != 0 ||
-        sqlite3_vtab_in(&info, index, -1) == 0 ||
-        sqlite3_stricmp(sqlite3_vtab_collation(&info, index), "BINARY") != 0) {
-      continue;
-    }
-    sqlite3_vtab_in(&info, index, 1);
-    info.aConstraintUsage[index] = {static_cast<int>(plan.conditions.size() + 1), 0};
-    info.idxNum = kHasList;
-    info.estimatedRows = kListRows;
-    info.estimatedCost = (10 * kListRows) + (info.estimatedCost / kScanCost);
+    const auto& constraint = info.aConstraint[index];
+    has_lookup |= constraint.usable != 0 && constraint.iColumn == 0 &&
+                  constraint.op == SQLITE_INDEX_CONSTRAINT_EQ &&
+                  sqlite3_vtab_in(&info, index, -1) == 0;
+  }
+  Plan plan;
+  plan.take_conditions(info, columns, !is_typed || !has_lookup);
+  if (std::ranges::any_of(plan.conditions, lists_items)) {
+    info.estimatedCost = 250 * plan.cost_factor(columns);
+    if (is_typed) info.estimatedRows = kListRows;
     return;
   }
-  info.estimatedCost += kScanCost;
+  if (std::ranges::any_of(plan.conditions, finds_item)) {
+    info.estimatedCost = 8 * plan.cost_factor(columns);
+    return;
+  }
+  // A scan for each term of an OR must seem cheaper than one, unless SQLite compares as we do.
+  const bool compares_alike = std::ranges::all_of(plan.conditions, [&](const auto& condition) {
+    const Affinity affinity = affinities[condition.column];
+    return is_range(condition.test) ? affinity == Affinity::numeric : affinity != Affinity::none;
+  });
+  info.estimatedCost =
+      Plan::kScanCost * (compares_alike || !plan.filters() ? plan.cost_factor(columns) : 0.1);
+  if (affinities[0] != Affinity::numeric) plan.prefer_inner_loop(info, columns);
 }
 
 // Another connection cannot change what a statement sees, but its own can.
@@ -70,58 +88,49 @@ void ModelReader::check_generation() {
     throw Error(concat(shadow_.title(),
                        " got another fit while this query was reading it; run the query again"));
   }
+  if (std::exchange(filter_generation_, generation) != generation ||
+      changes_seen_ != shadow_.connection->model_changes) {
+    filter_.forget_rows();
+  }
   generation_ = generation;
   changes_seen_ = shadow_.connection->model_changes;
 }
 
-Value ModelReader::literal_key(const Value& value, std::size_t column) {
-  if (columns_[column].kind != ColumnKind::label || !value.is_text()) return key_of(value);
+std::optional<CaseRule> ModelReader::case_rule(std::size_t column) {
+  if (columns_[column].kind != ColumnKind::label) return std::nullopt;
   if (!label_case_) {
     ShadowRows fits(shadow_, kFitsTable, {"options"});
     label_case_ = case_rule_named(fits.step() ? Options::parse(fits[0].bytes()).text("case") : "");
   }
-  return name_key_of(value, *label_case_, scratch_);
+  return label_case_;
 }
 
-void ModelReader::add_keys_of_list(sqlite3_value* list) {
-  Interner keys;
-  sqlite3_value* value = nullptr;
-  int code = sqlite3_vtab_in_first(list, &value);
-  for (; code == SQLITE_OK && value != nullptr; code = sqlite3_vtab_in_next(list, &value)) {
-    keys.intern(lookup_key(read_value(value)));
-  }
-  if (code != SQLITE_DONE) check(shadow_.db(), code);
-  further_keys_ = keys.release();
+void ModelReader::scan(std::size_t column, const std::function<void(const Value&)>& visit) {
+  shadow_.scan(kItemsTable, {columns_[column].name}, [&](Row row) { visit(row[0]); });
 }
 
-void ModelReader::start(int plan_number, const char* plan_text, Arguments values) {
+void ModelReader::start(const char* plan_text, Arguments values) {
   if (rows_ != nullptr) std::exchange(rows_, nullptr)->reset();
   check_generation();
   if (const std::string_view text = plan_text != nullptr ? plan_text : ""; text != plan_text_) {
     plan_ = Plan::decode(0, plan_text);
     plan_text_ = text;
   }
-  literals_.clear();
-  for (std::size_t at = 0; at < plan_.conditions.size(); ++at) {
-    const Plan::Condition& condition = plan_.conditions[at];
-    if (condition.test == Match::lookup) continue;  // SQLite checks those itself.
-    literals_.push_back(
-        {condition, OwnedValue(literal_key(read_value(values[at]), condition.column))});
-  }
+  filter_.start(*this, plan_.conditions, values);
   further_keys_ = {};
   next_key_ = 0;
   rows_seen_ = 0;
-  const auto item = std::ranges::find_if(plan_.conditions, finds_item);
-  if (item == plan_.conditions.end() && plan_number != kHasList) {
+  const auto& tests = filter_.tests();
+  const auto item = std::ranges::find_if(tests, finds_item, &KeyFilter::Test::condition);
+  const auto list = std::ranges::find_if(tests, lists_items, &KeyFilter::Test::condition);
+  if (item == tests.end() && list == tests.end()) {
     if (!all_) all_.emplace(shadow_, kItemsTable, column_names());
     rows_ = &*all_;
   } else {
     if (!by_key_) by_key_.emplace(shadow_, kItemsTable, column_names(), "WHERE s.lookup = ?1");
-    if (plan_number == kHasList) add_keys_of_list(values.back());
+    if (item == tests.end()) further_keys_ = lookup_keys(list->keys.values());
     // A list starts with NULL, which finds nothing.
-    rows_ = &by_key_->seek(plan_number == kHasList
-                               ? Value()
-                               : lookup_key(read_value(values[item - plan_.conditions.begin()])));
+    rows_ = &by_key_->seek(item != tests.end() ? lookup_key(item->value.view()) : Value());
   }
   advance();
 }
@@ -136,11 +145,8 @@ bool ModelReader::step() {
 }
 
 bool ModelReader::passes() {
-  return std::ranges::all_of(literals_, [&](const Literal& literal) {
-    const auto [test, column] = literal.condition;
-    const Value value = cell(column);
-    return !value.is_null() &&
-           (literal_key(value, column) == literal.key.view()) == (test == Match::equals);
+  return std::ranges::all_of(filter_.tests(), [&](const KeyFilter::Test& test) {
+    return filter_.passes(*this, test, cell(test.condition.column));
   });
 }
 

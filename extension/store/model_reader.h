@@ -1,10 +1,11 @@
 #pragma once
 
+#include <array>
 #include <memory>
 #include <optional>
 #include <vector>
 
-#include "extension/sqlite/plan.h"
+#include "extension/sqlite/key_filter.h"
 #include "extension/store/stored_model.h"
 
 namespace crowd {
@@ -12,15 +13,18 @@ namespace crowd {
 // The columns of SELECT * FROM model.
 std::array<ColumnSpec, kModelColumns> model_columns();
 
-// Plan::choose for a model. Its only index is on item, and serves both = and IN.
-void choose_model_plan(sqlite3_index_info& info);
+using ModelAffinities = std::array<Affinity, kModelColumns>;
+
+// xBestIndex for a model. Its only index is on item, and serves both = and IN.
+void choose_model_plan(sqlite3_index_info& info, const ModelAffinities& affinities);
 
 // Walks the rows of a model for one cursor. Its statements stay prepared for the next cursor.
-class ModelReader {
+class ModelReader final : KeyColumns {
  public:
-  explicit ModelReader(const Shadow& shadow) : shadow_(shadow), info_(shadow) {}
+  ModelReader(const Shadow& shadow, const ModelAffinities& affinities)
+      : shadow_(shadow), affinities_(affinities), info_(shadow) {}
 
-  void start(int plan_number, const char* plan_text, Arguments values);
+  void start(const char* plan_text, Arguments values);
   void advance();
   // Ends its statements, and forgets which fit it has read.
   void close();
@@ -30,19 +34,17 @@ class ModelReader {
   std::int64_t row_id() const { return (*rows_)[kModelColumns].integer(); }
 
  private:
-  struct Literal {
-    Plan::Condition condition;
-    OwnedValue key;
-  };
+  std::optional<CaseRule> case_rule(std::size_t column) override;
+  Affinity affinity(std::size_t column) const override { return affinities_[column]; }
+  void scan(std::size_t column, const std::function<void(const Value&)>& visit) override;
 
   void check_generation();
-  void add_keys_of_list(sqlite3_value* list);
-  Value literal_key(const Value& value, std::size_t column);
   bool step();
   bool passes();
 
   const Shadow& shadow_;
   std::array<ColumnSpec, kModelColumns> columns_ = model_columns();
+  ModelAffinities affinities_;
   ModelInfo info_;
   std::optional<ShadowRows> all_;
   std::optional<ShadowRows> by_key_;
@@ -54,12 +56,12 @@ class ModelReader {
 
   std::string plan_text_;
   Plan plan_;
-  std::vector<Literal> literals_;
+  KeyFilter filter_;
+  std::int64_t filter_generation_ = 0;
   ValueList further_keys_;
   std::size_t next_key_ = 0;
   std::int64_t rows_seen_ = 0;
   ShadowRows* rows_ = nullptr;
-  std::string scratch_;
 };
 
 }  // namespace crowd

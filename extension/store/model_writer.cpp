@@ -51,7 +51,7 @@ void delete_each(const Shadow& shadow, const Layout& layout, std::string_view co
       layout, concat("DELETE FROM ", shadow.table(layout), " WHERE ", column, " = ?1"));
   for (const std::int64_t id : ids) {
     runtime.poll();
-    statement.bind(1, id).step();
+    statement.bind(1, id).run();
   }
 }
 

@@ -77,7 +77,8 @@ std::vector<StoredPosterior> StoredPosterior::read_all(const StoredModel& model,
   const Shadow& shadow = model.shadow();
   std::vector<StoredPosterior> all;
   for (const StoredFit& fit : model.fits()) all.emplace_back(fit.key.view());
-  ShadowRows rows(shadow, kItemsTable, {"fit", "item", "is_gold", "unlisted", "posterior"});
+  ShadowRows rows(shadow, kItemsTable, {"fit", "item", "is_gold", "unlisted", "posterior"},
+                  "ORDER BY s.id");
   std::vector<double> triples;
   for (; rows.step(); runtime.poll(1)) {
     const double unlisted = rows[3].is_null() ? 0 : std::max(0.0, rows[3].real());

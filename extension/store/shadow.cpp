@@ -95,7 +95,7 @@ void Shadow::create_tables() const {
     }
     try {
       Statement(db(), concat("CREATE TABLE ", table(*layout), '(', join(columns), layout->ending))
-          .step();
+          .run();
     } catch (const SqliteError& error) {
       if (error.code() != SQLITE_ERROR) throw;
       throw Error(concat(title(), " needs a table of its own, but ", error.what(),
@@ -106,7 +106,7 @@ void Shadow::create_tables() const {
 
 void Shadow::drop_tables() const {
   for (const Layout* layout : kShadowTables) {
-    Statement(db(), "DROP TABLE IF EXISTS " + table(*layout)).step();
+    Statement(db(), "DROP TABLE IF EXISTS " + table(*layout)).run();
   }
 }
 
@@ -114,7 +114,7 @@ void Shadow::rename_tables(const std::string& new_name) {
   for (const Layout* layout : kShadowTables) {
     Statement(db(), concat("ALTER TABLE ", table(*layout), " RENAME TO ",
                            quote_name(concat(new_name, '_', layout->suffix))))
-        .step();
+        .run();
   }
   name = new_name;
 }
@@ -164,7 +164,7 @@ void Shadow::run(const Layout& layout, std::string_view sql,
   Statement statement = prepare(layout, sql);
   int parameter = 0;
   for (const Value& value : values) statement.bind(++parameter, value);
-  statement.step();
+  statement.run();
 }
 
 ShadowRows::ShadowRows(const Shadow& shadow, const Layout& layout,
@@ -217,7 +217,7 @@ ShadowWriter& ShadowWriter::operator<<(const Value& value) {
   statement_.bind(++given_, value);
   if (given_ == columns_) {
     given_ = 0;
-    statement_.step();
+    statement_.run();
   }
   return *this;
 }

@@ -4,8 +4,8 @@
 --   SELECT * FROM soft_labels;
 
 CREATE TEMP VIEW soft_labels AS
-SELECT item, t.label, t.confidence AS weight,
-       json_group_object(CAST(p.label AS TEXT), p.probability) AS probabilities
-FROM crowd_truth('labels') t JOIN crowd_posterior('labels') p USING (item)
-WHERE t.votes > 0
-GROUP BY item;
+SELECT item, label, confidence AS weight,
+       (SELECT json_group_object(CAST(p.label AS TEXT), p.probability)
+        FROM crowd_posterior('labels') p WHERE p.item = t.item) AS probabilities
+FROM crowd_truth('labels') t
+WHERE votes > 0;
