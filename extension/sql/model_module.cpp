@@ -32,7 +32,7 @@ struct Model : sqlite3_vtab {
 
   SharedConnection connection;
   Shadow shadow;
-  ModelAffinities affinities{};  // As declared.
+  ModelTyping typing{};  // As declared.
   std::unique_ptr<ModelReader> spare_reader;
 };
 
@@ -54,14 +54,25 @@ KeyTypes stored_types(const Shadow& shadow) {
   }
 }
 
-// Judged by the first row. Other columns keep BINARY, under which a join can use the other table's
-// index.
-bool holds_numbers_as_text(const Shadow& shadow, std::string_view column) {
+// What a key column holds, judged by the first and last rows: numbers come first, and blobs last.
+struct KeySample {
+  bool is_mixed = false;
+  bool numbers_as_text = false;
+};
+
+KeySample sample_keys(const Shadow& shadow, std::string_view column) {
   try {
-    ShadowRows rows(shadow, kItemsTable, {column});
-    return rows.step() && rows[0].is_text() && key_of(rows[0]).is_number();
+    ShadowRows first(shadow, kItemsTable, {column}, "ORDER BY s.id");
+    ShadowRows last(shadow, kItemsTable, {column}, "ORDER BY s.id DESC");
+    if (!first.step() || !last.step()) return {};
+    const Value key = first[0];
+    const Value other = last[0];
+    if (key.is_null() || other.is_null() || key.type() == other.type()) {
+      return {.numbers_as_text = key.is_text() && key_of(key).is_number()};
+    }
+    return {.is_mixed = !key.is_number() || !other.is_number()};
   } catch (const Error&) {
-    return false;
+    return {};
   }
 }
 
@@ -75,10 +86,13 @@ void declare(Model& model) {
     if (column.kind == ColumnKind::item) type = types.item;
     if (column.kind == ColumnKind::label) type = types.label;
     if (column.kind == ColumnKind::group) type = types.group;
-    if (!type.empty()) model.affinities[at] = type == "TEXT" ? Affinity::text : Affinity::numeric;
-    if (type.empty() && column.kind != ColumnKind::plain &&
-        holds_numbers_as_text(shadow, column.name)) {
-      type = kKeyCollation;
+    if (!type.empty())
+      model.typing[at].affinity = type == "TEXT" ? Affinity::text : Affinity::numeric;
+    if (column.kind != ColumnKind::plain) {
+      const KeySample sample = sample_keys(shadow, column.name);
+      model.typing[at].is_mixed = sample.is_mixed;
+      // Other columns keep BINARY, under which a join can use the other table's index.
+      if (type.empty() && sample.numbers_as_text) type = kKeyCollation;
     }
     declared.push_back(concat(column.name, ' ', type));
   }
@@ -151,7 +165,7 @@ int is_shadow_name(const char* suffix) {
 
 int best_index(sqlite3_vtab* table, sqlite3_index_info* info) {
   Model& model = model_of(table);
-  return model.guarded([&] { choose_model_plan(*info, model.affinities); });
+  return model.guarded([&] { choose_model_plan(*info, model.typing); });
 }
 
 int open(sqlite3_vtab* table, sqlite3_vtab_cursor** out) {
@@ -172,7 +186,7 @@ int filter(sqlite3_vtab_cursor* cursor, int /*number*/, const char* text, int co
   return model.guarded([&] {
     std::unique_ptr<ModelReader>& reader = reader_of(cursor);
     if (!reader) reader = std::move(model.spare_reader);
-    if (!reader) reader = std::make_unique<ModelReader>(model.shadow, model.affinities);
+    if (!reader) reader = std::make_unique<ModelReader>(model.shadow, model.typing);
     reader->start(text, Arguments(values, count));
   });
 }

@@ -20,6 +20,12 @@ bool lists_items(const Plan::Condition& condition) {
   return condition.column == 0 && condition.test == Match::in_list;
 }
 
+bool is_left_to_sqlite(const Plan::Condition& condition, const ModelTyping& typing) {
+  const Match test = condition.test;
+  return typing[condition.column].is_mixed && test != Match::equals &&
+         (finds_one_key(test) || test == Match::in_list);
+}
+
 ValueList lookup_keys(const ValueList& items) {
   Interner keys;
   for (std::size_t at = 0; at < items.size(); ++at) keys.intern(lookup_key(items[at]));
@@ -46,10 +52,10 @@ std::array<ColumnSpec, kModelColumns> model_columns() {
   return columns;
 }
 
-void choose_model_plan(sqlite3_index_info& info, const ModelAffinities& affinities) {
+void choose_model_plan(sqlite3_index_info& info, const ModelTyping& typing) {
   const auto columns = model_columns();
   // A list is read again for each lookup, and SQLite is right about it on a typed column.
-  const bool is_typed = affinities[0] != Affinity::none;
+  const bool is_typed = typing[0].affinity != Affinity::none || typing[0].is_mixed;
   bool has_lookup = false;
   for (int index = 0; index < info.nConstraint; ++index) {
     const auto& constraint = info.aConstraint[index];
@@ -59,6 +65,11 @@ void choose_model_plan(sqlite3_index_info& info, const ModelAffinities& affiniti
   }
   Plan plan;
   plan.take_conditions(info, columns, !is_typed || !has_lookup);
+  for (auto& usage : std::span(info.aConstraintUsage, info.nConstraint)) {
+    if (usage.argvIndex > 0 && is_left_to_sqlite(plan.conditions[usage.argvIndex - 1], typing)) {
+      usage.omit = 0;
+    }
+  }
   if (std::ranges::any_of(plan.conditions, lists_items)) {
     info.estimatedCost = 250 * plan.cost_factor(columns);
     if (is_typed) info.estimatedRows = kListRows;
@@ -70,12 +81,12 @@ void choose_model_plan(sqlite3_index_info& info, const ModelAffinities& affiniti
   }
   // A scan for each term of an OR must seem cheaper than one, unless SQLite compares as we do.
   const bool compares_alike = std::ranges::all_of(plan.conditions, [&](const auto& condition) {
-    const Affinity affinity = affinities[condition.column];
+    const Affinity affinity = typing[condition.column].affinity;
     return is_range(condition.test) ? affinity == Affinity::numeric : affinity != Affinity::none;
   });
   info.estimatedCost =
       Plan::kScanCost * (compares_alike || !plan.filters() ? plan.cost_factor(columns) : 0.1);
-  if (affinities[0] != Affinity::numeric) plan.prefer_inner_loop(info, columns);
+  if (typing[0].affinity != Affinity::numeric) plan.prefer_inner_loop(info, columns);
 }
 
 // Another connection cannot change what a statement sees, but its own can.
@@ -146,7 +157,8 @@ bool ModelReader::step() {
 
 bool ModelReader::passes() {
   return std::ranges::all_of(filter_.tests(), [&](const KeyFilter::Test& test) {
-    return filter_.passes(*this, test, cell(test.condition.column));
+    return is_left_to_sqlite(test.condition, typing_) ||
+           filter_.passes(*this, test, cell(test.condition.column));
   });
 }
 

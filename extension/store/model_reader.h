@@ -13,16 +13,21 @@ namespace crowd {
 // The columns of SELECT * FROM model.
 std::array<ColumnSpec, kModelColumns> model_columns();
 
-using ModelAffinities = std::array<Affinity, kModelColumns>;
+struct ColumnTyping {
+  Affinity affinity = Affinity::none;
+  // Its keys have several types. Then parameters, lists and joins compare as in its source.
+  bool is_mixed = false;
+};
+using ModelTyping = std::array<ColumnTyping, kModelColumns>;
 
 // xBestIndex for a model. Its only index is on item, and serves both = and IN.
-void choose_model_plan(sqlite3_index_info& info, const ModelAffinities& affinities);
+void choose_model_plan(sqlite3_index_info& info, const ModelTyping& typing);
 
 // Walks the rows of a model for one cursor. Its statements stay prepared for the next cursor.
 class ModelReader final : KeyColumns {
  public:
-  ModelReader(const Shadow& shadow, const ModelAffinities& affinities)
-      : shadow_(shadow), affinities_(affinities), info_(shadow) {}
+  ModelReader(const Shadow& shadow, const ModelTyping& typing)
+      : shadow_(shadow), typing_(typing), info_(shadow) {}
 
   void start(const char* plan_text, Arguments values);
   void advance();
@@ -35,7 +40,7 @@ class ModelReader final : KeyColumns {
 
  private:
   std::optional<CaseRule> case_rule(std::size_t column) override;
-  Affinity affinity(std::size_t column) const override { return affinities_[column]; }
+  Affinity affinity(std::size_t column) const override { return typing_[column].affinity; }
   void scan(std::size_t column, const std::function<void(const Value&)>& visit) override;
 
   void check_generation();
@@ -44,7 +49,7 @@ class ModelReader final : KeyColumns {
 
   const Shadow& shadow_;
   std::array<ColumnSpec, kModelColumns> columns_ = model_columns();
-  ModelAffinities affinities_;
+  ModelTyping typing_;
   ModelInfo info_;
   std::optional<ShadowRows> all_;
   std::optional<ShadowRows> by_key_;
