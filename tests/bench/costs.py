@@ -3,16 +3,16 @@
 from measuring import cpu_seconds, peak_megabytes, print_table, table
 
 
-def many_groups():
+def many_groups(method):
     path = table(
         "many-groups",
         "SELECT (item - 1) / 4 AS part, item, worker, label "
         "FROM crowd_simulate('items=400000, votes_per_item=3, seed=1')",
     )
     sql = "SELECT count(label) FROM crowd_truth('labels', '{}')"
-    grouped = peak_megabytes(path, sql.format("by=part, max_memory=10MB"))
-    whole = peak_megabytes(path, sql.format(""))
-    return "100,000 groups of 12 votes, against one fit (MB)", grouped, whole
+    grouped = peak_megabytes(path, sql.format(f"{method}, by=part, max_memory=10MB"))
+    whole = peak_megabytes(path, sql.format(method))
+    return f"{method} on 100,000 groups of 12 votes, against one fit (MB)", grouped, whole
 
 
 def many_labels():
@@ -47,7 +47,7 @@ def many_classes():
 
 
 if __name__ == "__main__":
-    measured = [many_groups(), many_labels(), many_classes()]
+    measured = [many_groups("majority"), many_groups("auto"), many_labels(), many_classes()]
     print_table(
         ["Case", "Cost", "Baseline", "Ratio"],
         [(case, cost, baseline, cost / baseline) for case, cost, baseline in measured],
