@@ -2,7 +2,7 @@ import faulthandler
 import sys
 
 import pytest
-from harness import TARGET, connect
+from harness import QUICK, TARGET, connect
 from platform_skips import reason_to_skip
 
 MOST_SECONDS = 600  # Far above any test's time; it only ends one that hangs.
@@ -10,7 +10,7 @@ MOST_SECONDS = 600  # Far above any test's time; it only ends one that hangs.
 
 def pytest_collection_modifyitems(items):
     for test in items:
-        if reason := reason_to_skip(test, TARGET):
+        if reason := reason_to_skip(test, TARGET, QUICK):
             test.add_marker(pytest.mark.skip(reason))
 
 

@@ -6,7 +6,7 @@ import sqlite3
 import subprocess
 from pathlib import Path
 
-from platform_skips import NO_SHELL, WASM
+from platform_skips import ARM, NO_SHELL, TOO_SLOW, WASM
 
 ROOT = Path(__file__).resolve().parents[2]
 EXTENSION = os.environ.get("CROWD_EXTENSION", str(ROOT / "build" / "crowd"))
@@ -14,6 +14,7 @@ SHELL = os.environ.get("CROWD_SHELL", "sqlite3")
 # .ci/platforms names another platform, and the program that runs SQLite there.
 TARGET = os.environ.get("CROWD_TARGET")
 HOST = os.environ.get("CROWD_HOST")
+QUICK = TARGET == ARM or os.environ.get("CROWD_QUICK") == "true"
 DATA = Path(os.environ.get("CROWD_DATA", ROOT.parent / "shared" / "data")).resolve()
 
 
@@ -33,9 +34,7 @@ def connect(path=":memory:", **arguments):
 def run_shell(script, database=":memory:", cwd=ROOT):
     """Runs a script in the real sqlite3 shell, with the extension loaded, up to its first error."""
     if TARGET == WASM:
-        import pytest
-
-        pytest.skip(NO_SHELL)
+        leave_out(NO_SHELL)
     return subprocess.run(
         [SHELL, "-bail", "-batch", "-cmd", f".load '{EXTENSION}'", str(database)],
         input=script,
@@ -101,7 +100,16 @@ def unavailable(reason):
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
+def leave_out(reason):
+    """Skips the test on this platform, in CI too."""
+    import pytest
+
+    pytest.skip(reason)
+
+
 def public_folder(name):
+    if QUICK:
+        leave_out(TOO_SLOW)
     if not (DATA / name / "labels.csv").exists():
         unavailable(f"no public data in {DATA / name}")
     return DATA / name
