@@ -13,6 +13,7 @@ set_target_properties(crowd PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJ
 
 # Only the entry points are exported, and only the system's own libraries are needed.
 if(APPLE)
+  set_target_properties(crowd PROPERTIES INSTALL_NAME_DIR @rpath BUILD_WITH_INSTALL_NAME_DIR ON)
   target_link_options(crowd PRIVATE LINKER:-dead_strip)
 elseif(WIN32)
   target_link_options(crowd PRIVATE -static LINKER:--gc-sections)
@@ -20,7 +21,7 @@ elseif(NOT EMSCRIPTEN)
   set_target_properties(crowd PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
   # Without nodelete, each load and close would leak the C++ run time's emergency pool.
   target_link_options(crowd PRIVATE
-    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,nodelete)
+    LINKER:--version-script,${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,nodelete)
   if(NOT CROWD_SANITIZE)
     target_link_options(crowd PRIVATE -static-libstdc++ -static-libgcc
       LINKER:--gc-sections LINKER:--as-needed LINKER:-z,defs)

@@ -42,8 +42,10 @@ jobs:
         shell: pwsh
       - uses: actions/checkout@v4
       - run: cmake -S . -B build -G Ninja && cmake --build build
-      - name: SQL tests
-        run: env -u CI python -m pytest -q -m 'not release_build' tests/sql
+      - name: SQL tests, but for those that need POSIX signals and limits
+        run: >
+          env -u CI python -m pytest -q -m 'not release_build' tests/sql
+          --ignore=tests/sql/test_{limits,model_safety,stopping}.py
 
   # The portable packages: built on Linux, and installed on the systems that they are for.
   dist:
