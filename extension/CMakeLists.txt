@@ -24,6 +24,9 @@ elseif(NOT EMSCRIPTEN)
     LINKER:--version-script,${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,nodelete)
   if(NOT CROWD_SANITIZE)
     target_link_options(crowd PRIVATE -static-libstdc++ -static-libgcc
-      LINKER:--gc-sections LINKER:--as-needed LINKER:-z,defs)
+      LINKER:--gc-sections LINKER:-z,defs)
+    if(NOT ZIG) # zig does this unasked, and refuses the flag.
+      target_link_options(crowd PRIVATE LINKER:--as-needed)
+    endif()
   endif()
 endif()
