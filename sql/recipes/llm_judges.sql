@@ -26,6 +26,10 @@ WITH responses AS MATERIALIZED (
          ltrim(nullif(replace(replace(whole, 'verdict**:', '","'), 'verdict:', '","'), whole)
                ->> '$[#-1]', '*' || char(9, 10, 13, 32)) AS after_heading
   FROM responses
+), headings AS MATERIALIZED (
+  SELECT *, trim(substr(after_heading, 1, instr(after_heading || char(10), char(10)) - 1),
+                 '*.!"''`' || char(9, 13, 32)) AS heading
+  FROM tails
 )
 SELECT place, item, model, swapped,
        CASE WHEN iif(json_valid(object), object -> 'verdict', NULL) IS NOT NULL
@@ -37,12 +41,15 @@ SELECT place, item, model, swapped,
             WHEN instr(after_bracket, ']]') BETWEEN 2 AND 30
              AND NOT instr(substr(after_bracket, 1, instr(after_bracket, ']]')), ',')
               THEN substr(after_bracket, 1, instr(after_bracket, ']]') - 1)
+            -- One word, as in "Verdict: PASS", unless the judges choose between A and B.
+            WHEN heading <> '' AND heading NOT GLOB '*[^a-z0-9_-]*'
+             AND NOT (SELECT max(' ' || heading GLOB '*[ _][ab]') FROM headings) THEN heading
        END AS verdict,
        -- In plain prose, only a word for A, B or a tie is a verdict.
        coalesce(substr(after_heading, 1, instr(after_heading || char(10), char(10)) - 1),
                 start) AS prose,
        after_bracket LIKE 'c]]%' AS bracketed_c
-FROM tails;
+FROM headings;
 
 -- The verdict with the swap undone. fault says why a response is no vote.
 CREATE TEMP VIEW judge_answers AS

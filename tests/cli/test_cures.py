@@ -57,6 +57,20 @@ def test_a_column_name_in_a_cure_is_safe_to_paste():
     assert labels("votes.csv", *cure_in(said)) == {1: 1, 2: 2}
 
 
+@pytest.mark.parametrize(
+    ("tool", "header", "status"),
+    [
+        ("mturk", "HITId,WorkerId,Answer.pet,AssignmentStatus", "Approved"),
+        ("toloka", "INPUT:id,ASSIGNMENT:worker_id,OUTPUT:pet,ASSIGNMENT:status", "APPROVED"),
+    ],
+)
+def test_a_tools_file_without_its_flag(tool, header, status):
+    votes = [[item, worker, "xy"[item], status] for item in (0, 1) for worker in "ab"]
+    file = save_as("votes.tsv", [header.split(","), *votes])
+    assert refusal(file).rstrip().endswith(f"pass --from {tool}")
+    assert sorted(labels(file, "--from", tool).values()) == ["x", "y"]
+
+
 def test_measurements():
     rows = [HEADER, *([at // 3, at % 3, at // 3 + at % 3 / 7] for at in range(12))]
     cure = cure_in(advice(save_as("votes.csv", rows)))

@@ -90,6 +90,23 @@ def test_without_pairs_a_verdict_keeps_its_meaning(project):
     ]
 
 
+def test_one_word_after_the_heading_is_a_verdict(project):
+    forms = [
+        "Fine.\nVerdict: PASS",
+        "**Verdict:** fail.\nBye",
+        "Verdict: 4",
+        "Verdict: not sure",
+        "ERROR",
+    ]
+    found = labels(project, *[(n, "m", form, 0) for n, form in enumerate(forms)])
+    assert found == ["pass", "fail", "4", None, None]
+
+
+def test_between_a_and_b_another_word_is_no_verdict(project):
+    found = labels(project, (1, "m", "Verdict: A", 0), (2, "m", "Verdict: unclear", 0))
+    assert found == ["a", None]
+
+
 def test_a_judge_whose_orders_disagree_is_undecided(project):
     orders = {"first": ["A", "A"], "steady": ["B", "A"], "mostly": ["BBA", "A"], "half": ["A", "?"]}
     labels(

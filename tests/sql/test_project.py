@@ -15,6 +15,11 @@ LAYERS = [
     ["extension/sqlite/"],
     ["core/kinds/classes/kind.h"],
     ["core/kinds/classes/model"],
+    [
+        f"core/kinds/classes/input/{name}.h"
+        for name in ("columns", "dataset", "reading_rules", "repeats")
+    ],
+    ["core/kinds/classes/misreadings"],
     ["core/kinds/classes/input"],
     ["core/kinds/classes/methods"],
     ["core/kinds/classes/registry", "core/kinds/classes/reference_fit"],

@@ -9,11 +9,11 @@
 #include "core/ingest/key_order.h"
 #include "core/kinds/classes/fitting.h"
 #include "core/kinds/classes/input/columns.h"
-#include "core/kinds/classes/input/doubts.h"
 #include "core/kinds/classes/input/group_collectors.h"
 #include "core/kinds/classes/input/layouts.h"
 #include "core/kinds/classes/input/reference.h"
-#include "core/kinds/classes/input/wrong_column.h"
+#include "core/kinds/classes/misreadings/doubts.h"
+#include "core/kinds/classes/misreadings/wrong_column.h"
 #include "core/kinds/classes/registry.h"
 
 namespace crowd {

@@ -67,7 +67,7 @@ void check_sheet_options(const Options& options) {
     }
   };
   if (layout == "counts") {
-    refuse({"worker", "label", "workers", "skip_workers", "reference", "time"},
+    refuse({"worker", "workers", "skip_workers", "reference", "time"},
            "anonymous votes and a column per class; name those columns with classes=[...]");
   } else if (layout == "transposed") {
     refuse({"item", "label", "workers", "gold_column"},

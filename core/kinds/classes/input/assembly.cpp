@@ -11,9 +11,9 @@
 #include "core/ingest/timestamp.h"
 #include "core/kinds/classes/input/classes.h"
 #include "core/kinds/classes/input/collector.h"
-#include "core/kinds/classes/input/doubts.h"
 #include "core/kinds/classes/input/reference.h"
 #include "core/kinds/classes/input/repeats.h"
+#include "core/kinds/classes/misreadings/doubts.h"
 #include "core/port/cpu.h"
 
 namespace crowd {

@@ -2,13 +2,15 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 
 #include "core/base/text.h"
 #include "core/ingest/column_finder.h"
 #include "core/ingest/import_accidents.h"
 #include "core/ingest/interner.h"
 #include "core/ingest/key.h"
-#include "core/kinds/classes/input/wide_sheet.h"
+#include "core/kinds/classes/misreadings/derived_columns.h"
+#include "core/kinds/classes/misreadings/wide_sheet.h"
 
 namespace crowd {
 namespace {
@@ -77,6 +79,8 @@ class ColumnSearch {
     columns_.label = named("label");
     if (columns_.layout == SourceLayout::long_table) {
       find_long();
+    } else if (columns_.layout == SourceLayout::counts && is_tally()) {
+      find_tally();
     } else {
       find_sheet(is_transposed ? kWorkerColumn : kItemColumn,
                  is_transposed ? columns_.worker : columns_.item);
@@ -119,6 +123,30 @@ class ColumnSearch {
       if (found[at]->empty()) lacking.emplace_back(kVoteColumns[at].name);
     }
     if (!lacking.empty()) refuse_lacking(lacking, suggest_for_long());
+  }
+
+  // Whether the counts have a row per item and label, as GROUP BY leaves them.
+  bool is_tally() const {
+    const Names& names = free_.names();
+    const auto is_label = [](const std::string& name) { return is_usual_name(kLabelColumn, name); };
+    return !columns_.label.empty() ||
+           (names.size() == (columns_.item.empty() ? 3U : 2U) &&
+            is_label(names[names.size() - 2]) && names_a_count(names.back()));
+  }
+
+  void find_tally() {
+    if (columns_.label.empty()) columns_.label = free_.take_usual(kLabelColumn);
+    if (columns_.item.empty()) columns_.item = free_.take_usual(kItemColumn);
+    if (columns_.item.empty()) columns_.item = free_.take_called(kItemColumn, {"id"});
+    if (columns_.item.empty()) refuse_lacking({"item"}, "");
+    columns_.cells = free_.names();
+    if (columns_.cells.size() > 1) std::erase_if(columns_.cells, std::not_fn(names_a_count));
+    if (columns_.cells.size() == 1) return;
+    refuse_column(
+        "missing_column", "count",
+        concat("with label=, layout=counts needs one column of counts in ", source_.title(), "; ",
+               free_.overview(),
+               ". Call only that one count, or leave out label= if each class has a column"));
   }
 
   void find_sheet(const SourceColumn& role, std::string& id) {
@@ -169,7 +197,11 @@ class ColumnSearch {
       const std::string item = columns_.item.empty() && !free_.names().empty()
                                    ? concat("item=", quote_name(free_.names().front()), ", ")
                                    : "";
-      return concat("If the votes are anonymous, pass ", item, "worker=none.");
+      std::string anonymous = concat("If the votes are anonymous, pass ", item, "worker=none.");
+      const auto count = std::ranges::find_if(free_.names(), names_a_count);
+      if (count == free_.names().end()) return anonymous;
+      return concat("If ", quote(*count), " counts each label's votes, pass ", item,
+                    "layout=counts, label=", quote_name(columns_.label), ". ", anonymous);
     }
     if (!columns_.item.empty() && !columns_.worker.empty()) return {};
     if (free_.names().size() < 2 || columns_.is_anonymous) return {};
@@ -182,7 +214,7 @@ class ColumnSearch {
     Names cells = free_.names();
     std::erase(cells, id);
     if (cells.size() < 2) return {};
-    const std::string_view layout = layout_of(cells);
+    const std::string_view layout = layout_of(cells, id);
     if (layout.empty()) return {};
     if (layout == "transposed") {
       return concat("If it has one row per worker and one column per item, pass ",
@@ -229,7 +261,7 @@ class ColumnSearch {
     return is_id ? names_[place] : "rowid";
   }
 
-  std::string_view layout_of(const Names& cells) {
+  std::string_view layout_of(const Names& cells, std::string_view id) {
     SheetSample sample(cells, {});
     std::vector<std::size_t> places;
     for (const std::string& name : cells) places.push_back(place_of(name));
@@ -238,7 +270,7 @@ class ColumnSearch {
       for (std::size_t at = 0; at < places.size(); ++at) values[at] = row[places[at]];
       sample.add(is_blank(row[0]) ? Value(0) : row[0], values);
     }
-    return likely_layout(sample);
+    return likely_layout(sample, id);
   }
 
   static constexpr int kRowsToSuggest = 200;

@@ -18,7 +18,7 @@ SourceLayout layout_named(std::string_view option_value);
 struct VoteColumns {
   SourceLayout layout = SourceLayout::long_table;
   std::string item, worker, label;
-  std::vector<std::string> cells;  // Of a sheet.
+  std::vector<std::string> cells;  // Of a sheet; with a `label`, the one column of counts.
   std::string by, time, gold;
   bool has_row_ids = false;                 // id() is no column, but the rowid or the row's number.
   bool is_anonymous = false;                // `worker` is no column.

@@ -6,7 +6,7 @@
 #include "core/base/text.h"
 #include "core/ingest/column_names.h"
 #include "core/ingest/spellings.h"
-#include "core/kinds/classes/input/derived_columns.h"
+#include "core/kinds/classes/misreadings/derived_columns.h"
 
 namespace crowd {
 

@@ -9,7 +9,7 @@
 #include "core/ingest/input_problem.h"
 #include "core/ingest/interner.h"
 #include "core/kinds/classes/input/reading_rules.h"
-#include "core/kinds/classes/input/sheet_sample.h"
+#include "core/kinds/classes/misreadings/sheet_sample.h"
 
 namespace crowd {
 

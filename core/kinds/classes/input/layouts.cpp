@@ -11,7 +11,7 @@
 #include "core/ingest/spellings.h"
 #include "core/ingest/time_column.h"
 #include "core/kinds/classes/input/count_sheet.h"
-#include "core/kinds/classes/input/wide_sheet.h"
+#include "core/kinds/classes/misreadings/wide_sheet.h"
 
 namespace crowd {
 namespace {
@@ -150,7 +150,7 @@ class LayoutReader {
     if (is_wide) {
       check_wide_sheet(sample, guessed ? &odd_columns : nullptr, listed, columns_.id(), problems_);
     } else if (guessed) {
-      check_transposed_sheet(sample, odd_columns, scan_.rules, problems_);
+      check_transposed_sheet(sample, odd_columns, scan_.rules, columns_.id(), problems_);
     }
   }
 
@@ -179,20 +179,24 @@ class LayoutReader {
     check_counts();
     const std::vector<std::string>& names = columns_.cells;
     CountReader counts(names, scan_.rules, scan_.runtime);
+    const bool has_labels = !columns_.label.empty();
+    std::vector<std::string> list = names;
+    if (has_labels) list.push_back(columns_.label);
     scan(
-        names,
+        std::move(list),
         [&](Row row, const Value& id) {
           return is_sheet_header(headers_, names, row, id) || skipped_items_.has(id);
         },
         [&](Row row, const Value& item, Collector& collector, const Value& /*time*/) {
           const std::uint64_t before = collector.size();
           for (std::size_t at = 0; at < names.size() && !is_blank(item); ++at) {
-            const Value label = key_of(names[at]);
+            const Value label = has_labels ? row[names.size()] : key_of(names[at]);
             for (auto left = counts.read(at, row[at]); left > 0; --left) {
               collector.add(item, {}, label);
             }
           }
-          if (collector.size() == before) collector.add(item, {}, {});
+          if (collector.size() == before && (!has_labels || is_blank(item)))
+            collector.add(item, {}, {});
         });
   }
 
@@ -248,7 +252,7 @@ ReadingRules rules_for(SourceTable& source, const VoteColumns& columns, const Op
   rules.holds_counts = columns.layout == SourceLayout::counts;
   rules.has_worker_columns = columns.layout == SourceLayout::wide;
   rules.votes_sql = votes_as_sql(source, columns, options);
-  if (!rules.holds_counts || options.has("model")) return rules;
+  if (!rules.holds_counts || !columns.label.empty() || options.has("model")) return rules;
   // A class that got no vote is still a class.
   Interner classes;
   std::string scratch;

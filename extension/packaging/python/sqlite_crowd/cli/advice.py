@@ -39,6 +39,11 @@ _IMPORT_AGAIN = re.compile(
 _SEPARATORS = {"';'": "semicolon", ".mode tabs": "tab", ".separator |": "bar"}
 _NO_HEADER = re.compile(r"add a header, or drop the table, run CREATE TABLE .*? FILE t\. (.*)")
 _TAG_VIEW = re.compile(r": read the view tag_votes with by=tag, after: .*", re.DOTALL)
+_NO_COLUMN = re.compile(
+    r"(cannot find the .*? its columns are .*?(?:'|\.\.\.))\. [A-Z].*", re.DOTALL
+)
+# Columns that only one tool writes, as a message lists them.
+_TOOL_COLUMNS = {"'HITId'": "mturk", "'ASSIGNMENT:": "toloka", "'_input_hash'": "prodigy"}
 
 
 def for_command_line(advice: str, table: Table | None) -> str:
@@ -47,6 +52,7 @@ def for_command_line(advice: str, table: Table | None) -> str:
     if table is not None:
         advice = _IMPORT_AGAIN.sub(lambda cure: _read_again(cure, table), advice)
         advice = _NO_HEADER.sub(_without_header, advice)
+        advice = _NO_COLUMN.sub(_from_tool, advice)
     advice = _TAG_VIEW.sub(_split_tags, advice)
     for pattern, cure in _CURES.items():
         advice = re.sub(pattern, cure, advice, flags=re.DOTALL)
@@ -64,6 +70,13 @@ def _read_again(cure: re.Match[str], table: Table) -> str:
 def _without_header(cure: re.Match[str]) -> str:
     ways = re.sub(r"=c(\d+)\b", r"=column\1", cure[1]).replace("pass ", "pass header=0, ")
     return "add a header, or read it without one. " + ways
+
+
+def _from_tool(refusal: re.Match[str]) -> str:
+    for column, tool in _TOOL_COLUMNS.items():
+        if column in refusal[1]:
+            return f"{refusal[1]}. For this tool's file, pass --from {tool}"
+    return refusal[0]
 
 
 def _split_tags(cure: re.Match[str]) -> str:

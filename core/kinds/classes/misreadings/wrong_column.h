@@ -10,8 +10,8 @@
 
 namespace crowd {
 
-// Whether a synonym, such as task or category, picked the wrong column. It reads
-// the source again only if the votes in `groups` look wrong.
+// Whether a synonym, such as task or category, picked the wrong column, or a column that counts
+// anonymous votes was passed over. It reads the source again only if there is a sign of either.
 std::optional<InputProblem> doubt_synonyms(SourceTable& source, const VoteColumns& columns,
                                            const Options& options,
                                            std::span<const Dataset* const> groups);

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/kinds/classes/input/sheet_sample.h"
+#include "core/kinds/classes/misreadings/sheet_sample.h"
 
 // Finds the columns of a sheet that were computed from the others, such as their majority.
 namespace crowd {
@@ -20,5 +20,8 @@ std::vector<DerivedColumn> take_derived_columns(const SheetSample& sample,
 
 // The column that holds the sum of the others, if there is one.
 std::optional<std::size_t> find_sum_column(const SheetSample& sample, SheetSample::Columns columns);
+
+// Whether it is "count", "n", "Freq" or the like.
+bool names_a_count(std::string_view column);
 
 }  // namespace crowd

@@ -1,4 +1,4 @@
-#include "core/kinds/classes/input/sheet_sample.h"
+#include "core/kinds/classes/misreadings/sheet_sample.h"
 
 #include <algorithm>
 #include <cmath>

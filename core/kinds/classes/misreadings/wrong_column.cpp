@@ -1,4 +1,4 @@
-#include "core/kinds/classes/input/wrong_column.h"
+#include "core/kinds/classes/misreadings/wrong_column.h"
 
 #include <algorithm>
 #include <set>
@@ -8,6 +8,7 @@
 #include "core/base/text.h"
 #include "core/ingest/column_names.h"
 #include "core/ingest/common_words.h"
+#include "core/kinds/classes/misreadings/derived_columns.h"
 
 namespace crowd {
 namespace {
@@ -122,6 +123,22 @@ std::optional<InputProblem> doubt_label(SourceTable& source, const VoteColumns& 
   return std::nullopt;
 }
 
+// A tally has one row for each item and label.
+std::optional<InputProblem> doubt_tally(SourceTable& source, const VoteColumns& columns) {
+  if (std::ranges::none_of(source.column_names(), names_a_count)) return std::nullopt;
+  const FirstRows rows(source, columns);
+  const auto count = std::ranges::find_if(rows.unused(), names_a_count);
+  if (count == rows.unused().end() ||
+      rows.distinct({columns.by, columns.item, columns.label}) < rows.size()) {
+    return std::nullopt;
+  }
+  return misreading(
+      "counts_ignored", 1, *count,
+      concat("each row is read as one vote, whatever its ", quote(*count),
+             "; if that counts votes, in place of worker=, pass layout=counts, label=",
+             quote_name(columns.label)));
+}
+
 bool is_unanimous(const Dataset* data) {
   for (ItemId item = 0; item < data->votes.items(); ++item) {
     const auto votes = data->votes.on(item);
@@ -157,6 +174,9 @@ std::optional<InputProblem> doubt_synonyms(SourceTable& source, const VoteColumn
                "item=COLUMN, or pass item=rowid")};
   }
   if (columns.layout != SourceLayout::long_table) return std::nullopt;
+  if (columns.is_anonymous) {
+    if (auto problem = doubt_tally(source, columns)) return problem;
+  }
   if (is_synonym(options, "item", columns.item) && (is_single || 2 * repeats >= votes)) {
     if (auto problem = doubt_item(source, columns, is_single)) return problem;
   }

@@ -1,4 +1,4 @@
-#include "core/kinds/classes/input/wide_sheet.h"
+#include "core/kinds/classes/misreadings/wide_sheet.h"
 
 #include <algorithm>
 #include <cmath>
@@ -7,8 +7,8 @@
 #include "core/base/text.h"
 #include "core/ingest/column_names.h"
 #include "core/ingest/common_words.h"
-#include "core/kinds/classes/input/derived_columns.h"
-#include "core/kinds/classes/input/sheet_shape.h"
+#include "core/kinds/classes/misreadings/derived_columns.h"
+#include "core/kinds/classes/misreadings/sheet_shape.h"
 
 namespace crowd {
 namespace {
@@ -51,6 +51,22 @@ std::optional<InputProblem> doubt_layout(const SheetSample& sample, SheetSample:
                     concat("the cells agree down the columns, not along the rows, so each row ",
                            "seems to be a worker; in place of the wide layout and item=, pass ",
                            "layout=transposed, worker=", quote_name(id)));
+}
+
+// `heads` is what the sheet's columns are taken for.
+std::optional<InputProblem> doubt_sheet(const SheetSample& sample, const SourceColumn& heads) {
+  const auto column_for = [&](const SourceColumn& role) {
+    return std::ranges::find_if(sample.names(),
+                                [&](const std::string& name) { return is_usual_name(role, name); });
+  };
+  const auto head = column_for(heads);
+  const auto label = column_for(kLabelColumn);
+  if (head == sample.names().end() || label == sample.names().end()) return std::nullopt;
+  return misreading(
+      "votes_as_rows", sample.rows(), *label,
+      concat("the columns ", quote(*head), " and ", quote(*label), " are read as two ", heads.name,
+             "s, but each row seems to be one vote; in place of this layout, ",
+             "pass layout=long"));
 }
 
 }  // namespace
@@ -119,8 +135,8 @@ std::vector<OddColumn> OddColumnCheck::find(std::vector<std::size_t>& alike) con
   return {};
 }
 
-std::string_view likely_layout(const SheetSample& sample) {
-  const auto doubt = doubt_layout(sample, {}, "");
+std::string_view likely_layout(const SheetSample& sample, std::string_view id) {
+  const auto doubt = doubt_layout(sample, {}, id);
   if (!doubt)
     return sample.rows() < 4 || sample.share_labels(sample.filled_columns()) ? "wide" : "";
   return doubt->name == "counts_as_labels" ? "counts" : "transposed";
@@ -131,7 +147,9 @@ void check_wide_sheet(const SheetSample& sample, const OddColumnCheck* odd, bool
   std::vector<std::size_t> workers = sample.filled_columns();
   const std::vector<OddColumn> strays =
       odd != nullptr ? odd->find(workers) : std::vector<OddColumn>();
-  if (auto doubt = doubt_layout(sample, workers, id)) {
+  std::optional<InputProblem> doubt = listed ? std::nullopt : doubt_sheet(sample, kWorkerColumn);
+  if (!doubt) doubt = doubt_layout(sample, workers, id);
+  if (doubt) {
     if (!strays.empty()) doubt->severity = Severity::error;
     problems.push_back(std::move(*doubt));
     return;
@@ -162,20 +180,42 @@ void check_wide_sheet(const SheetSample& sample, const OddColumnCheck* odd, bool
     derived_columns.add(sample.rows(), [&] {
       return misreading("derived_column", 0, name,
                         concat("the column ", quote(name), ' ', found.sign, ", yet counts as a ",
-                               "worker and inflates the agreement; unless it is one, pass ", cure));
+                               "worker and distorts the agreement; unless it is one, pass ", cure));
     });
   }
 }
 
 void check_transposed_sheet(const SheetSample& sample, const OddColumnCheck& odd,
-                            const ReadingRules& rules, InputProblems& problems) {
+                            const ReadingRules& rules, std::string_view id,
+                            InputProblems& problems) {
+  if (auto doubt = doubt_sheet(sample, kItemColumn)) {
+    problems.push_back(std::move(*doubt));
+    return;
+  }
   std::vector<std::size_t> alike;
-  std::vector<Value> names;
+  std::vector<bool> is_stray(sample.names().size());
   for (const OddColumn& stray : odd.find(alike)) {
     // An item may well be the only one of its class, but then its workers agree.
-    const std::string& name = sample.names()[stray.column];
-    if ((stray.values >= 3 && 2 * stray.values > stray.cells) ||
-        has_word(name, "notes note comment comments timestamp email name")) {
+    is_stray[stray.column] = (stray.values >= 3 && 2 * stray.values > stray.cells) ||
+                             has_word(sample.names()[stray.column],
+                                      "notes note comment comments timestamp email name score");
+  }
+  if (has_items_as_rows(sample, alike)) {
+    problems.push_back(misreading(
+        "items_as_rows", sample.rows(), std::string(id),
+        concat("the cells agree along the rows, not down the columns, so each row seems to be an ",
+               "item; in place of the transposed layout and worker=, pass layout=wide, item=",
+               quote_name(id))));
+    return;
+  }
+  // A form's own columns may share their values, as its two times do, or be blank.
+  const bool has_form_columns =
+      is_form_column(id) || std::ranges::any_of(sample.names(), is_form_column);
+  std::vector<Value> names;
+  for (std::size_t column = 0; column < is_stray.size(); ++column) {
+    const std::string& name = sample.names()[column];
+    if (is_stray[column] || is_form_column(name) ||
+        (has_form_columns && plain_name(name) == "name")) {
       names.emplace_back(name);
     }
   }

@@ -8,7 +8,7 @@
 
 #include "core/base/text.h"
 #include "core/ingest/common_words.h"
-#include "core/kinds/classes/input/doubts.h"
+#include "core/kinds/classes/misreadings/doubts.h"
 
 namespace crowd {
 namespace {

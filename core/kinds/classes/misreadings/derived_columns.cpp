@@ -1,4 +1,4 @@
-#include "core/kinds/classes/input/derived_columns.h"
+#include "core/kinds/classes/misreadings/derived_columns.h"
 
 #include <algorithm>
 #include <array>
@@ -220,6 +220,9 @@ std::string_view sign_in_name(std::string_view name) {
     return "is named like known answers, for which there is gold_column=";
   }
   const bool is_bare = words_of(name).size() == 1 && name.find_first_of("0123456789") == name.npos;
+  if (is_bare && has_word(name, "batch round wave split fold group year length index row order")) {
+    return "is named like a fact about the items";
+  }
   return is_bare && has_word(name, "label result decision verdict outcome count votes match")
              ? "is named like a result of the votes"
              : "";
@@ -259,6 +262,13 @@ std::optional<std::size_t> find_sum_column(const SheetSample& sample,
     }
   }
   return std::nullopt;
+}
+
+bool names_a_count(std::string_view column) {
+  const std::vector<std::string> words = words_of(column);
+  return !words.empty() && std::ranges::all_of(words, [](const std::string& word) {
+    return has_word(word, "n num number of count counts vote votes freq frequency size tally");
+  });
 }
 
 }  // namespace crowd

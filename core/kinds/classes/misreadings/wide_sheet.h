@@ -7,7 +7,7 @@
 #include "core/ingest/input_problem.h"
 #include "core/ingest/interner.h"
 #include "core/kinds/classes/input/reading_rules.h"
-#include "core/kinds/classes/input/sheet_sample.h"
+#include "core/kinds/classes/misreadings/sheet_sample.h"
 
 namespace crowd {
 
@@ -43,16 +43,19 @@ class OddColumnCheck {
   std::string scratch_;
 };
 
-// "wide", "counts" or "transposed"; empty if the table does not look like a sheet.
-std::string_view likely_layout(const SheetSample& sample);
+// "wide", "counts" or "transposed"; empty if the table does not look like a sheet. `id` is the
+// column that names the rows.
+std::string_view likely_layout(const SheetSample& sample, std::string_view id);
 
 // For layout=wide: another layout, and columns that are no workers. `odd` is null if the user chose
 // the classes, and `listed` says that they chose the columns. `id` is the item column.
 void check_wide_sheet(const SheetSample& sample, const OddColumnCheck* odd, bool listed,
                       std::string_view id, InputProblems& problems);
 
-// For layout=transposed: columns that are no items, such as names or times.
+// For layout=transposed: another layout, and columns that are no items, such as names or times.
+// `id` is the worker column.
 void check_transposed_sheet(const SheetSample& sample, const OddColumnCheck& odd,
-                            const ReadingRules& rules, InputProblems& problems);
+                            const ReadingRules& rules, std::string_view id,
+                            InputProblems& problems);
 
 }  // namespace crowd
