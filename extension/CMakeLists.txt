@@ -30,3 +30,12 @@ elseif(NOT EMSCRIPTEN)
     endif()
   endif()
 endif()
+
+# zig's support library would replace glibc's memset, exp and log with slower ones. On x86-64 only
+# Eigen's complex division needs it, and that can be compiled inline.
+if(ZIG_TARGET MATCHES "x86_64-linux-gnu")
+  target_link_options(crowd PRIVATE -rtlib=none)
+  set(eigen_file SOURCE ${PROJECT_SOURCE_DIR}/core/math/three_views.cpp TARGET_DIRECTORY crowd_core)
+  set_property(${eigen_file} APPEND PROPERTY COMPILE_OPTIONS -fcx-fortran-rules)
+  set_property(${eigen_file} PROPERTY SKIP_PRECOMPILE_HEADERS ON)
+endif()
