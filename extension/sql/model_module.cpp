@@ -73,6 +73,10 @@ KeySample sample_keys(const Shadow& shadow, std::string_view column) {
     return {.is_mixed = !key.is_number() || !other.is_number()};
   } catch (const Error&) {
     return {};
+  } catch (const SqliteError& error) {
+    // The table is a view over this very model. Reading it will say so, and it can be dropped.
+    if (error.code() == SQLITE_LOCKED) return {};
+    throw;
   }
 }
 
