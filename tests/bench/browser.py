@@ -6,6 +6,7 @@ import resource
 import statistics
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 from harness import connect, shell
@@ -29,7 +30,7 @@ setInterval(() => {
 Seconds = tuple[float, float]  # On the wall clock, and of CPU.
 
 
-def timed(work, cpu_clock) -> Seconds:
+def timed(work: Callable[[], object], cpu_clock: Callable[[], float]) -> Seconds:
     cpu, wall = cpu_clock(), time.perf_counter()
     work()
     return time.perf_counter() - wall, cpu_clock() - cpu

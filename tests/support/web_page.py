@@ -54,6 +54,8 @@ class Visitor:
         self.page.on("pageerror", self.faults.append)
         self.page.on("console", lambda line: line.type == "error" and self.faults.append(line.text))
         self.page.context.on("request", lambda request: self.requests.append(request.url))
+        # Listening starts with a delay, and a key press would not wait for it.
+        self.page.on("filechooser", lambda _: None)
         self.page.goto(site.url)
 
     def wait(self):

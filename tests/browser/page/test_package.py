@@ -47,6 +47,8 @@ def test_the_readme_s_example_runs_and_has_types(app):
     tsc = ROOT / "extension" / "web" / "node_modules" / ".bin" / "tsc"
     flags = ["--strict", "--noEmit", "--skipLibCheck", "--module", "nodenext"]
     subprocess.run([tsc, *flags, "typed.ts"], cwd=app, check=True)
+    manual = (ROOT / "docs" / "browser.md").read_text()
+    assert "truth" in node(app, re.findall(r"```js\n(.*?)```", manual, re.DOTALL)[0])
     assert "musl" in (package / "THIRD_PARTY_NOTICES").read_text()
 
 
