@@ -43,6 +43,7 @@ struct Interval {
   double low = 0;
   double high = 0;
 
+  Interval widened(double down, double up) const { return {value, low - down, high + up}; }
   Interval clamped(double least, double most) const;
   bool holds(double point) const { return low <= point && point <= high; }
 };

@@ -43,7 +43,15 @@ def test_the_cuts_are_tested_in_order_until_one_fails(db):
         gold = {i: int(draw.random() > (i % 20 / 25) ** 3) for i in draw.sample(range(600), size)}
         make_table(db, "gold", "item, label", gold.items())
         planned = max((r for r in range(4) if passes(r, size // 2, 0.1)), default=0)
-        first = next((s for s in range(1, 21) if passes(planned, size * s // 20, 0.1)), 20)
+        first = next(
+            (
+                s
+                for s in range(1, 21)
+                if passes(planned, size * s // 20, 0.1)
+                and sum(item % 20 < s for item in gold) >= 29
+            ),
+            20,
+        )
         steps = 0
         for step in range(first, 21):
             answers = [answer for item, answer in gold.items() if item % 20 < step]
@@ -68,6 +76,19 @@ def test_the_promise_holds_where_every_item_errs_just_above_the_limit(db):
             db, query, "method=majority, gold=gold, gold_sample=random, max_error=0.1"
         )
     assert accepted <= 10
+
+
+@pytest.mark.parametrize("size", [59, 70, 100, 150])
+def test_gold_without_an_error_accepts_every_item(db, size):
+    graded_votes(db, 400)
+    for seed in range(6):
+        make_table(
+            db,
+            "gold",
+            "item, label",
+            [(item, 1) for item in sampled(db, f"size={size}, seed={seed}")],
+        )
+        assert all(row["accepted"] for row in accept(db, f"method=majority, seed={seed}"))
 
 
 def test_good_judges_are_accepted_and_each_part_needs_its_own_gold(db):

@@ -96,7 +96,7 @@ def test_a_person_counts_once_in_each_part(db):
         (PEOPLE, "epsilon=0.1"),
         ("epsilon=0.1, reference=[ann, dee]", "'dee', who has no vote"),
         ("epsilon=0.1, reference=[ann, bo, cy, judge]", "every worker is in the reference"),
-        (f"{PEOPLE}, epsilon=0.1, scale=interval", "needs finite numbers"),
+        (f"{PEOPLE}, epsilon=0.1, scale=interval", "needs finite numbers.*or use scale=nominal"),
     ],
 )
 def test_bad_input_is_named(db, options, message):

@@ -1,10 +1,11 @@
 """crowd_sample, the columns of per= and pair=, and which gold counts as random."""
 
+import random
 import sqlite3
 from collections import Counter
 
 import pytest
-from checked_items import check, judged_items, sampled
+from checked_items import check, judged_items, sampled, true_share
 from harness import make_labels, make_table, records, rows, value
 
 
@@ -186,12 +187,40 @@ def test_gold_that_a_fit_may_have_seen_gives_no_promise(db):
     ] == pytest.approx([row["share"] for row in plain], abs=1e-3)
 
 
-def test_skipped_answers_and_the_first_rows_are_noted(db):
+@pytest.mark.parametrize("blanks", [1, 3, 8, 15, 40])
+def test_skipped_answers_are_named_and_every_other_one_counts(db, blanks):
     truth = judged_items(db, {"x": 0.3})
     drawn = sampled(db, "size=100")
-    check(db, truth, drawn[:30] + drawn[32:])
-    (row,) = shares(db)
-    assert row["gold_items"] == 98 and "answers for 2 of its 100" in row["notes"]
+    for seed in range(5):
+        check(db, truth, [*random.Random(seed).sample(drawn[:-1], 99 - blanks), drawn[-1]])
+        (row,) = shares(db)
+        assert row["gold_items"] == 100 - blanks and f"for {blanks} of its 100" in row["notes"]
+
+
+def test_skipping_the_judges_mistakes_buys_no_false_promise(db):
+    truth = judged_items(db, {"x": 0.4, "y": 0.4}, misses=0.4, noise=0)
+    labels = dict(rows(db, "SELECT item, label FROM crowd_truth('labels')"))
+    drawn = sampled(db, "size=300, per=system")
+    check(db, truth, [item for item in drawn if item > 600 or labels[item] == truth[item][1]])
+    options = "gold=gold, per=system"
+    x, y = (true_share(truth, system) for system in "xy")
+    row = shares(db, options)[0]
+    assert row["share"] < x - 0.08 and row["low"] < x < row["high"]
+    low, high = rows(db, "SELECT low, high FROM crowd_compare('labels', ?)", options)[0]
+    assert low < x - y < high
+    assert value(db, "SELECT sum(accepted) FROM crowd_accept('labels', ?)", options) == 0
+
+
+def test_a_paired_sample_is_told_from_corrections(db):
+    truth = judged_items(db, {"x": 0.3, "y": 0.35})
+    drawn = sampled(db, "size=100, per=system, pair=task")
+    check(db, truth, {*drawn, *picked_items(db, truth, "corrections")[::4]})
+    for row in shares(db, "gold=gold, per=system, pair=task"):
+        assert 100 <= row["gold_items"] <= 101 and "outside the sample" in row["notes"]
+
+
+def test_the_first_rows_as_gold_are_noted(db):
+    truth = judged_items(db, {"x": 0.3})
     check(db, truth, range(1, 81))
     (row,) = shares(db)
     assert row["gold_items"] == 80 and "random order" in row["notes"]

@@ -48,12 +48,13 @@ def failure_chances(db):
     return dict(rows(db, query))
 
 
-def test_known_answers(db):
+@pytest.mark.parametrize("method", ["majority", "auto"])
+def test_known_answers(db, method):
     """Of 1,000 items, 50 are checked, and 20 of those fail."""
     make_table(
         db, "gold", "item, label", [(i, "fail" if i < 300 else "pass") for i in range(280, 330)]
     )
-    options = "method=majority, gold_sample=random"
+    options = f"method={method}, gold_sample=random"
     make_labels(db, [(item, "a", "fail" if item < 300 else "pass") for item in range(1000)])
     assert ends(*failing(db, "share", options)) == pytest.approx((0.3, 0.2369, 0.3631), abs=5e-5)
     (row,) = failing(db, "share", f"{options}, population=items")
@@ -78,7 +79,7 @@ def test_a_share_follows_the_formula_on_a_fit_without_gold(db, level):
         predicted = mean(chances[item] for item in own)
         share, variance = prediction_powered(pairs, predicted, 600)
         assert ends(row) == around(share, variance + share * (1 - share) / 600, T_48[level])
-        assert row["judged_share"] == pytest.approx(predicted)
+        assert row["judged_share"] == pytest.approx(mean(chances[item] > 0.5 for item in own))
 
 
 def test_a_paired_difference_follows_the_formula(db):

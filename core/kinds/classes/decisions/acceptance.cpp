@@ -60,28 +60,31 @@ std::vector<Cut> cuts_of(const UnpinnedFit& fit, const CheckedPart& part, Runtim
     const auto end = std::ranges::upper_bound(confidences, confidence, std::greater());
     cuts.push_back({confidence, static_cast<std::size_t>(end - confidences.begin())});
   }
-  for (const ItemId item : part.gold) {
-    runtime.poll(kSteps);
-    if (!std::ranges::binary_search(part.judged, item)) continue;
-    const Verdict verdict = posterior.verdict(item);
-    for (Cut& cut : cuts) {
-      if (verdict.confidence < cut.confidence) continue;
-      ++cut.checked;
-      // Reference workers who tie confirm no label.
-      cut.wrong += verdict.label != fit.data.gold_of(item) ? 1 : 0;
+  for (const std::vector<ItemId>* drawn : {&part.gold, &part.skipped}) {
+    for (const ItemId item : *drawn) {
+      runtime.poll(kSteps);
+      if (!std::ranges::binary_search(part.judged, item)) continue;
+      const Verdict verdict = posterior.verdict(item);
+      for (Cut& cut : cuts) {
+        if (verdict.confidence < cut.confidence) continue;
+        ++cut.checked;
+        // A skipped item confirms no label, nor do reference workers who tie.
+        cut.wrong += verdict.label != fit.data.gold_of(item) ? 1 : 0;
+      }
     }
   }
   return cuts;
 }
 
-// It depends on how much gold there is, and never on the answers.
+// It depends on how much gold there is, and never on the answers. A cut that by chance has too
+// little to pass even without an error is no test.
 std::size_t first_to_test(std::span<const Cut> cuts, const CheckedPart& part,
                           const ErrorTest& test) {
   std::size_t errors = kMostErrorsPlannedFor;
   while (errors > 0 && !test.passes(errors, part.gold.size() / 2)) --errors;
   const auto first = std::ranges::find_if(cuts.first(cuts.size() - 1), [&](const Cut& cut) {
     const std::uint64_t expected = std::uint64_t{part.gold.size()} * cut.items / part.items.size();
-    return test.passes(errors, expected);
+    return test.passes(errors, expected) && test.passes(0, cut.checked);
   });
   return first - cuts.begin();
 }
@@ -97,6 +100,7 @@ std::string record_of(const Cut& cut) {
 std::string why_none(const CheckedPart& part, const Cut* failed, const ErrorTest& test,
                      const Options& options) {
   if (!part.refusal.empty()) return part.refusal;
+  if (part.gold.size() == part.items.size()) return "every item is checked, so use the gold";
   const std::size_t fewest = std::max(kFewestGold, test.fewest_to_pass(0));
   if (part.judged.size() < fewest) {
     return concat("max_error=", options.text("max_error"), " takes at least ", fewest,
@@ -105,16 +109,17 @@ std::string why_none(const CheckedPart& part, const Cut* failed, const ErrorTest
   }
   // With so many, half the items can pass despite a few errors.
   const std::size_t ample = 2 * std::max(fewest, test.fewest_to_pass(kMostErrorsPlannedFor));
-  const std::string cure =
-      how_to_draw(options, std::min(std::max(ample, 2 * part.gold.size()), part.items.size()));
+  const std::size_t size = std::max(
+      {fewest, std::min(ample, part.items.size() / 2), part.gold.size() + (part.gold.size() / 2)});
+  const std::string cure = how_to_draw(options, std::min(size, part.items.size()));
   if (failed == nullptr) {
     return concat("max_error=", options.text("max_error"), " takes at least ", fewest,
                   " random gold items, and this part has ", part.gold.size(), "; ", cure);
   }
   const std::string record =
       concat("of the surest ", failed->items, " items, ", record_of(*failed));
-  if (static_cast<double>(failed->wrong) > test.max_error * static_cast<double>(failed->checked) ||
-      part.gold.size() == part.items.size()) {
+  if (!part.skipped.empty()) return concat(record, "; ", part.notes.back());
+  if (static_cast<double>(failed->wrong) > test.max_error * static_cast<double>(failed->checked)) {
     return concat(record, "; raise max_error, or get better votes");
   }
   return concat(record, ", which cannot show an error under ", as_percent(test.max_error), "; ",

@@ -61,6 +61,14 @@ struct ComparedPart {
     return mean;
   }
 
+  // How far the skipped items could lower the share, and how far they could raise it.
+  double skipped_in(ClassId label) const {
+    return values.part().skipped_share() * std::clamp(estimates[label].mean, 0.0, 1.0);
+  }
+  double skipped_outside(ClassId label) const {
+    return values.part().skipped_share() - skipped_in(label);
+  }
+
   PartValues values;
   std::vector<MeanEstimate> estimates;  // Per class.
   std::vector<std::pair<std::uint32_t, ItemId>> items;
@@ -151,7 +159,7 @@ class Pair {
   double mean_predicted(ClassId label) const {
     if (shared_ == first_.values.part().items.size() &&
         shared_ == second_.values.part().items.size()) {
-      return first_.values.judged_share(label) - second_.values.judged_share(label);
+      return first_.values.mean_predicted(label) - second_.values.mean_predicted(label);
     }
     double total = 0;
     for_each_shared([&](const Task& a, const Task& b) {
@@ -207,6 +215,8 @@ void compare_two(const ComparedPart& a, const ComparedPart& b, ClassId classes,
       const auto with = [&](double more_variance) {
         return student_interval(estimate.value, estimate.variance + more_variance, estimate.degrees,
                                 options.real("level"))
+            .widened(a.skipped_in(label) + b.skipped_outside(label),
+                     a.skipped_outside(label) + b.skipped_in(label))
             .clamped(-1, 1);
       };
       const Interval future = with(estimate.future_variance);

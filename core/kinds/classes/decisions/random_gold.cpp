@@ -1,6 +1,7 @@
 #include "core/kinds/classes/decisions/random_gold.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "core/base/text.h"
@@ -8,6 +9,7 @@
 #include "core/kinds/classes/input/reference.h"
 #include "core/kinds/classes/model/gold_sample.h"
 #include "core/math/distributions.h"
+#include "core/math/probability.h"
 
 namespace crowd {
 namespace {
@@ -76,41 +78,68 @@ std::string why_gold_is_void(const UnpinnedFit& fit, const Options& options,
   return gold_among_votes(fit.data, parts, runtime);
 }
 
+// How many of the items in crowd_sample's order were drawn: the likeliest place at which the rate
+// of answers falls.
+std::size_t end_of_sample(const Dataset& data, const CheckedPart& part,
+                          std::span<const ItemId> order, Runtime& runtime) {
+  const double overall = checked_share(part);
+  const auto evidence = [&](std::size_t answers, std::size_t items) {
+    const auto count = static_cast<double>(items);
+    return items == 0 ? 0
+                      : count * binomial_divergence(static_cast<double>(answers) / count, overall);
+  };
+  std::size_t end = 0;
+  std::size_t answers = 0;
+  double best = 0;
+  for (std::size_t size = 1; size <= order.size(); ++size) {
+    runtime.poll(50);
+    if (!is_checked(data, order[size - 1])) continue;
+    if (static_cast<double>(++answers) <= overall * static_cast<double>(size)) continue;
+    const double total =
+        evidence(answers, size) + evidence(part.gold.size() - answers, part.items.size() - size);
+    if (total <= best) continue;
+    best = total;
+    end = size;
+  }
+  return end;
+}
+
 // If the gold holds a sample of crowd_sample, keeps only that: other answers in the same table are
 // often corrections. Returns whether the sample is whole, which proves it random.
 bool keep_drawn_sample(const Dataset& data, CheckedPart& part, std::uint64_t seed,
                        Runtime& runtime) {
-  constexpr std::int64_t kAnswersPerGap = 9;  // The sample ends where answers get sparser.
+  constexpr std::size_t kMostDrawnPerAnswer = 4;
+  const auto has_answer = [&](ItemId item) { return is_checked(data, item); };
   const std::size_t checked = part.gold.size();
   std::vector<ItemId> sample =
-      draw_sample(data, part.items, checked + (checked / kAnswersPerGap), seed, runtime);
-  std::size_t size = 0;
-  for (std::int64_t at = 0, score = 0, best = 0; std::cmp_less(at, sample.size()); ++at) {
-    score += is_checked(data, sample[at]) ? 1 : -kAnswersPerGap;
-    if (score <= best) continue;
-    best = score;
-    size = at + 1;
-  }
-  sample.resize(size);
-  const std::size_t gaps =
-      std::erase_if(sample, [&](ItemId item) { return !is_checked(data, item); });
-  if (gaps == 0 && size == checked) return true;
-  if (sample.size() < kFewestGold ||
-      upper_tail(sample.size(), size, checked_share(part)) > kNoCoincidence) {
+      draw_sample(data, part.items, kMostDrawnPerAnswer * checked, seed, runtime);
+  const std::size_t unbroken = std::ranges::find_if_not(sample, has_answer) - sample.begin();
+  if (unbroken == checked) return true;
+
+  sample.resize(end_of_sample(data, part, sample, runtime));
+  const std::size_t answers = std::ranges::count_if(sample, has_answer);
+  if (answers < kFewestGold ||
+      upper_tail(answers, sample.size(), checked_share(part)) > kNoCoincidence) {
     return false;
   }
-  if (sample.size() < checked) {
-    part.notes.push_back(concat("left out ", counted(checked - sample.size(), "gold item"),
+  // Gaps that begin only late are no skips: equal samples of unequal parts end at different places.
+  const double rate = static_cast<double>(answers) / static_cast<double>(sample.size());
+  if (unbroken >= kFewestGold && std::pow(rate, static_cast<double>(unbroken)) < kNoCoincidence) {
+    sample.resize(unbroken);
+  }
+  std::ranges::sort(sample);
+  part.gold.clear();
+  for (const ItemId item : sample) (has_answer(item) ? part.gold : part.skipped).push_back(item);
+  if (part.gold.size() < checked) {
+    part.notes.push_back(concat("left out ", counted(checked - part.gold.size(), "gold item"),
                                 " outside the sample; if all the gold is random, pass ",
                                 "gold_sample=random"));
   }
-  if (gaps > 0) {
-    part.notes.push_back(concat("the sample lacks the answers for ", gaps, " of its ", size,
-                                " items; skipping hard ones biases the result"));
-  }
-  std::ranges::sort(sample);
-  part.gold = std::move(sample);
-  return gaps == 0;
+  if (part.skipped.empty()) return true;
+  part.notes.push_back(concat("the sample lacks the answers for ", part.skipped.size(), " of its ",
+                              sample.size(), " items, so the worst is assumed of them; answer ",
+                              "them, or if they were skipped at random, pass gold_sample=random"));
+  return false;
 }
 
 // Compares the gold items with the part's other items, as a fit does with its pins.
@@ -157,6 +186,7 @@ void test_randomness(const UnpinnedFit& fit, const Options& options, CheckedPart
   }
   if (looks_picked(fit, part, runtime)) {
     part.notes.clear();
+    part.skipped.clear();
     part.refusal = concat("the gold looks picked, not drawn at random; ",
                           how_to_draw(options, kUsualSampleSize),
                           ". If it is a random sample, pass gold_sample=random");
@@ -174,7 +204,7 @@ std::vector<CheckedPart> checked_parts(const UnpinnedFit& fit, const Options& op
   const Dataset& data = fit.data;
   std::vector<CheckedPart> parts;
   for (Part& plain : parts_of(data, runtime)) {
-    CheckedPart& part = parts.emplace_back(CheckedPart{std::move(plain), {}, {}, {}, {}});
+    CheckedPart& part = parts.emplace_back(CheckedPart{std::move(plain), {}, {}, {}, {}, {}});
     for (const ItemId item : part.items) {
       runtime.poll(1);
       if (is_judged(data.votes, item)) part.judged.push_back(item);

@@ -28,10 +28,15 @@ struct CheckedPart : Part {
   // The items that workers outside the reference voted on. Only for them is the fit a prediction.
   std::vector<ItemId> judged;
   std::vector<ItemId> gold;        // Those that count, in order.
+  std::vector<ItemId> skipped;     // Drawn by crowd_sample, but not answered.
   std::string refusal;             // Why no gold counts although there is some, with the cure.
   std::vector<std::string> notes;  // What to know about the gold that counts.
 
   bool has_enough_gold() const { return gold.size() >= kFewestGold; }
+  // Items like the skipped ones may have any class.
+  double skipped_share() const {
+    return static_cast<double>(skipped.size()) / static_cast<double>(gold.size() + skipped.size());
+  }
 };
 
 std::vector<CheckedPart> checked_parts(const UnpinnedFit& fit, const Options& options,

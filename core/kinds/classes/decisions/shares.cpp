@@ -4,9 +4,51 @@
 
 #include "core/base/text.h"
 #include "core/kinds/classes/input/reference.h"
+#include "core/math/probability.h"
 
 namespace crowd {
 namespace {
+
+bool has_lone_votes(const Votes& votes, std::span<const ItemId> items, Runtime& runtime) {
+  return std::ranges::all_of(items, [&](ItemId item) {
+    runtime.poll(1);
+    return std::ranges::count_if(votes.on(item), [&](const Vote& vote) {
+             return !is_reference(votes, vote.worker);
+           }) == 1;
+  });
+}
+
+// Calls visit(label, share) for the item's best classes, which divide it evenly.
+template <class Visit>
+void for_each_best(const Posterior& posterior, ItemId item, const Visit& visit) {
+  const auto row = posterior.row(item);
+  const auto is_best = [floor = std::ranges::max(row) - kTieTolerance](double chance) {
+    return chance >= floor;
+  };
+  const double share = 1 / static_cast<double>(std::ranges::count_if(row, is_best));
+  for (std::size_t slot = 0; slot < row.size(); ++slot) {
+    if (is_best(row[slot])) visit(posterior.class_at(item, slot), share);
+  }
+}
+
+double label_share(const Posterior& posterior, ItemId item, ClassId label) {
+  double found = 0;
+  for_each_best(posterior, item, [&](ClassId best, double share) {
+    if (best == label) found = share;
+  });
+  return found;
+}
+
+std::vector<double> label_shares(const Posterior& posterior, std::span<const ItemId> items,
+                                 Runtime& runtime) {
+  std::vector<double> shares(posterior.classes());
+  for (const ItemId item : items) {
+    runtime.poll(posterior.row(item).size());
+    for_each_best(posterior, item, [&](ClassId label, double share) { shares[label] += share; });
+  }
+  normalise(shares);
+  return shares;
+}
 
 // What the gold alone would give, if the judges' share were the true one.
 MeanEstimate expected_estimate(double share, std::size_t items) {
@@ -28,6 +70,7 @@ ShareRow share_row(const PartValues& values, std::size_t place, ClassId label,
   if (part.has_enough_gold()) {
     row.share = student_interval(share, row.estimate.variance() + row.future_variance,
                                  row.estimate.degrees(), options.real("level"))
+                    .widened(part.skipped_share() * share, part.skipped_share() * (1 - share))
                     .clamped(0, 1);
   }
   return row;
@@ -38,12 +81,17 @@ ShareRow share_row(const PartValues& values, std::size_t place, ClassId label,
 PartValues::PartValues(const UnpinnedFit& fit, const CheckedPart& part, Runtime& runtime)
     : fit_(fit),
       part_(part),
-      judged_shares_(mean_probabilities(fit.posterior, part.judged, runtime)) {}
+      predicts_by_vote_(has_lone_votes(fit.data.votes, part.judged, runtime)),
+      judged_shares_(label_shares(fit.posterior, part.judged, runtime)),
+      means_(predicts_by_vote_ ? judged_shares_
+                               : mean_probabilities(fit.posterior, part.judged, runtime)) {}
 
 double PartValues::predicted(ItemId item, ClassId label) const {
   const bool is_judged =
       part_.judged.size() == part_.items.size() || std::ranges::binary_search(part_.judged, item);
-  return is_judged ? fit_.posterior.probability(item, label) : judged_shares_[label];
+  if (!is_judged) return means_[label];
+  return predicts_by_vote_ ? label_share(fit_.posterior, item, label)
+                           : fit_.posterior.probability(item, label);
 }
 
 double PartValues::truth(ItemId item, ClassId label) const {
@@ -61,7 +109,7 @@ MeanEstimate PartValues::estimate(ClassId label, Runtime& runtime) const {
     runtime.poll(4);
     sample.push_back({truth(item, label), predicted(item, label)});
   }
-  return estimate_mean(sample, judged_shares_[label], part_.items.size());
+  return estimate_mean(sample, means_[label], part_.items.size());
 }
 
 double share_variance(double share, std::size_t items) {

@@ -17,8 +17,9 @@ class PartValues {
   PartValues(const UnpinnedFit& fit, const CheckedPart& part, Runtime& runtime);
 
   const CheckedPart& part() const { return part_; }
-  // The mean probability over the part's items.
+  // Of the judged items, those that get this label. A tie is split.
   double judged_share(ClassId label) const { return judged_shares_[label]; }
+  double mean_predicted(ClassId label) const { return means_[label]; }
   // An item that no worker judged gets the part's mean.
   double predicted(ItemId item, ClassId label) const;
   // 1 or 0; reference workers who tie split the item.
@@ -28,7 +29,10 @@ class PartValues {
  private:
   UnpinnedFit fit_;
   const CheckedPart& part_;
+  // If every item has one vote, its probabilities are only a guess, and the vote says more.
+  bool predicts_by_vote_;
   std::vector<double> judged_shares_;
+  std::vector<double> means_;
 };
 
 // How far a share of so many items may lie from that of future ones, as a variance.

@@ -10,7 +10,8 @@
 
 namespace crowd {
 
-AgreementRequest agreement_request(const Dataset& data, const Options& options) {
+AgreementRequest agreement_request(const Dataset& data, const Options& options,
+                                   std::string_view scale_for_text) {
   const std::string_view scale = options.text("scale");
   AgreementRequest request{
       .scale = static_cast<Scale>(std::ranges::find(kScaleNames, scale) - kScaleNames.begin()),
@@ -30,10 +31,9 @@ AgreementRequest agreement_request(const Dataset& data, const Options& options) 
   for (ClassId label = 0; label < data.votes.classes(); ++label) {
     const Value number = number_of(data.classes[label]);
     if (number.is_null() || !std::isfinite(number.real())) {
-      throw Error(
-          concat("scale=", scale, " needs finite numbers, and one label is ",
-                 describe(data.classes[label]),
-                 "; leave it out with missing=[...], or use scale=ordinal with classes=[...]"));
+      throw Error(concat("scale=", scale, " needs finite numbers, and one label is ",
+                         describe(data.classes[label]),
+                         "; leave it out with missing=[...], or use scale=", scale_for_text));
     }
     if (request.scale == Scale::ratio && number.real() < 0) {
       throw Error(concat("scale=ratio needs labels of 0 or more, and one is ",

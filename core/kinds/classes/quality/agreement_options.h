@@ -14,6 +14,7 @@ constexpr OptionSpec kMetricOption =
                   "Only this metric; without it the aggregate gives alpha, and the relation all");
 
 // From the options scale and seed. Throws if the classes do not suit the scale.
-AgreementRequest agreement_request(const Dataset& data, const Options& options);
+AgreementRequest agreement_request(const Dataset& data, const Options& options,
+                                   std::string_view scale_for_text = "ordinal with classes=[...]");
 
 }  // namespace crowd

@@ -138,7 +138,7 @@ class DecisionWriter {
                    Html("The surest labels, as many as the gold shows to be nearly all right. "
                         "<code>crowd_accept</code> lists them."),
                    table(Html(part_heading(),
-                              "<th class='n'>Accepted</th><th class='n'>To review</th>"
+                              "<th class='n'>Accepted</th><th class='n'>Not accepted</th>"
                               "<th class='n'>Share accepted</th><th></th>"),
                          rows)
                        .add(remarks));

@@ -19,7 +19,7 @@ constexpr std::array<ColumnSpec, 5> kColumns = {{
 }};
 enum class Column : std::uint8_t { item, label, confidence, accepted, notes };
 
-constexpr std::array kOptions = {kMaxErrorOption, kPerOption, kLevelOption};
+constexpr std::array kOptions = {kMaxErrorOption, kPerOption, kPairOption, kLevelOption};
 
 class AcceptedRows : public Rows {
  public:
@@ -33,6 +33,7 @@ class AcceptedRows : public Rows {
         part_of_[item] = static_cast<std::uint32_t>(parts_.size());
       for (const ItemId item : part.judged) is_judged_[item] = true;
       parts_.push_back(accept_surest(fit_, part, query.options, query.runtime));
+      if (query.options.has("per")) parts_.back().note.insert(0, describe(part.key) + ": ");
       query.runtime.require_memory(kBytesPerPart * static_cast<double>(parts_.size()),
                                    "a promise for each part");
     }
@@ -62,7 +63,8 @@ class AcceptedRows : public Rows {
           note_ = concat("the gold corrects the judges' ", describe(data.classes[verdict_.label]));
           return note_;
         }
-        return accepted || part.items == 0 ? part.note : Value();
+        if (accepted || part.items == 0) return part.note;
+        return gold != kNoClass ? "checked already" : Value();
     }
   }
 

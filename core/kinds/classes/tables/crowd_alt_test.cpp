@@ -68,7 +68,7 @@ std::unique_ptr<Rows> open(const Query& query) {
   const Options& options = query.options;
   check_options(options);
   const Dataset& data = group_of(query).data;
-  const std::vector<double> numbers = agreement_request(data, options).numbers;
+  const std::vector<double> numbers = agreement_request(data, options, "nominal").numbers;
   const AltTestRequest request{options.real("epsilon"), options.real("level"), numbers};
   const std::vector<AltTestResult> results = alt_test(data, request, query.runtime);
   if (results.empty() && !data.workers.empty() && !options.has("by")) {

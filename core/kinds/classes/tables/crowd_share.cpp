@@ -24,8 +24,8 @@ constexpr std::array<ColumnSpec, 10> kColumns = {{
     {"notes"},
 }};
 
-constexpr std::array kOptions = {kPerOption, kWithinOption, population_option("future"),
-                                 kLevelOption};
+constexpr std::array kOptions = {kPerOption, kPairOption, kWithinOption,
+                                 population_option("future"), kLevelOption};
 
 std::unique_ptr<Rows> open(const Query& query) {
   const Options& options = query.options;

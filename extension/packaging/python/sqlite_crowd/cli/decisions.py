@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 
 from .advice import for_command_line
@@ -11,6 +12,7 @@ from .terminal import counted, printable, shown, table
 
 _MOST_ROWS = 20
 _MOST_NOTES = 3
+_OUT_OF_REACH = re.compile(r"(; )?within=\S+ is out of reach.*")
 _OWN_OPTIONS = ("per", "pair", "level", "within", "population", "max_error")
 
 
@@ -34,7 +36,10 @@ def decision_sections(results: Results) -> list[Iterator[str]]:
 
 def _shares(results: Results, shares: list[Record]) -> Iterator[str]:
     known = [row for row in shares if row["share"] is not None]
-    yield "True shares, from the workers and the random gold"
+    for row in known:
+        row["notes"], too_few = _OUT_OF_REACH.subn("", row["notes"] or "")
+        row["gold_needed"] = "too few items" if too_few else f"{row['gold_needed']:,}"
+    yield f"True shares {_population(results, 'future')}, from the workers and the random gold"
     yield from _table(
         results,
         [results.options.text("per"), "label", ">share", _interval_heading(results)]
@@ -42,7 +47,7 @@ def _shares(results: Results, shares: list[Record]) -> Iterator[str]:
         known,
         [
             [shown(row["part"]), shown(row["label"]), _percent(row["share"]), _interval(row)]
-            + [_percent(row["judged_share"]), f"{row['gold_items']:,}", f"{row['gold_needed']:,}"]
+            + [_percent(row["judged_share"]), f"{row['gold_items']:,}", row["gold_needed"]]
             for row in known[:_MOST_ROWS]
         ],
     )
@@ -53,7 +58,7 @@ def _differences(results: Results, differences: list[Record]) -> Iterator[str]:
     known = [row for row in differences if row["difference"] is not None]
     known.sort(key=lambda row: row["higher"] is None)
     if known:
-        yield "Differences, the first less the second"
+        yield f"Differences {_population(results, 'items')}, the first less the second"
     yield from _table(
         results,
         ["first", "second", "label", ">difference", _interval_heading(results), "higher"],
@@ -70,11 +75,13 @@ def _differences(results: Results, differences: list[Record]) -> Iterator[str]:
 def _accepted(results: Results, method: dict[str, str]) -> Iterator[str]:
     promises = results.records(
         "crowd_accept",
-        "WHERE notes NOT LIKE 'the gold corrects%' GROUP BY group_key, notes",
+        "WHERE notes LIKE '%accepted%' GROUP BY group_key, notes",
         **method,
     )
     yield "Labels that need no review"
     yield from _notes(results, promises, _MOST_ROWS)
+    if any(row["accepted"] for row in promises) and not results.options.text("max_error"):
+        yield "  With max_error= given, --out FILE.xlsx or .db lists them."
 
 
 def _alt_test(results: Results) -> Iterator[str]:
@@ -125,6 +132,11 @@ def _option(results: Results, name: str) -> float:
         "SELECT default_value FROM crowd_options WHERE relation = 'crowd_share' AND option = ?"
     )
     return float(results.options.text(name) or results.db.value(default, name))
+
+
+def _population(results: Results, default: str) -> str:
+    is_future = (results.options.text("population") or default).lower() == "future"
+    return "on items like these" if is_future else "on these items"
 
 
 def _interval_heading(results: Results) -> str:

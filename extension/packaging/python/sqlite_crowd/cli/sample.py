@@ -47,12 +47,18 @@ def _write(destination: Path, results: Results, path: Path) -> list[str]:
 
 
 def _sheet(results: Results) -> tuple[Sheet, int]:
-    """The whole sample with the answers that are known, and the number of those that are not.
+    """The whole sample and every answer that is known, and the number of those that are not.
     It shows no consensus, which would sway whoever checks it."""
     options, in_force = results.options, results.in_force
     pinned = results.records("crowd_truth", "WHERE is_gold", gold_use="pin")
     known = {(row["group_key"], row["item"]): row["label"] for row in pinned}
     drawn = results.records("crowd_sample", gold="", gold_column="", reference="")
+    listed = {(row["group_key"], row["item"]) for row in drawn}
+    drawn += [
+        {**row, "rank": None, "part": None}
+        for row in pinned
+        if (row["group_key"], row["item"]) not in listed
+    ]
     texts = item_texts(results)
     item, label = in_force.get("item", "item"), in_force.get("label", "label")
 

@@ -21,7 +21,12 @@ from .outputs import Output, Writer
 from .results import Results
 from .terminal import counted, shown, with_progress
 
-_RELATIONS = {"consensus": "crowd_truth", "workers": "crowd_workers", "review": "crowd_review"}
+_RELATIONS = {
+    "consensus": "crowd_truth",
+    "workers": "crowd_workers",
+    "review": "crowd_review",
+    "accepted": "crowd_accept",
+}
 
 # What a spreadsheet would run. A signed number or a bare sign, as in labels +1 and -, is harmless.
 FORMULA = re.compile(r"\s*(?:[=@]|[+-](?!(?:[\d.,]*|[+-]*)\s*\Z))")
@@ -110,7 +115,7 @@ def write_database(destination: Path, results: Results, path: Path) -> list[str]
             "choose another name, or delete it first"
         )
     with closing(apsw.Connection(str(path))) as connection:
-        for name in _RELATIONS:
+        for name in _sheet_names(results):
             create_table(connection, *_sheet(results, name), schema="main")
     return []
 
@@ -122,7 +127,7 @@ def _is_earlier_output(path: Path) -> bool:
         with closing(Database(path)) as db:
             names = db.table_names()
             return not names or (
-                set(names) == set(_RELATIONS)
+                {*names, "accepted"} == set(_RELATIONS)
                 and db.columns("consensus") == db.columns("crowd_truth")
             )
     except apsw.Error:
@@ -130,7 +135,7 @@ def _is_earlier_output(path: Path) -> bool:
 
 
 def write_workbook(results: Results, path: Path) -> list[str]:
-    return save_workbook((_sheet(results, name) for name in _RELATIONS), path)
+    return save_workbook((_sheet(results, name) for name in _sheet_names(results)), path)
 
 
 def save_workbook(sheets: Iterable[Sheet], path: Path) -> list[str]:
@@ -189,6 +194,10 @@ def _write_cell(page: Any, row: int, column: int, value: Any) -> None:
         page.write_rich_string(row, column, text[0], text[1], text[2:])
     else:
         page.write_string(row, column, text)
+
+
+def _sheet_names(results: Results) -> list[str]:
+    return [name for name in _RELATIONS if name != "accepted" or results.options.text("max_error")]
 
 
 def _sheet(results: Results, name: str) -> Sheet:
