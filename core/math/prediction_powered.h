@@ -38,12 +38,17 @@ struct MeanEstimate {
 MeanEstimate estimate_mean(std::span<const CheckedValue> sample, double mean_predicted,
                            std::size_t items);
 
+struct Slack {
+  double down = 0;
+  double up = 0;
+};
+
 struct Interval {
   double value = 0;
   double low = 0;
   double high = 0;
 
-  Interval widened(double down, double up) const { return {value, low - down, high + up}; }
+  Interval widened(Slack slack) const { return {value, low - slack.down, high + slack.up}; }
   Interval clamped(double least, double most) const;
   bool holds(double point) const { return low <= point && point <= high; }
 };

@@ -68,7 +68,7 @@ def test_a_sample_is_drawn_filled_in_extended_and_read_back(db, truth, suffix):
     fill_in(first, truth)
     assert "for 140 items" in run("size=100", *PARTS, "--gold", first, "--sample", second)
     fill_in(second, truth)
-    shown = run(*PARTS, "max_error=0.2", "--gold", second, "--out", "all.xlsx")
+    shown = run(*PARTS, "max_error=0.25", "--gold", second, "--out", "all.xlsx")
 
     drawn = rows(db, "SELECT item FROM crowd_sample('labels', 'size=100, per=system, pair=task')")
     make_table(db, "gold", "item, label", [(item, truth[item]) for (item,) in drawn])
@@ -83,7 +83,7 @@ def test_a_sample_is_drawn_filled_in_extended_and_read_back(db, truth, suffix):
     assert len(expected) == 6
     for start in expected:
         assert any(line.startswith(start) for line in lines), start
-    promised = re.findall(r"'(?:old|new)': at most 20% of the (\d+) accepted", shown)
+    promised = re.findall(r"'(?:old|new)': at most 25% of the (\d+) accepted", shown)
     listed = [row[3] for row in openpyxl.load_workbook("all.xlsx")["accepted"].values]
     assert len(promised) == 2 and sum(map(int, promised)) == listed.count(1)
     assert "Warning" not in shown

@@ -34,5 +34,5 @@ def test_the_tutorial(tmp_path):
 
 def test_the_guide_to_llm_judges(tmp_path):
     check_page("docs/llm-judges.md", tmp_path)
-    truth = "SELECT round(avg(truth = 'fail'), 3) FROM replies WHERE system = 'new';"
-    assert shell(truth, "tickets.db", tmp_path) == "0.145"
+    truth = "SELECT round(avg(truth = 'fail'), 3) FROM replies WHERE system = 'old';"
+    assert shell(truth, "tickets.db", tmp_path) == "0.261"

@@ -22,11 +22,12 @@ struct Task {
 };
 
 struct ComparedPart {
-  ComparedPart(const UnpinnedFit& fit, const CheckedPart& part, Runtime& runtime)
+  ComparedPart(const UnpinnedFit& fit, const CheckedPart& part, double level, Runtime& runtime)
       : values(fit, part, runtime) {
     if (!part.has_enough_gold()) return;
     for (ClassId label = 0; label < fit.data.votes.classes(); ++label) {
       estimates.push_back(values.estimate(label, runtime));
+      slacks.push_back(values.skipped_slack(label, level, runtime));
     }
     if (fit.data.tasks) list_tasks(*fit.data.tasks, runtime);
   }
@@ -61,16 +62,9 @@ struct ComparedPart {
     return mean;
   }
 
-  // How far the skipped items could lower the share, and how far they could raise it.
-  double skipped_in(ClassId label) const {
-    return values.part().skipped_share() * std::clamp(estimates[label].mean, 0.0, 1.0);
-  }
-  double skipped_outside(ClassId label) const {
-    return values.part().skipped_share() - skipped_in(label);
-  }
-
   PartValues values;
-  std::vector<MeanEstimate> estimates;  // Per class.
+  std::vector<MeanEstimate> estimates;  // Per class, as is the next.
+  std::vector<Slack> slacks;
   std::vector<std::pair<std::uint32_t, ItemId>> items;
   std::vector<Task> tasks;
 };
@@ -215,8 +209,8 @@ void compare_two(const ComparedPart& a, const ComparedPart& b, ClassId classes,
       const auto with = [&](double more_variance) {
         return student_interval(estimate.value, estimate.variance + more_variance, estimate.degrees,
                                 options.real("level"))
-            .widened(a.skipped_in(label) + b.skipped_outside(label),
-                     a.skipped_outside(label) + b.skipped_in(label))
+            .widened({a.slacks[label].down + b.slacks[label].up,
+                      a.slacks[label].up + b.slacks[label].down})
             .clamped(-1, 1);
       };
       const Interval future = with(estimate.future_variance);
@@ -246,7 +240,9 @@ void compare_parts(const UnpinnedFit& fit, std::span<const CheckedPart> parts,
                          concat("comparing ", parts.size(), " parts in every class"));
   std::vector<ComparedPart> compared;
   compared.reserve(parts.size());
-  for (const CheckedPart& part : parts) compared.emplace_back(fit, part, runtime);
+  for (const CheckedPart& part : parts) {
+    compared.emplace_back(fit, part, options.real("level"), runtime);
+  }
   for (std::size_t first = 0; first < parts.size(); ++first) {
     for (std::size_t second = first + 1; second < parts.size(); ++second) {
       compare_two(compared[first], compared[second], classes, options, runtime, visit);

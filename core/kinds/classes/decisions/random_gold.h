@@ -33,10 +33,6 @@ struct CheckedPart : Part {
   std::vector<std::string> notes;  // What to know about the gold that counts.
 
   bool has_enough_gold() const { return gold.size() >= kFewestGold; }
-  // Items like the skipped ones may have any class.
-  double skipped_share() const {
-    return static_cast<double>(skipped.size()) / static_cast<double>(gold.size() + skipped.size());
-  }
 };
 
 std::vector<CheckedPart> checked_parts(const UnpinnedFit& fit, const Options& options,

@@ -70,7 +70,7 @@ ShareRow share_row(const PartValues& values, std::size_t place, ClassId label,
   if (part.has_enough_gold()) {
     row.share = student_interval(share, row.estimate.variance() + row.future_variance,
                                  row.estimate.degrees(), options.real("level"))
-                    .widened(part.skipped_share() * share, part.skipped_share() * (1 - share))
+                    .widened(values.skipped_slack(label, options.real("level"), runtime))
                     .clamped(0, 1);
   }
   return row;
@@ -102,14 +102,30 @@ double PartValues::truth(ItemId item, ClassId label) const {
   return static_cast<double>(std::ranges::count(tied, label)) / static_cast<double>(tied.size());
 }
 
-MeanEstimate PartValues::estimate(ClassId label, Runtime& runtime) const {
+MeanEstimate PartValues::estimate(ClassId label, Runtime& runtime,
+                                  std::optional<double> skipped_truth) const {
   std::vector<CheckedValue> sample;
   sample.reserve(part_.gold.size());
   for (const ItemId item : part_.gold) {
     runtime.poll(4);
     sample.push_back({truth(item, label), predicted(item, label)});
   }
+  for (std::size_t at = 0; skipped_truth && at < part_.skipped.size(); ++at) {
+    runtime.poll(4);
+    sample.push_back({*skipped_truth, predicted(part_.skipped[at], label)});
+  }
   return estimate_mean(sample, means_[label], part_.items.size());
+}
+
+Slack PartValues::skipped_slack(ClassId label, double level, Runtime& runtime) const {
+  if (part_.skipped.empty()) return {};
+  const auto interval = [&](std::optional<double> skipped_truth) {
+    const MeanEstimate found = estimate(label, runtime, skipped_truth);
+    return student_interval(found.mean, found.variance(), found.degrees(), level);
+  };
+  const Interval answered = interval({});
+  return {std::max(0.0, answered.low - interval(0).low),
+          std::max(0.0, interval(1).high - answered.high)};
 }
 
 double share_variance(double share, std::size_t items) {

@@ -24,7 +24,11 @@ class PartValues {
   double predicted(ItemId item, ClassId label) const;
   // 1 or 0; reference workers who tie split the item.
   double truth(ItemId item, ClassId label) const;
-  MeanEstimate estimate(ClassId label, Runtime& runtime) const;
+  // From the gold; and from the skipped items too, if their truth is assumed.
+  MeanEstimate estimate(ClassId label, Runtime& runtime,
+                        std::optional<double> skipped_truth = {}) const;
+  // How far the ends of an interval move if no skipped item has the class, and if all have it.
+  Slack skipped_slack(ClassId label, double level, Runtime& runtime) const;
 
  private:
   UnpinnedFit fit_;
