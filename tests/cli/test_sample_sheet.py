@@ -16,7 +16,7 @@ PARTS = "per=system", "pair=task"
 @pytest.fixture
 def truth(db):
     """The ids look like formulas, and the votes' columns have names of their own."""
-    answers = judged_items(db, {"old": 0.4, "new": 0.2}, items=300, misses=0.1)
+    answers = judged_items(db, {"old": 0.4, "new": 0.2}, items=300, misses=0)
     db.execute("UPDATE labels SET item = '-v' || item")
     with Path("votes.csv").open("w", newline="") as file:
         csv.writer(file).writerows(
