@@ -27,7 +27,9 @@ def check_elf(target, file, wheel):
     expect("CPU", binary.header.machine_type.name.lower(), cpu)
     expect("exports", sorted(s.name for s in binary.dynamic_symbols if s.exported), ENTRY_POINTS)
     system = (
-        r"libc\.so" if target.npm_libc == "musl" else r"(lib(c|m|dl|pthread)|ld-linux.*)\.so\.\d"
+        r"libc\.musl-.+"
+        if target.npm_libc == "musl"
+        else r"(lib(c|m|dl|pthread)|ld-linux.*)\.so\.\d"
     )
     expect("other libraries", [n for n in binary.libraries if not re.fullmatch(system, n)], [])
     shown = subprocess.check_output([sys.executable, "-m", "auditwheel", "show", wheel], text=True)
@@ -63,10 +65,15 @@ def check_signature(content, signature):
 
 
 def check_mach_o(target, file, _wheel):
-    (binary,) = lief.MachO.parse(file)
+    slices = lief.MachO.parse(file)  # It owns the binary, so it must outlive it.
+    (binary,) = slices
     expect("CPU", binary.header.cpu_type.name.lower(), target.name.split("-")[1])
     expect("type", binary.header.file_type.name, "DYLIB")
-    exports = sorted(symbol.name for symbol in binary.exported_symbols)
+    # zig's linker cannot hide its own two markers, or libc++'s weak operators new and delete.
+    unavoidable = r"__Z(n[wa]m|d[la]Pvm?)(St11align_val_t)?|___dso_handle|__mh_dylib_header"
+    exports = sorted(
+        s.name for s in binary.exported_symbols if not re.fullmatch(unavoidable, s.name)
+    )
     expect("exports", exports, [f"_{name}" for name in ENTRY_POINTS])
     libraries = [lib.name for lib in binary.libraries if lib.command.name != "ID_DYLIB"]
     expect("libraries", libraries, ["/usr/lib/libSystem.B.dylib"])

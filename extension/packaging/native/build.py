@@ -142,6 +142,9 @@ def make_native(target: Target) -> None:
     loadable = compile_extension(target)
     folder = empty_folder(target.name)
     shutil.copy(loadable, folder)
+    if target.npm_libc == "musl":  # musl answers to either name, but musllinux demands Alpine's.
+        patchelf = Path(sys.executable).with_name("patchelf")
+        run(patchelf, "--replace-needed", "libc.so", "libc.musl-x86_64.so.1", folder / target.file)
     shutil.copy(ROOT / "LICENSE", folder)
     (folder / "THIRD_PARTY_NOTICES").write_text(notices(target), "utf-8")
     make_wheel(target, folder)
