@@ -81,9 +81,9 @@ class DecisionWriter {
                 "<td class='n'>", percent(share.value, 1), "</td><td class='n plain'>",
                 format_fixed(100 * share.low, 1), "–", percent(share.high, 1),
                 "</td><td class='wide extra'>",
-                interval_bar(share.low, share.value, share.high, "good"), "</td><td class='n'>",
-                row.judged_share ? percent(*row.judged_share, 1) : "–", "</td><td class='n extra'>",
-                with_commas(part.gold.size()), "</td></tr>");
+                interval_bar(share.low, share.value, share.high, "good"),
+                "</td><td class='n extra'>", row.judged_share ? percent(*row.judged_share, 1) : "–",
+                "</td><td class='n extra'>", with_commas(part.gold.size()), "</td></tr>");
   }
 
   Html shares(std::span<const ClassId> classes) const {
@@ -98,7 +98,7 @@ class DecisionWriter {
     }
     Html body = table(Html("<th>Class</th>", part_heading(),
                            "<th class='n'>Share</th><th class='n'>Interval</th>"
-                           "<th class='extra'></th><th class='n'>Workers say</th>"
+                           "<th class='extra'></th><th class='n extra'>Workers say</th>"
                            "<th class='n extra'>Gold items</th>"),
                       rows);
     for (const CheckedPart& part : parts_) {
@@ -129,7 +129,7 @@ class DecisionWriter {
       const double share =
           static_cast<double>(acceptance.items) / static_cast<double>(part.items.size());
       rows.add("<tr>", part_cell(part), "<td class='n'>", with_commas(acceptance.items),
-               "</td><td class='n'>", with_commas(part.items.size() - acceptance.items),
+               "</td><td class='n extra'>", with_commas(part.items.size() - acceptance.items),
                "</td><td class='n'>", percent(share), "</td><td class='wide'>", share_bar(share),
                "</td></tr>");
       remarks.add(remark(part, acceptance.note));
@@ -138,8 +138,8 @@ class DecisionWriter {
                    Html("The surest labels, as many as the gold shows to be nearly all right. "
                         "<code>crowd_accept</code> lists them."),
                    table(Html(part_heading(),
-                              "<th class='n'>Accepted</th><th class='n'>Not accepted</th>"
-                              "<th class='n'>Share accepted</th><th></th>"),
+                              "<th class='n'>Accepted</th><th class='n extra'>Not accepted</th>"
+                              "<th class='n'>Share</th><th></th>"),
                          rows)
                        .add(remarks));
   }
