@@ -96,7 +96,7 @@ void declare(Model& model) {
       const KeySample sample = sample_keys(shadow, column.name);
       model.typing[at].is_mixed = sample.is_mixed;
       // Other columns keep BINARY, under which a join can use the other table's index.
-      if (type.empty() && sample.numbers_as_text) type = kKeyCollation;
+      if (type.empty() && sample.numbers_as_text) type = key_collation();
     }
     declared.push_back(concat(column.name, ' ', type));
   }

@@ -73,7 +73,7 @@ int connect(sqlite3* db, void* data, int /*count*/, const char* const* /*argumen
     std::vector<std::string> declared;
     for (const ColumnSpec& column : table->columns) {
       declared.push_back(
-          concat(quote_name(column.name), column.kind != ColumnKind::plain ? kKeyCollation : ""));
+          concat(quote_name(column.name), column.kind != ColumnKind::plain ? key_collation() : ""));
     }
     for (const std::string_view name : table->arguments)
       declared.push_back(concat(name, " HIDDEN"));

@@ -33,9 +33,12 @@ constexpr bool is_range(Match test) {
 // What a key column's declared type makes SQLite do in a comparison.
 enum class Affinity : std::uint8_t { none, text, numeric };
 
-// What a key column without a type is declared with. Under BINARY, SQLite would rewrite
+// What a key column without a type is declared with. Under BINARY, SQLite before 3.55 rewrites
 // `t.item = 3 AND t.item = u.item` to `3 = u.item`, which loses the rows whose item is '3'.
-constexpr std::string_view kKeyCollation = " COLLATE RTRIM";
+// RTRIM prevents that, but keeps a join from using the other table's text index.
+inline std::string_view key_collation() {
+  return sqlite3_libversion_number() < 3055000 ? " COLLATE RTRIM" : "";
+}
 
 // What xBestIndex hands to xFilter. The values come in this order: arguments, then conditions.
 struct Plan {

@@ -195,3 +195,19 @@ def test_two_joined_tables_are_not_multiplied(db):
                     {join} items USING (item) {join} people USING (worker)"""
         assert value(db, query) == 10000
     assert len(steps) < 200  # The product has a million rows.
+
+
+@pytest.mark.parametrize("on", ["i.id = t.item", "t.item = i.id"])
+@pytest.mark.parametrize(
+    "tail", ["LEFT JOIN items i ON {}", "WHERE NOT EXISTS (SELECT 1 FROM items i WHERE {})"]
+)
+def test_a_text_index_serves_the_join(db, tail, on):
+    version = tuple(map(int, value(db, "SELECT sqlite_version()").split(".")))
+    if on.startswith("t.") and version < (3, 55):
+        pytest.skip("the key's collation hides the index from this SQLite")
+    make_labels(db, [(f"item {number}", "a", "x") for number in range(1000)])
+    make_table(db, "items", "id TEXT PRIMARY KEY, name", [(f"{n}", n) for n in range(1000)])
+    steps = []
+    db.set_progress_handler(lambda: steps.append(1), 10000)
+    assert value(db, f"SELECT count(*) FROM crowd_truth('labels') t {tail.format(on)}") == 1000
+    assert len(steps) < 50  # The product has a million rows.
