@@ -1,21 +1,14 @@
 import example from "../../sql/example.csv";
 import { Engine, loadProgram } from "./engine";
 import { describe } from "./errors";
-import type { Problem } from "./protocol";
 import { Activity } from "./ui/activity";
+import { forPage } from "./ui/advice";
 import { ChoicesForm } from "./ui/choices_form";
 import { find } from "./ui/dom";
 import { FileField } from "./ui/file_field";
 import { errorView, problemViews } from "./ui/problems";
 import { describeFit, Results } from "./ui/results";
 import { SqlBox } from "./ui/sql_box";
-
-const SETTINGS_NOTE: Problem = {
-  severity: "note",
-  advice:
-    "On this page, “Reading the file” takes the place of .import: it sets the separator, the " +
-    "title rows to skip, and whether there is a header.",
-};
 
 const program = loadProgram().catch((error) => {
   throw new Error(
@@ -80,12 +73,12 @@ async function analyse(): Promise<void> {
     ...(votes.opened?.problems ?? []),
     ...(gold.opened?.problems ?? []),
     ...analysis.problems,
-  ];
-  const namesImport = found.some(
-    ({ severity, advice }) =>
-      severity === "error" && /import (it )?again|\.import --csv/.test(advice),
-  );
-  if (namesImport && votes.revealSettings()) found.push(SETTINGS_NOTE);
+  ].map((problem) => {
+    const field = gold.opened && /\bthe gold\b/.test(problem.advice) ? gold : votes;
+    const advice = forPage(problem.advice, field.opened?.format === "database");
+    if (advice.includes("Reading the file")) field.revealSettings();
+    return { ...problem, advice };
+  });
   if (analysis.fit) await results.show(analysis.fit);
   problems.replaceChildren(...problemViews(found));
   outcome.textContent = analysis.fit ? describeFit(analysis.fit) : "";

@@ -4,7 +4,8 @@
 export interface Reading {
   encoding: string;
   separator: string;
-  titleRows: number;
+  /** If null, they are the rows above the header that have only a first cell. */
+  titleRows: number | null;
   hasHeader: boolean;
 }
 

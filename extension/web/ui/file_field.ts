@@ -32,7 +32,7 @@ export class FileField {
     const reading = {
       encoding: field("encoding").value,
       separator: field("separator").value,
-      titleRows: Math.floor(Number(field("titleRows").value)),
+      titleRows: field("titleRows").value ? Math.floor(field("titleRows").valueAsNumber) : null,
       hasHeader: field("hasHeader").checked,
     };
     return { files: this.files, reading };
@@ -78,9 +78,7 @@ export class FileField {
       label.hidden = format !== "text";
   }
 
-  /** Returns whether there are any. */
-  revealSettings(): boolean {
+  revealSettings(): void {
     this.settings.open = true;
-    return !this.settings.hidden;
   }
 }

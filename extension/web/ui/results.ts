@@ -6,12 +6,14 @@ import { type Services, TableView } from "./table_view";
 
 type Fit = NonNullable<Analysis["fit"]>;
 
-export function describeFit({ summaries }: Fit): string {
+export function describeFit({ summaries, tables }: Fit): string {
   const total = (column: string) => summaries.reduce((sum, row) => sum + Number(row[column]), 0);
   const votes = `${counted(total("votes"), "vote")} on ${counted(total("items"), "item")}`;
   const method = `Method: ${summaries[0].method}.`;
   if (summaries.length > 1) return `${votes}, in ${counted(summaries.length, "group")}. ${method}`;
-  const workers = counted(total("workers"), "worker");
+  const areAnonymous =
+    !("error" in tables.workers) && tables.workers.emptyColumns.includes("worker");
+  const workers = areAnonymous ? "anonymous workers" : counted(total("workers"), "worker");
   return `${votes}, from ${workers}, with ${counted(total("classes"), "class", "classes")}. ${method}`;
 }
 

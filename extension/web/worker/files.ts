@@ -127,7 +127,10 @@ export class FileLoader {
     const write = (name: string, fill: (writer: TableWriter) => void) => {
       const writer = new TableWriter(this.sqlite, db, freeTableName(db, name), reading);
       try {
-        db.savepoint(() => fill(writer));
+        db.savepoint(() => {
+          fill(writer);
+          writer.finish();
+        });
       } finally {
         writer.close();
       }

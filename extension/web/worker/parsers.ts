@@ -21,7 +21,9 @@ export async function formatOf(file: File): Promise<Format> {
 }
 
 function decode(bytes: ArrayBuffer, encoding: string): string {
-  const cure = `${SAVE_AGAIN}, or choose its encoding under “Reading the file”.`;
+  const cure =
+    `${SAVE_AGAIN}, or choose its encoding under “Reading the file”. ` +
+    "Excel often writes Windows-1252, or UTF-16LE for “Unicode Text”.";
   let text;
   try {
     text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
@@ -35,16 +37,25 @@ function decode(bytes: ArrayBuffer, encoding: string): string {
   return text;
 }
 
+/** Title lines without a separator would mislead the parser's guess. */
+function guessSeparator(text: string): string {
+  const start = text.slice(0, 1e6).replace(/^(?:[^,;\t|\n]*\n){1,20}/, "");
+  return Papa.parse(start, { newline: "\n", skipEmptyLines: true, preview: 1 }).meta.delimiter;
+}
+
 export function parseText(
   bytes: ArrayBuffer,
   reading: Reading,
   visit: (cells: FileCell[], share: number) => void,
 ): void {
   // The parser takes one kind of line end, and files that were joined may have several.
-  const text = decode(bytes, reading.encoding).replace(/\r\n?/g, "\n");
+  const whole = decode(bytes, reading.encoding).replace(/\r\n?/g, "\n");
+  // Excel's first line, which it does not show or count as a row.
+  const [declaration = "", declared] = /^"?sep=(.)"?[,;\t]*\n/i.exec(whole) ?? [];
+  const text = whole.slice(declaration.length);
   let row = 0;
   Papa.parse<string[]>(text, {
-    delimiter: reading.separator,
+    delimiter: reading.separator || declared || guessSeparator(text),
     newline: "\n",
     skipEmptyLines: true,
     fastMode: false, // It would first split the whole text, which is slower for a large file.

@@ -6,6 +6,7 @@ import { cFunctions, check, insertRow, quoteName, takeFreeName } from "./sql";
 export type FileCell = string | number;
 
 const MOST_COLUMNS = 2000; // SQLite's limit.
+const MOST_TITLES = 10;
 const WHOLE_NUMBER = /^(?:0|-?[1-9]\d{0,18})$/; // As an integer is written: not 007, +7 or 7.0.
 const encoder = new TextEncoder();
 
@@ -13,8 +14,12 @@ const encoder = new TextEncoder();
 export class TableWriter {
   private rowNumber = 0;
   private titleRows: number;
+  /** Rows of one cell, which are titles if a wider row follows. Absent once that is settled. */
+  private possibleTitles?: FileCell[][];
+  private rowid = 0;
   private headerWidth = Infinity;
-  private columns = new Set<string>();
+  private columns: string[] = [];
+  private takenNames = new Set(["_rowid_"]);
   private insert?: PreparedStatement;
   private longRows = { count: 0, first: 0 };
   private text = { address: 0, size: 0 };
@@ -25,19 +30,36 @@ export class TableWriter {
     readonly name: string,
     private reading: Reading,
   ) {
-    this.titleRows = reading.titleRows;
+    this.titleRows = reading.titleRows ?? 0;
+    if (reading.titleRows === null && reading.hasHeader) this.possibleTitles = [];
   }
 
   get isEmpty(): boolean {
-    return this.columns.size === 0;
+    return this.columns.length === 0;
   }
 
   add(cells: FileCell[]): void {
     ++this.rowNumber;
     let width = cells.length;
     while (width > 0 && String(cells[width - 1]).trim() === "") --width;
+    // A row of empty cells takes a number too, or item=rowid would misname every later row.
+    if (width === 0 && !this.isEmpty) ++this.rowid;
     if (width === 0 || this.titleRows-- > 0) return;
+    if (width === 1 && this.possibleTitles) {
+      if (this.possibleTitles.push(cells) > MOST_TITLES) this.finish();
+      return;
+    }
+    this.possibleTitles = undefined;
+    this.write(cells, width);
+  }
 
+  /** Writes the rows that were held back as possible titles: the table has one column. */
+  finish(): void {
+    for (const cells of this.possibleTitles ?? []) this.write(cells, 1);
+    this.possibleTitles = undefined;
+  }
+
+  private write(cells: FileCell[], width: number): void {
     if (this.isEmpty && this.reading.hasHeader) {
       this.headerWidth = cells.length;
       this.addColumns(cells, width);
@@ -45,12 +67,13 @@ export class TableWriter {
     }
     if (width > this.headerWidth && this.longRows.count++ === 0)
       this.longRows.first = this.rowNumber;
-    if (width > this.columns.size) this.addColumns([], width);
+    if (width > this.columns.length) this.addColumns([], width);
     const statement = this.insert!.pointer!;
-    for (let at = 0; at < this.columns.size; ++at) {
+    for (let at = 0; at < this.columns.length; ++at) {
       const code = this.bind(statement, at + 1, cells[at] ?? "");
       if (code !== 0) check(this.sqlite, this.db, code);
     }
+    cFunctions(this.sqlite).sqlite3_bind_int(statement, this.columns.length + 1, ++this.rowid);
     insertRow(this.sqlite, this.db, statement);
   }
 
@@ -80,15 +103,18 @@ export class TableWriter {
     const table = `main.${quoteName(this.name)}`;
     const isNew = this.isEmpty;
     const added = [];
-    for (let at = this.columns.size; at < width; ++at) {
+    for (let at = this.columns.length; at < width; ++at) {
       // The extension's advice on a missing header uses these names.
       const heading = String(headings[at] ?? "").trim() || `c${at + 1}`;
-      added.push(quoteName(takeFreeName(heading, this.columns)));
+      added.push(quoteName(takeFreeName(heading, this.takenNames)));
     }
+    this.columns.push(...added);
     this.insert?.finalize();
     if (isNew) this.db.exec(`CREATE TABLE ${table}(${added.join()})`);
     else for (const column of added) this.db.exec(`ALTER TABLE ${table} ADD ${column}`);
-    this.insert = this.db.prepare(`INSERT INTO ${table} VALUES (${Array(width).fill("?").join()})`);
+    this.insert = this.db.prepare(
+      `INSERT INTO ${table}(${this.columns.join()}, _rowid_) VALUES (${"?, ".repeat(width)}?)`,
+    );
   }
 
   private bind(statement: number, place: number, cell: FileCell): number {

@@ -40,6 +40,8 @@ def test_usual_text_files(user):
         "plain.csv": text(),
         "tabs.tsv": text(separator="\t"),
         "excel.csv": "\ufeff" + text(separator=";", end=";;\r\n") + ";;;;\r\n",
+        "titled.csv": "Pilot\n\nMay, 2024;;\n" + text(separator=";"),
+        "declared.csv": "sep=:\r\n" + text(separator=":", end="\r\n"),
         "old_mac.csv": text(end="\r"),
         "joined.csv": text([HEADER, *VOTES[:6]], end="\r\n") + text(VOTES[6:]),
         "quoted.txt": "\n" + text([[f'"{cell}"' for cell in row] for row in [HEADER, *VOTES]]),
@@ -70,7 +72,7 @@ def test_odd_headers_and_long_rows_lose_nothing(user):
 
 def test_a_workbook_with_several_sheets(user):
     cells = [["cell"], [7], ["007"], [2.5], [True], [datetime.date(2024, 1, 2)]]
-    user.choose(workbook(user, About=cells, Long=[HEADER, *VOTES], Wide=WIDE))
+    user.choose(workbook(user, About=cells, Long=[["Pilot"], [], HEADER, *VOTES], Wide=WIDE))
     assert user.selected("source") == "Long" and user.labels() == TRUTH
     assert user.sql("SELECT quote(cell) FROM About") == [
         [cell] for cell in ("7", "'007'", "2.5", "'TRUE'", "'2024-01-02'")
@@ -165,8 +167,8 @@ def test_other_encodings_are_named_and_can_be_chosen(user):
 
 
 def test_cures_for_the_header(user):
-    user.open("Exported on Monday\n\n" + text())
-    assert "title row" in user.errors and "Reading the file" in user.text(".problem.note")
+    user.open("Exported on Monday, at noon\n\n" + text())
+    assert "title rows under “Reading the file”" in user.errors and ".import" not in user.errors
     rows = user.page.locator("#votes").get_by_label("Title rows")
     rows.fill("1")
     rows.press("Enter")
@@ -174,12 +176,39 @@ def test_cures_for_the_header(user):
     assert user.labels() == TRUTH
 
     user.open(text(VOTES))
-    assert "no header row" in user.errors
+    assert "untick “It has a header row”" in user.errors and ".import" not in user.errors
     user.page.locator("#votes").get_by_label("header row").uncheck()
     user.wait()
     for place, role in enumerate(["item", "worker", "label"], 1):
         user.select(role, f"c{place}")
     assert user.labels() == TRUTH and "12 votes" in user.text("#outcome")
+
+
+def test_a_wrong_separator_is_cured_on_the_page(user):
+    user.open(text(separator=";"))
+    user.page.get_by_text("Reading the file").first.click()
+    user.select("separator", ",", "#votes")
+    assert "choose the separator under" in user.errors and ".import" not in user.errors
+    assert "in the options" not in user.errors
+
+
+def test_gold_with_a_title_or_without_a_header(user):
+    user.open(text())
+    gold = user.write("gold.csv", "Checked\nitem;label\n1;tea\n3;tea\n")
+    user.choose(gold, button="Choose a gold file")
+    assert set(user.labels().values()) == {"tea"} and "header" not in user.text(".problem")
+    user.choose(user.write("bare.csv", "1,tea\n3,tea\n"), button="Choose a gold file")
+    assert "answer for the item '1'" in user.text(".problem.warning")
+
+
+def test_a_row_of_empty_cells_keeps_its_number(user):
+    user.open("ann,bo,cy\nx,x,x\n,,\ny,y,y\n")
+    user.select("layout", "wide")
+    assert "name it in the lists above" in user.errors
+    user.select("item", "rowid")
+    assert user.labels() == {"1": "x", "3": "y"}
+    user.give_options("layout=wide")
+    assert "keep one, in the lists above" in user.errors
 
 
 def test_cures_by_option_and_by_sql(user):
@@ -208,4 +237,4 @@ def test_other_layouts(user):
     user.open(text([["café", "tea"], *counts]))
     user.select("layout", "counts")
     user.select("item", "rowid")
-    assert user.labels() == TRUTH
+    assert user.labels() == TRUTH and "from anonymous workers" in user.text("#outcome")
