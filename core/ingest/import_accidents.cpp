@@ -189,6 +189,7 @@ std::string diagnose_header(SourceTable& source, std::span<const std::string> co
   if (std::string title = diagnose_title(columns, rows); !title.empty()) return title;
   if (columns.size() < 2 || !are_data(columns, rows)) return {};
   std::vector<std::string> numbered;
+  numbered.reserve(columns.size());
   for (std::size_t at = 0; at < columns.size(); ++at) numbered.push_back(concat('c', at + 1));
   return concat(
       "The file seems to have no header row, so its first row became the column names: ",

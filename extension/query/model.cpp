@@ -141,6 +141,7 @@ std::string advice_for_model(const Shadow& shadow, const Definition& definition,
   std::string arguments = "source=" + sql_text(definition.source.name);
   for (const auto& [option, entry] : definition.options.entries()) {
     std::vector<std::string> values;
+    values.reserve(entry.values.size());
     for (const std::string& value : entry.values) values.push_back(sql_text(value));
     arguments += entry.type == OptionType::list ? concat(", ", option, "=[", join(values), ']')
                                                 : concat(", ", option, '=', join(values));

@@ -35,9 +35,10 @@ enum class Affinity : std::uint8_t { none, text, numeric };
 
 // What a key column without a type is declared with. Under BINARY, SQLite before 3.55 rewrites
 // `t.item = 3 AND t.item = u.item` to `3 = u.item`, which loses the rows whose item is '3'.
-// RTRIM prevents that, but keeps a join from using the other table's text index.
+// RTRIM prevents that, but keeps a join from using the other table's text index. From 3.47 on
+// SQLite builds no other in its place, and an ordinary LEFT JOIN would be quadratic.
 inline std::string_view key_collation() {
-  return sqlite3_libversion_number() < 3055000 ? " COLLATE RTRIM" : "";
+  return sqlite3_libversion_number() < 3047000 ? " COLLATE RTRIM" : "";
 }
 
 // What xBestIndex hands to xFilter. The values come in this order: arguments, then conditions.

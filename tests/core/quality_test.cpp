@@ -12,7 +12,6 @@
 #include "core/kinds/classes/quality/agreement.h"
 #include "core/kinds/classes/quality/pairs.h"
 #include "core/kinds/classes/quality/review.h"
-#include "core/kinds/classes/report/report.h"
 #include "tests/support/crowds.h"
 
 namespace crowd::test {
@@ -342,23 +341,6 @@ TEST_CASE("quality: one item with 100,000 votes") {
     CHECK(audit.workers[1].accuracy > 0.99);
     Runtime limited({.max_memory = 4e9});
     CHECK_THROWS_AS(compare_workers(votes, audit.panel, limited), Error);
-  }
-}
-
-std::string page_of(const Votes& votes, const ReportSubject::Names& name, Runtime& runtime) {
-  const Fit fit = fit_with("majority", votes);
-  Report report(name(0));
-  report.add({name(0), "majority", votes, fit, name, name, name}, runtime);
-  return report.page(1, {});
-}
-
-TEST_CASE("quality: the report stays small whatever the crowd and its names") {
-  const auto name = [](std::uint32_t id) { return std::to_string(id) + std::string(5000, '"'); };
-  Runtime runtime;
-  for (const CrowdDesign& design :
-       {CrowdDesign{40000, 100000, 3, 5}, CrowdDesign{5000, 40, 1000, 5},
-        CrowdDesign{500, 40, 10, 20, 5, 8}}) {
-    CHECK(page_of(simulated(design).votes, name, runtime).size() < 500'000);
   }
 }
 

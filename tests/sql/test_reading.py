@@ -299,3 +299,12 @@ def test_free_text_is_refused(db):
         truth(db)
     assert problems(db) == [("too_many_classes", "error", 65536)]
     assert len(truth(db, "classes=[note 1, note 2]")) == 65536
+
+
+def test_gold_without_a_header_is_named(db):
+    make_labels(db, "1: a=x b=x; 2: a=y b=y")
+    query = "SELECT problem FROM crowd_check('labels', 'gold=gold')"
+    make_table(db, "gold", '"1", x', [(2, "y")])
+    assert rows(db, query) == [("no_header",)]
+    make_table(db, "gold", "picture, x", [(2, "y")])
+    assert rows(db, query) == []

@@ -345,6 +345,21 @@ def test_groups_with_long_names_and_votes_without_a_worker_are_told_apart(db):
     assert sorted(listed_workers(page)) == ["(no worker)", "w"]
 
 
+@pytest.mark.parametrize(
+    "design",
+    [
+        "items=40000, workers=100000",
+        "items=5000, workers=40, classes=1000",
+        "items=500, workers=40, classes=10, votes_per_item=20, spammers=5, clones=8",
+    ],
+)
+def test_the_page_stays_small_whatever_the_crowd_and_its_names(db, design):
+    db.execute(f"""CREATE VIEW labels AS
+        SELECT item || tail AS item, worker || tail AS worker, label || tail AS label
+        FROM crowd_simulate('{design}'), (SELECT printf('%.100c', '"') AS tail)""")
+    assert len(report(db, "").encode()) < 500_000
+
+
 def test_the_longest_names_texts_and_links_keep_the_page_small(db):
     simulate(db, "items=2200", "printf('%.200c', '\"') || (item % 1100) AS part")
     long = "printf('%.2000c', '\"')"

@@ -62,6 +62,7 @@ class Reader {
     groups.reserve(inputs_.groups.size());
     for (const Group& group : inputs_.groups) groups.push_back(&group.data);
     report_reference(groups);
+    report_gold_header(groups);
     if (auto problem = doubt_synonyms(source_, columns_, request_.options, groups)) {
       inputs_.problems.insert(inputs_.problems.begin(), std::move(*problem));
     }
@@ -115,7 +116,7 @@ class Reader {
   // Gold that has the by= column goes to its group; other gold serves them all.
   void read_gold() {
     const auto gold = source_.other_table(request_.options.text("gold"));
-    const GoldColumns columns = find_gold_columns(*gold, columns_);
+    const GoldColumns& columns = gold_columns_ = find_gold_columns(*gold, columns_);
     std::vector<std::string> list{columns.item, columns.label};
     if (!columns.by.empty()) list.push_back(columns.by);
     gold_.resize(columns.by.empty() ? 1 : collectors_.size() + 1);
@@ -191,6 +192,28 @@ class Reader {
     }
   }
 
+  // Any two columns serve as gold, so a file without a header loses its first answer to their
+  // names.
+  void report_gold_header(std::span<const Dataset* const> groups) {
+    const auto has = [&](const ValueList& values, const std::string& name) {
+      for (std::size_t at = 0; at < values.size(); ++at) {
+        runtime_.poll(1);
+        if (key_of(values[at]) == key_of(name)) return true;
+      }
+      return false;
+    };
+    if (gold_.empty() || std::ranges::none_of(groups, [&](const Dataset* data) {
+          return has(data->classes, gold_columns_.label) && has(data->items, gold_columns_.item);
+        })) {
+      return;
+    }
+    inputs_.problems.push_back(
+        {"no_header", Severity::warning, 1, gold_columns_.item,
+         concat("the gold seems to have no header, so its answer for the item ",
+                quote(gold_columns_.item),
+                " names the columns and is not used; add the line item,label to its file")});
+  }
+
   void report_reference(std::span<const Dataset* const> groups) {
     const ReadingRules& rules = request_.rules;
     if (rules.reference.empty() || !rules.reference_must_vote) return;
@@ -220,6 +243,7 @@ class Reader {
   std::uint64_t deferred_votes_ = 0;
   bool has_gold_ = false;
   std::shared_ptr<const InputProblems> source_problems_;
+  GoldColumns gold_columns_;
   std::vector<Gold> gold_;  // One for all groups, or one for each and one for unknown groups.
   GroupedData inputs_;
 };

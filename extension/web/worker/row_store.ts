@@ -81,14 +81,6 @@ export class RowStore {
     return this.rows(id, order, offset, limit).map((row) => row.map(shorten));
   }
 
-  /** Whether a cell of the column reads as `text`. */
-  has(id: string, column: string, text: string): boolean {
-    const at = this.columns.get(id)!.indexOf(column);
-    return !!this.db.selectValue(`SELECT 1 FROM ${quoteName(id)} WHERE CAST(c${at} AS TEXT) = ?`, [
-      text,
-    ]);
-  }
-
   csv(id: string, order: Order | null): Blob {
     const text = Papa.unparse([this.columns.get(id)!, ...this.rows(id, order, 0, -1)], {
       escapeFormulae: FORMULA,

@@ -6,14 +6,13 @@ import type {
   KeptRows,
   Methods,
   Order,
-  Problem,
   ScriptResult,
   ShowProgress,
 } from "../protocol";
 import { analyse, optionsFromHeader } from "./analysis";
 import { FileLoader } from "./files";
 import { RowStore } from "./row_store";
-import { cFunctions, check, forEachStatement, quoteName, quoteText, tableNames } from "./sql";
+import { cFunctions, check, forEachStatement, quoteName, tableNames } from "./sql";
 
 /** The user's database, and all that the page can ask of it. */
 export class Session implements Methods {
@@ -80,20 +79,7 @@ export class Session implements Methods {
       });
       return rows!;
     };
-    const analysis = analyse(this.db, choices, keep, this.showProgress);
-    if (choices.named.gold && analysis.fit && !("error" in analysis.fit.tables.consensus))
-      analysis.problems.push(...this.goldHeaderProblems(choices.named.gold));
-    return analysis;
-  }
-
-  /** Gold of two columns is read by position, so a missing header would silently cost an answer. */
-  private goldHeaderProblems(gold: string): Problem[] {
-    const heading = String(this.db.selectValue("SELECT name FROM pragma_table_info(?)", [gold]));
-    if (!this.store.has("consensus", "item", heading)) return [];
-    const advice =
-      `the gold seems to have no header row, so its answer for the item ${quoteText(heading)} ` +
-      "became the column names and is not used. Add the header item,label to its file.";
-    return [{ severity: "warning", problem: "no_header", advice }];
+    return analyse(this.db, choices, keep, this.showProgress);
   }
 
   runScript(sql: string) {

@@ -130,6 +130,7 @@ class LayoutReader {
     });
     if (names.empty()) throw Error("every column of the sheet is skipped; skip fewer");
     std::vector<Value> heads;
+    heads.reserve(names.size());
     for (const std::string& name : names) heads.push_back(is_wide ? Value(name) : key_of(name));
     const bool listed = scan_.options.has("workers");
     const bool guessed = !listed && !scan_.options.has("classes");

@@ -96,6 +96,7 @@ void OddColumnCheck::see(std::size_t column, const Value& label) {
 
 std::vector<OddColumn> OddColumnCheck::find(std::vector<std::size_t>& alike) const {
   std::vector<OddColumn> columns;
+  columns.reserve(cells_.size());
   for (std::size_t column = 0; column < cells_.size(); ++column) columns.push_back({column});
   double least = HUGE_VAL;
   double most = -HUGE_VAL;
