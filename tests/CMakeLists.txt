@@ -28,6 +28,8 @@ crowd_add_tests(process host/process_test.cpp)
 target_link_libraries(process_tests PRIVATE SQLite::SQLite3)
 target_compile_definitions(process_tests PRIVATE CROWD_EXTENSION="$<TARGET_FILE:crowd>")
 add_dependencies(process_tests crowd)
+# glibc counts the blocks in its thread caches as used, and they take many cycles to fill.
+set_tests_properties(process PROPERTIES ENVIRONMENT GLIBC_TUNABLES=glibc.malloc.tcache_count=0)
 
 crowd_add_tests(allocation host/allocation_test.cpp host/memory_estimate_test.cpp
   host/failing_allocator.cpp support/crowds.cpp)
