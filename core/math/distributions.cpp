@@ -1,5 +1,7 @@
 #include "core/math/distributions.h"
 
+// On macOS, the types that Boost wraps its exceptions in would be exported.
+#define BOOST_EXCEPTION_DISABLE
 #include <boost/math/distributions/binomial.hpp>
 #include <boost/math/distributions/normal.hpp>
 #include <boost/math/distributions/students_t.hpp>
