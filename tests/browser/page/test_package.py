@@ -67,7 +67,7 @@ def test_one_thread_does_for_several(app):
 def test_a_progress_handler_stops_a_fit(app):
     script = """const stopAt = Date.now() + 300;
     sqlite3.capi.sqlite3_progress_handler(db, 1000, () => Date.now() > stopAt ? 1 : 0, 0);
-    const stopped = count("method=gibbs_crowdsvm, max_iter=2000000000");
+    const stopped = count("method=dawid_skene, tol=0, max_iter=2000000000");
     sqlite3.capi.sqlite3_progress_handler(db, 0, 0, 0);"""
     stopped, after = values(app, script, "stopped", "count('')")
     assert "SQLITE_INTERRUPT" in stopped and after == 3000
