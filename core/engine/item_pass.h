@@ -14,6 +14,7 @@
 namespace crowd {
 
 using ItemId = std::uint32_t;
+using WorkerId = std::uint32_t;
 // Where each item's votes begin, and then the number of votes. It must outlive its users here.
 using ItemStarts = std::span<const std::uint32_t>;
 

@@ -44,12 +44,20 @@ struct Environment {
 // A kind of answer that workers give, such as classes. core/kinds/kinds.h lists them.
 struct Kind {
   std::string_view name;
-  std::span<const SourceColumn> columns;
   std::vector<OptionSpec> (*options)();  // Those that all its methods accept.
   std::vector<MethodInfo> (*methods)();
-  std::span<const Relation* const> relations;
+  // The first is its consensus. Relations of one name have the same columns in every kind.
+  std::vector<const Relation*> (*relations)();
   // Checks the options, reads the source, and fits it if the relation's input needs a fit.
   Analysis (*analyse)(SourceTable&, const Options& given, const Relation&, const Environment&);
+  // Its `report` is no table: it gives the options and the input of crowd_report.
+  const Relation* report;
+  // A self-contained HTML page of under 2 MB. `source` leads to the tables of names= and items=,
+  // and `source_name` is the heading if title= gives none.
+  std::string (*write_report)(const Analysis&, const SourceTable& source,
+                              std::string_view source_name, Runtime&);
+  // How many of these columns have a name that only this kind expects.
+  std::size_t (*count_own_columns)(std::span<const std::string> names);
 };
 
 }  // namespace crowd

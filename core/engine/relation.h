@@ -28,7 +28,6 @@ enum class Input : std::uint8_t {
   votes,         // The votes, and no fit.
   problems,      // The votes, with their errors listed rather than thrown.
   options,       // Only the relation's own options.
-  nothing,
 };
 
 constexpr bool needs_fit(Input input) { return input <= Input::unpinned_fit; }

@@ -200,4 +200,25 @@ std::string diagnose_header(SourceTable& source, std::span<const std::string> co
       "For a row per worker, pass layout=transposed, worker=rowid.");
 }
 
+void refuse_import_accident(SourceTable& source, std::span<const std::string> columns) {
+  const std::string accident = diagnose_format(source, columns);
+  if (accident.empty()) return;
+  refuse_column("missing_column", quote(columns.front()),
+                concat("cannot find the columns of ", source.title(), ", whose first is called ",
+                       quote(columns.front()), ". ", accident));
+}
+
+void refuse_lacking_columns(SourceTable& source, std::span<const std::string> columns,
+                            const ColumnFinder& finder, std::span<const std::string> lacking,
+                            const std::string& suggestion) {
+  std::string hint = diagnose_header(source, columns);
+  if (hint.empty()) hint = suggestion;
+  refuse_column(
+      "missing_column", join(lacking),
+      concat("cannot find the ", join(lacking, " or "), " column of ", source.title(), "; ",
+             finder.overview(), ". ", hint, hint.empty() ? "Name " : " Otherwise name ",
+             lacking.size() == 1 ? "it" : "them", " in the options: '", join(lacking, "=COLUMN, "),
+             "=COLUMN'"));
+}
+
 }  // namespace crowd

@@ -31,6 +31,10 @@ inline InputProblem misreading(std::string_view name, std::uint64_t count, std::
   return {name, Severity::warning, count, std::move(example), std::move(advice), true};
 }
 
+inline bool is_warning(const InputProblem& problem) {
+  return problem.severity == Severity::warning;
+}
+
 using InputProblems = std::vector<InputProblem>;
 
 // A problem that ends the reading at once.

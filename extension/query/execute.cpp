@@ -1,20 +1,23 @@
 #include "extension/query/execute.h"
 
 #include "core/ingest/input_problem.h"
+#include "core/kinds/kinds.h"
 #include "extension/query/model.h"
 #include "extension/source/query_context.h"
 
 namespace crowd {
 namespace {
 
+const Kind& kind_for(Connection& connection, std::string_view relation, const Source& source,
+                     const Options& given) {
+  if (given.has("kind")) return find_kind(given.text("kind"));
+  if (const Kind* implied = implied_kind(relation)) return *implied;
+  return kind_with_columns(SqlTable(connection, source).column_names(), relation);
+}
+
 Analysis analyse(Connection& connection, const Kind& kind, const Relation& relation,
                  const Source& source, const Options& given,
                  std::function<void(Analysis)> take_part) {
-  if (!relation.has_source()) {
-    Analysis analysis{given.resolve(relation.options, relation.name), {}};
-    analysis.groups.push_back(std::make_unique<Result>());
-    return analysis;
-  }
   if (involves_model(connection.db, kind, source, given)) {
     return analyse_with_model(connection, relation, source, given);
   }
@@ -27,8 +30,15 @@ Analysis analyse(Connection& connection, const Kind& kind, const Relation& relat
 
 }  // namespace
 
-std::unique_ptr<RowSet> execute(Connection& connection, const Kind& kind, const Relation& relation,
-                                const Source& source, const Options& given) {
+std::unique_ptr<RowSet> execute(Connection& connection, const Relation& named, const Source& source,
+                                const Options& given) {
+  if (!named.has_source()) {
+    auto rows = std::make_unique<RowSet>(named, given.resolve(named.options, named.name));
+    rows->append(std::make_unique<Result>(), QueryContext(connection.db, rows->options()).get());
+    return rows;
+  }
+  const Kind& kind = kind_for(connection, named.name, source, given);
+  const Relation& relation = require_relation(kind, named.name);
   std::unique_ptr<RowSet> rows;
   const auto append = [&](Analysis analysis, bool is_part) {
     QueryContext context(connection.db, analysis.options, analysis.votes);
@@ -42,6 +52,14 @@ std::unique_ptr<RowSet> execute(Connection& connection, const Kind& kind, const 
   const auto take_part = [&](Analysis part) { append(std::move(part), true); };
   append(analyse(connection, kind, relation, source, given, take_part), false);
   return rows;
+}
+
+std::string make_report(Connection& connection, const Source& source, const Options& given) {
+  const Kind& kind = kind_for(connection, "crowd_report", source, given);
+  const Analysis analysis = analyse(connection, kind, *kind.report, source, given, nullptr);
+  QueryContext context(connection.db, analysis.options, analysis.votes);
+  return kind.write_report(analysis, SqlTable(connection, source),
+                           source.query ? "Query" : source.name, context.get());
 }
 
 }  // namespace crowd

@@ -246,6 +246,19 @@ std::optional<Analysis> read_stored(const StoredModel& model, const Relation& re
   return Analysis{options, read_results(model, relation, sparse, context.get())};
 }
 
+// The groups of a table, view, query or model, with their fits if `input` needs them.
+GroupedData load_groups(Connection& connection, const Source& source, const Options& given,
+                        std::span<const OptionSpec> extra, Input input) {
+  const auto model = find_model(connection.db, source);
+  GroupedData inputs = model ? reread_model(StoredModel({&connection, *model}), given, extra, input)
+                             : read_inputs(connection, source, given, extra, input);
+  if (needs_fit(input) && !(model && uses_stored_fit(input))) {
+    QueryContext context(connection.db, inputs.options, inputs.votes());
+    FitCache::in(connection.caches[&classes_kind::kind]).fit(inputs, context.get());
+  }
+  return inputs;
+}
+
 void fit_and_write(const Shadow& shadow, const Definition& definition, ModelTotals totals,
                    bool continues) {
   Connection& connection = *shadow.connection;
@@ -257,14 +270,14 @@ void fit_and_write(const Shadow& shadow, const Definition& definition, ModelTota
   Revision revision = continues ? Revision::from(StoredModel(shadow), inputs, context.get())
                                 : Revision::afresh(inputs, context.get());
   if (revision.changes_nothing()) return;
-  FitCache::in(connection.caches[&kClassesKind]).fit(inputs, context.get());
+  FitCache::in(connection.caches[&classes_kind::kind]).fit(inputs, context.get());
   write_model(shadow, inputs, revision, totals, context.get());
 }
 
 }  // namespace
 
 bool involves_model(sqlite3* db, const Kind& kind, const Source& source, const Options& given) {
-  return &kind == &kClassesKind &&
+  return &kind == &classes_kind::kind &&
          (find_model(db, source) || given.has("model") || given.has("history"));
 }
 
@@ -275,18 +288,6 @@ Analysis analyse_with_model(Connection& connection, const Relation& relation, co
     if (stored) return std::move(*stored);
   }
   return analysis_of(load_groups(connection, source, given, relation.options, relation.input));
-}
-
-GroupedData load_groups(Connection& connection, const Source& source, const Options& given,
-                        std::span<const OptionSpec> extra, Input input) {
-  const auto model = find_model(connection.db, source);
-  GroupedData inputs = model ? reread_model(StoredModel({&connection, *model}), given, extra, input)
-                             : read_inputs(connection, source, given, extra, input);
-  if (needs_fit(input) && !(model && uses_stored_fit(input))) {
-    QueryContext context(connection.db, inputs.options, inputs.votes());
-    FitCache::in(connection.caches[&kClassesKind]).fit(inputs, context.get());
-  }
-  return inputs;
 }
 
 bool is_stale(const StoredModel& model) {

@@ -12,11 +12,6 @@ bool involves_model(sqlite3* db, const Kind& kind, const Source& source, const O
 Analysis analyse_with_model(Connection& connection, const Relation& relation, const Source& source,
                             const Options& given);
 
-// The groups of a table, view, query or model, with their fits if `input` needs them. `extra` are
-// the options of the relation or function that is called.
-GroupedData load_groups(Connection& connection, const Source& source, const Options& given,
-                        std::span<const OptionSpec> extra, Input input);
-
 // Whether anything that the model was fitted on has changed.
 bool is_stale(const StoredModel& model);
 

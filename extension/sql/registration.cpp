@@ -44,11 +44,9 @@ void register_all(sqlite3* db, const std::shared_ptr<const void>& lease) {
   // The deleter holds the lease until SQLite has dropped the last function and module.
   const SharedConnection connection(new Connection(db), [lease](Connection* done) { delete done; });
   RowScanner::register_sink(db, {connection, &connection->scanner});
-  for (const Kind* kind : kKinds) {
-    for (const Relation* relation : kind->relations) {
-      register_relation(connection, *kind, *relation);
-      if (relation->is_also_aggregate) register_json_aggregate(connection, *relation);
-    }
+  for (const Relation* relation : all_relations()) {
+    register_relation(connection, *relation);
+    if (relation->is_also_aggregate) register_json_aggregate(connection, *relation);
   }
   register_crowd_agreement(connection);
   register_crowd_majority(connection);

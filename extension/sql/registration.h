@@ -6,8 +6,7 @@
 namespace crowd {
 
 // A table-valued function, under the relation's name and its alias.
-void register_relation(const SharedConnection& connection, const Kind& kind,
-                       const Relation& relation);
+void register_relation(const SharedConnection& connection, const Relation& relation);
 // An aggregate under the same names, which returns the relation's rows as JSON.
 void register_json_aggregate(const SharedConnection& connection, const Relation& relation);
 

@@ -5,7 +5,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
-#include "core/kinds/classes/request.h"
+#include "core/kinds/common/options.h"
 #include "extension/query/execute.h"
 #include "extension/sql/registration.h"
 #include "extension/sqlite/barrier.h"
@@ -17,7 +17,6 @@ namespace {
 
 struct Registration {
   SharedConnection connection;
-  const Kind& kind;
   const Relation& relation;
 };
 
@@ -38,14 +37,13 @@ struct RelationTable : sqlite3_vtab {
   explicit RelationTable(const Registration& registration)
       : sqlite3_vtab(),
         connection(registration.connection),
-        kind(registration.kind),
         relation(registration.relation),
         columns(relation.columns.begin(), relation.columns.end()) {
     if (relation.has_source()) {
       columns.push_back({"group_key", ColumnKind::group});
       arguments.emplace_back("crowd_source");
     }
-    if (relation.input != Input::nothing) arguments.emplace_back("crowd_options");
+    arguments.emplace_back("crowd_options");
   }
 
   template <class Body>
@@ -54,7 +52,6 @@ struct RelationTable : sqlite3_vtab {
   }
 
   SharedConnection connection;
-  const Kind& kind;
   const Relation& relation;
   std::vector<ColumnSpec> columns;
   std::vector<std::string_view> arguments;  // Prefixed: hidden names can clash with a user's.
@@ -94,7 +91,7 @@ double cost_of(RelationTable& table, const Plan& plan) {
   // So far below a scan that an OR of many lookups is still cheaper.
   const double cost = factor * Plan::kScanCost * (plan.filters() ? 0.005 : 0.5);
   // SQLite 3.40 plans each term of an OR without the arguments, and then runs it with them.
-  if (!table.arguments.empty() && (plan.given_arguments & 1) == 0) {
+  if ((plan.given_arguments & 1) == 0) {
     return table.planning_with_literals && plan.filters() ? cost : cost * 1e12;
   }
   table.planning_with_literals = !plan.argument_may_be_null;
@@ -158,7 +155,7 @@ void start(RelationTable& table, Cursor& cursor, Arguments values) {
   if (!cursor.cached || cursor.cached->source != source ||
       cursor.cached->options.view() != options) {
     cursor.cached.reset();
-    auto rows = execute(*table.connection, table.kind, relation, source, parse_options(options));
+    auto rows = execute(*table.connection, relation, source, parse_options(options));
     cursor.cached = std::make_unique<CachedRows>(
         CachedRows{std::move(source), OwnedValue(options),
                    Selection(table.connection->db, table.columns, std::move(rows))});
@@ -228,14 +225,13 @@ constexpr sqlite3_module kModule = [] {
 }  // namespace
 }  // namespace relation_module
 
-void register_relation(const SharedConnection& connection, const Kind& kind,
-                       const Relation& relation) {
+void register_relation(const SharedConnection& connection, const Relation& relation) {
   using relation_module::Registration;
   for (const std::string& name : {std::string(relation.name), std::string(relation.alias)}) {
     if (name.empty()) continue;
     check(connection->db,
           sqlite3_create_module_v2(connection->db, name.c_str(), &relation_module::kModule,
-                                   new Registration{connection, kind, relation},
+                                   new Registration{connection, relation},
                                    [](void* data) { delete static_cast<Registration*>(data); }));
   }
 }

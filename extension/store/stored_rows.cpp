@@ -73,7 +73,8 @@ Results read_rows(const StoredModel& model, const Relation& relation, const Layo
 }  // namespace
 
 const Relation& relation_stored_in(const Layout& layout) {
-  return **std::ranges::find(kClassesKind.relations, layout.suffix, &Relation::stored_in);
+  const std::vector<const Relation*> relations = classes_kind::kind.relations();
+  return **std::ranges::find(relations, layout.suffix, &Relation::stored_in);
 }
 
 RelationRows::RelationRows(const Layout& layout, const Query& query)

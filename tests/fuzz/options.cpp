@@ -7,9 +7,9 @@
 #include "core/base/error.h"
 #include "core/base/random.h"
 #include "core/base/text.h"
-#include "core/kinds/classes/kind.h"
 #include "core/kinds/classes/registry.h"
 #include "core/kinds/classes/request.h"
+#include "core/kinds/kinds.h"
 #include "tests/fuzz/fuzzing.h"
 
 namespace crowd::test {
@@ -45,9 +45,7 @@ void check_fit(std::string_view options) {
   const Outcome sound = attempt(db, sound_posterior_sql("'labels', ?1"), options);
   expect(sound.code != SQLITE_OK || sound.text == "1\n" || options.find("sparse") != options.npos,
          "probabilities sum to 1", options);
-  const Relation& relation =
-      *kClassesKind.relations[options.size() % kClassesKind.relations.size()];
-  if (relation.input == Input::nothing) return;
+  const Relation& relation = *all_relations()[options.size() % all_relations().size()];
   attempt(db,
           concat("SELECT * FROM ", relation.name, relation.has_source() ? "('labels', ?1)" : "(?1)",
                  " LIMIT 100"),
@@ -60,7 +58,7 @@ std::string some_pair(std::string_view options, Random& random) {
   if (options.empty()) return concat("method=", pick(all_estimators())->name);
   std::vector<OptionSpec> specs(general_options().begin(), general_options().end());
   const auto add = [&](const auto& more) { specs.insert(specs.end(), more.begin(), more.end()); };
-  add(pick(kClassesKind.relations)->options);
+  add(pick(all_relations())->options);
   for (const Estimator* estimator : all_estimators()) {
     if (options.find(estimator->name) == options.npos) continue;
     for (int weight = 0; weight < 5; ++weight) add(option_specs(*estimator));

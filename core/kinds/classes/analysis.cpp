@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "core/base/text.h"
+#include "core/ingest/common_problems.h"
 #include "core/ingest/encoding.h"
 #include "core/ingest/key_order.h"
 #include "core/kinds/classes/fitting.h"
@@ -187,8 +188,7 @@ class Reader {
       inputs_.problems.push_back({"gold_unmatched", Severity::warning, unmatched, example,
                                   "gold for items that the source lacks is not used"});
     } else if (!has_gold_) {
-      inputs_.problems.push_back({"gold_empty", Severity::warning, 1, "",
-                                  "the gold holds no usable answer, so the fit goes without"});
+      inputs_.problems.push_back(gold_empty_problem());
     }
   }
 

@@ -2,9 +2,10 @@
 
 #include <array>
 
-#include "core/ingest/column_names.h"
 #include "core/kinds/classes/analysis.h"
 #include "core/kinds/classes/registry.h"
+#include "core/kinds/classes/report/options.h"
+#include "core/kinds/classes/report/report.h"
 #include "core/kinds/classes/request.h"
 
 namespace crowd {
@@ -24,6 +25,9 @@ constexpr std::array kRelations = {
 #undef CROWD_RELATION
 };
 
+constexpr Relation kReport{
+    .name = "crowd_report", .columns = {}, .options = kReportOptions, .open = nullptr};
+
 std::vector<OptionSpec> list_options() {
   std::vector<OptionSpec> specs(general_options().begin(), general_options().end());
   specs.insert(specs.end(), shared_method_options().begin(), shared_method_options().end());
@@ -40,11 +44,17 @@ std::vector<MethodInfo> list_methods() {
 
 }  // namespace
 
-constinit const Kind kClassesKind{.name = "classes",
-                                  .columns = kVoteColumns,
-                                  .options = list_options,
-                                  .methods = list_methods,
-                                  .relations = kRelations,
-                                  .analyse = analyse_votes};
+namespace classes_kind {
 
+constinit const Kind kind{
+    .name = "classes",
+    .options = list_options,
+    .methods = list_methods,
+    .relations = [] { return std::vector(kRelations.begin(), kRelations.end()); },
+    .analyse = analyse_votes,
+    .report = &kReport,
+    .write_report = write_report,
+    .count_own_columns = [](std::span<const std::string> /*names*/) { return std::size_t{0}; }};
+
+}  // namespace classes_kind
 }  // namespace crowd

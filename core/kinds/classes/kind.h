@@ -2,9 +2,9 @@
 
 #include "core/engine/kind.h"
 
-namespace crowd {
+namespace crowd::classes_kind {
 
 // Each vote is one of several classes.
-extern const Kind kClassesKind;
+extern const Kind kind;
 
-}  // namespace crowd
+}  // namespace crowd::classes_kind

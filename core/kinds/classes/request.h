@@ -7,14 +7,12 @@
 #include "core/base/value.h"
 #include "core/kinds/classes/input/reading_rules.h"
 #include "core/kinds/classes/model/estimator.h"
+#include "core/kinds/common/options.h"
 
 namespace crowd {
 
 // The options of every source and method.
 std::span<const OptionSpec> general_options();
-
-// An options argument: text, or NULL for none.
-Options parse_options(const Value& argument);
 
 // A query's options, checked, with the method and the reading rules that they choose.
 struct Request {

@@ -5,10 +5,10 @@
 
 #include "core/base/text.h"
 #include "core/engine/large_arrays.h"
+#include "core/ingest/common_problems.h"
 #include "core/ingest/encoding.h"
 #include "core/ingest/key_order.h"
 #include "core/ingest/spellings.h"
-#include "core/ingest/timestamp.h"
 #include "core/kinds/classes/input/classes.h"
 #include "core/kinds/classes/input/collector.h"
 #include "core/kinds/classes/input/reference.h"
@@ -27,8 +27,7 @@ class Assembly {
   Dataset run(Gold& gold) && {
     data_.pins_gold = rules_.pin_gold;
     data_.skipped = rows_.without_item;
-    warn("missing_item", rows_.without_item, "",
-         "rows without an item are skipped; fill the item in if they hold an answer");
+    if (rows_.without_item > 0) data_.problems.push_back(missing_item_problem(rows_.without_item));
     match_gold(gold);
     number_classes();
     count_rows();
@@ -111,8 +110,8 @@ class Assembly {
       nameless += worker_votes_[order[at]];
       anonymous_ = 0;
     }
-    warn("missing_worker", rules_.is_anonymous ? 0 : nameless, "",
-         "votes without a worker are all kept, and are judged together as the worker NULL");
+    if (nameless > 0 && !rules_.is_anonymous)
+      data_.problems.push_back(missing_worker_problem(nameless));
     for (const std::uint32_t best : merged.best_spelling) {
       runtime_.poll(1);
       data_.workers.push_back(keys[best].is_null() ? Value() : spellings[best]);
@@ -190,11 +189,9 @@ class Assembly {
     ProblemList conflicts(data_.problems);
     for (const auto& rival : answers_) {
       conflicts.add(1, [&] {
-        const std::string example = describe(data_.items[rival.first]);
-        return InputProblem{"gold_conflict", Severity::error, 0, example,
-                            concat("gold gives the item ", example, " two answers, ",
-                                   describe(data_.classes[data_.gold[rival.first]]), " and ",
-                                   describe(data_.classes[rival.second]), "; keep one")};
+        return gold_conflict_problem(data_.items[rival.first],
+                                     data_.classes[data_.gold[rival.first]],
+                                     data_.classes[rival.second]);
       });
     }
   }
@@ -259,26 +256,11 @@ class Assembly {
     if (report.extra_rows == 0) return;
     const std::string example = concat("worker ", describe(data_.workers[report.first_worker]),
                                        " on item ", describe(data_.items[report.first_item]));
-    const bool refused = rules_.repeats == Repeats::error;
-    data_.problems.push_back(
-        {"repeated_vote", refused ? Severity::error : Severity::warning, report.extra_rows, example,
-         concat("there are several rows from ", example, " (", counted(report.extra_rows, "repeat"),
-                " in all); ", refused ? "remove them, or choose" : "they count as set by",
-                " repeats=most_frequent, all or latest")});
-    if (!report.met_unreadable_time) return;
-    data_.problems.push_back(
-        {"unreadable_time", Severity::error, 1, rows_.unreadable_time,
-         concat("the time ", rows_.unreadable_time, " has no sure order; ",
-                is_day_or_month_first(rows_.unreadable_time)
-                    ? "pass date_order=dmy if the day comes first, or date_order=mdy; or "
-                    : "",
-                "give time= a column of numbers or of ISO 8601 text such as 2024-01-31 09:30:00")});
-  }
-
-  static bool is_day_or_month_first(std::string_view literal) {
-    const std::string_view text = literal.substr(1, literal.size() - 2);
-    return !std::isnan(time_of(text, DateOrder::day_first)) &&
-           !std::isnan(time_of(text, DateOrder::month_first));
+    data_.problems.push_back(repeated_vote_problem(report.extra_rows, example,
+                                                   rules_.repeats == Repeats::error,
+                                                   "most_frequent, all or latest"));
+    if (report.met_unreadable_time)
+      data_.problems.push_back(unreadable_time_problem(rows_.unreadable_time));
   }
 
   void check_content() {

@@ -57,19 +57,14 @@ void Collector::add_time(const Value& time) {
 }
 
 void Collector::make_room(std::size_t bytes) {
-  const std::size_t bytes_wanted = waiting_ < capacity_ ? 2 * (used_bytes_ + bytes) : bytes;
   flush();
-  if (capacity_ < Interner::kBatch && rows_.count >= 4 * capacity_) {
-    capacity_ = std::clamp<std::size_t>(4 * capacity_, 8, Interner::kBatch);
-    batch_.resize(3 * capacity_);
-  }
-  const std::size_t room = std::max(bytes, std::min<std::size_t>(bytes_wanted, 1 << 16));
-  if (room > bytes_.size()) bytes_.resize(room);
+  batch_.restart(bytes, rows_.count);
 }
 
 void Collector::flush() {
-  if (waiting_ == 0) return;
-  rows_.count += waiting_;
+  const std::size_t waiting = batch_.rows();
+  if (waiting == 0) return;
+  rows_.count += waiting;
   if (rows_.count > rules_.most_votes) {
     throw ProblemError({"too_many_votes", Severity::error, rows_.count, "",
                         concat("the source is over the limit of ", rules_.most_votes,
@@ -77,24 +72,21 @@ void Collector::flush() {
                        ErrorCode::over_limit);
   }
   auto& blocks = rows_.blocks;
-  if (blocks.empty() || blocks.back().items.size() + waiting_ > kRowsPerBlock) {
+  if (blocks.empty() || blocks.back().items.size() + waiting > kRowsPerBlock) {
     runtime_.poll();
     blocks.emplace_back();
   }
   CollectedRows::Block& block = blocks.back();
   const auto intern = [&](std::size_t column, Interner& interner, std::vector<std::uint32_t>& ids) {
     ids.reserve(blocks.size() > 1 ? kRowsPerBlock : 0);
-    ids.resize(ids.size() + waiting_);
-    interner.intern(std::span(batch_).subspan(column * capacity_, waiting_),
-                    &ids[ids.size() - waiting_], runtime_);
+    ids.resize(ids.size() + waiting);
+    interner.intern(batch_.column(column), &ids[ids.size() - waiting], runtime_);
   };
   intern(0, rows_.items, block.items);
   intern(1, rows_.workers, block.workers);
   intern(2, rows_.labels, block.labels);
   block.times.insert(block.times.end(), times_.begin(), times_.end());
   times_.clear();
-  waiting_ = 0;
-  used_bytes_ = 0;
   if (rules_.classes.empty() && rows_.labels.size() > kMostLabelSpellings) {
     refuse_too_many_classes(rows_.labels.size());
   }

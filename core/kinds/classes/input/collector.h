@@ -6,10 +6,10 @@
 #include <vector>
 
 #include "core/base/packed_values.h"
-#include "core/base/short_bytes.h"
 #include "core/engine/runtime.h"
 #include "core/ingest/gold.h"
 #include "core/ingest/interner.h"
+#include "core/ingest/value_batch.h"
 #include "core/kinds/classes/input/dataset.h"
 #include "core/kinds/classes/input/reading_rules.h"
 
@@ -51,13 +51,14 @@ class Collector {
       ++rows_.without_item;
       return;
     }
-    const std::size_t bytes = size_of(item) + size_of(worker) + size_of(label);
-    if (waiting_ == capacity_ || used_bytes_ + bytes > bytes_.size()) make_room(bytes);
+    const std::size_t bytes =
+        ValueBatch::size_of(item) + ValueBatch::size_of(worker) + ValueBatch::size_of(label);
+    if (!batch_.has_room(bytes)) make_room(bytes);
     rows_.items.prefetch(item);
-    hold(0, item);
-    hold(1, worker);
-    hold(2, label);
-    ++waiting_;
+    batch_.hold(0, item);
+    batch_.hold(1, worker);
+    batch_.hold(2, label);
+    batch_.end_row();
     if (rules_.repeats == Repeats::latest) add_time(time);
   }
   void add_gold(const Value& item, const Value& answer);
@@ -68,7 +69,7 @@ class Collector {
   void add_item_cells(const Value& item, std::span<const Value> cells) {
     item_columns_->add(item, cells);
   }
-  std::uint64_t size() const { return rows_.count + waiting_; }
+  std::uint64_t size() const { return rows_.count + batch_.rows(); }
 
   // From now on, rows are only written there, for another collector to replay.
   void record_in(PackedValues& record) { record_ = &record; }
@@ -79,25 +80,6 @@ class Collector {
   Dataset finish(Gold* gold = nullptr) &&;
 
  private:
-  static std::size_t size_of(const Value& value) {
-    return value.has_bytes() ? value.bytes().size() : 0;
-  }
-  // Integers and text are rebuilt: copying a value whose fields were just written stalls the CPU.
-  [[gnu::always_inline]] void hold(std::size_t column, const Value& value) {
-    Value& held = batch_[(column * capacity_) + waiting_];
-    if (value.type() == ValueType::integer) {
-      held = value.integer();
-      return;
-    }
-    if (size_of(value) == 0) {
-      held = value.has_bytes() ? value.with_bytes_at("") : value;
-      return;
-    }
-    char* const copy = &bytes_[used_bytes_];
-    copy_bytes(copy, value.bytes());
-    used_bytes_ += value.bytes().size();
-    held = value.with_bytes_at(copy);
-  }
   void record(const Value& item, const Value& worker, const Value& label, const Value& time);
   void add_time(const Value& time);
   void make_room(std::size_t bytes);
@@ -108,14 +90,8 @@ class Collector {
   PackedValues* record_ = nullptr;
   CollectedRows rows_;
   std::unique_ptr<ItemColumns> item_columns_;
-  // Rows wait here to be interned together, column after column. It starts small: with by=, a
-  // source may have a collector for every few rows.
-  std::vector<Value> batch_;
-  std::vector<char> bytes_;
+  ValueBatch batch_{3};
   std::vector<double> times_;
-  std::size_t capacity_ = 0;
-  std::size_t waiting_ = 0;
-  std::size_t used_bytes_ = 0;
 };
 
 }  // namespace crowd

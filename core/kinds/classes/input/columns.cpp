@@ -17,14 +17,6 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-void refuse_import_accident(SourceTable& source, const Names& names) {
-  const std::string accident = diagnose_format(source, names);
-  if (accident.empty()) return;
-  refuse_column("missing_column", quote(names.front()),
-                concat("cannot find the columns of ", source.title(), ", whose first is called ",
-                       quote(names.front()), ". ", accident));
-}
-
 class ColumnSearch {
  public:
   ColumnSearch(SourceTable& source, const Options& options)
@@ -181,14 +173,7 @@ class ColumnSearch {
   }
 
   [[noreturn]] void refuse_lacking(const Names& lacking, const std::string& suggestion) {
-    std::string hint = diagnose_header(source_, names_);
-    if (hint.empty()) hint = suggestion;
-    refuse_column(
-        "missing_column", join(lacking),
-        concat("cannot find the ", join(lacking, " or "), " column of ", source_.title(), "; ",
-               free_.overview(), ". ", hint, hint.empty() ? "Name " : " Otherwise name ",
-               lacking.size() == 1 ? "it" : "them", " in the options: '",
-               join(lacking, "=COLUMN, "), "=COLUMN'"));
+    refuse_lacking_columns(source_, names_, free_, lacking, suggestion);
   }
 
   std::string suggest_for_long() {

@@ -8,7 +8,7 @@
 #include "core/base/text.h"
 #include "core/ingest/column_names.h"
 #include "core/ingest/import_accidents.h"
-#include "core/ingest/spellings.h"
+#include "core/ingest/skipped_names.h"
 #include "core/ingest/time_column.h"
 #include "core/kinds/classes/input/count_sheet.h"
 #include "core/kinds/classes/misreadings/wide_sheet.h"
@@ -17,23 +17,6 @@ namespace crowd {
 namespace {
 
 constexpr std::size_t kNoColumn = ~std::size_t{0};
-
-// The names that skip_items or skip_workers lists.
-class SkippedNames {
- public:
-  SkippedNames(const ValueList& names, CaseRule rule, Runtime& runtime)
-      : keys_(index_of(name_keys(names, rule, runtime))), rule_(rule) {}
-
-  bool empty() const { return keys_.size() == 0; }
-  bool has(const Value& name) {
-    return !empty() && keys_.find(name_key_of(name, rule_, scratch_)) != Interner::kAbsent;
-  }
-
- private:
-  Interner keys_;
-  CaseRule rule_;
-  std::string scratch_;
-};
 
 class LayoutReader {
  public:

@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/ingest/interner.h"
+#include "core/ingest/skipped_names.h"
 
 namespace crowd {
 namespace {
@@ -29,10 +30,10 @@ void check_declared_classes(const ReadingRules& rules) {
 
 ReadingRules ReadingRules::from(const Options& options) {
   ReadingRules rules;
-  for (const std::string& label : options.list("classes")) rules.classes.push_back(label);
-  for (const std::string& label : options.list("missing")) rules.missing.push_back(label);
-  for (const std::string& item : options.list("skip_items")) rules.skip_items.push_back(item);
-  for (const std::string& name : options.list("skip_workers")) rules.skip_workers.push_back(name);
+  rules.classes = listed_values(options, "classes");
+  rules.missing = listed_values(options, "missing");
+  rules.skip_items = listed_values(options, "skip_items");
+  rules.skip_workers = listed_values(options, "skip_workers");
   for (const std::string& worker : options.list("reference")) {
     if (is_blank(worker)) throw Error("option reference holds a blank name; remove it");
     rules.reference.push_back(worker);

@@ -9,7 +9,7 @@
 #include "core/engine/item_pass.h"
 
 namespace crowd {
-using WorkerId = std::uint32_t;
+
 using ClassId = std::uint32_t;
 constexpr ClassId kNoClass = ~ClassId{0};
 

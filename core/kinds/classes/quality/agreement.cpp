@@ -227,11 +227,7 @@ void set_interval(Agreement& result, std::size_t metric, std::span<const Values>
   for (const Values& resample : resamples) {
     if (resample[metric]) values.push_back(*resample[metric]);
   }
-  if (!result.value || values.empty()) return;
-  std::ranges::sort(values);
-  const std::size_t tail = values.size() / 40;
-  result.low = std::min(values[tail], *result.value);
-  result.high = std::max(values[values.size() - 1 - tail], *result.value);
+  set_bootstrap_interval(result, std::move(values));
 }
 
 std::string note_on(Metric metric, const Agreement& result, Scale scale) {
@@ -272,6 +268,7 @@ std::array<Agreement, kMetricNames.size()> measure_agreement(const Votes& votes,
   std::array<Agreement, kMetricNames.size()> results;
   for (std::size_t metric = 0; metric < results.size(); ++metric) {
     Agreement& result = results[metric];
+    result.metric = kMetricNames[metric];
     result.value = values[metric];
     result.items = static_cast<std::uint32_t>(total.paired_items());
     set_interval(result, metric, resamples);

@@ -10,19 +10,12 @@
 #include "core/engine/runtime.h"
 #include "core/kinds/classes/model/votes.h"
 #include "core/kinds/classes/quality/distances.h"
+#include "core/math/agreement.h"
 
 namespace crowd {
 
 enum class Metric : std::uint8_t { alpha, fleiss, gwet, raw };
 constexpr std::array<std::string_view, 4> kMetricNames = {"alpha", "fleiss", "gwet", "raw"};
-
-struct Agreement {
-  std::optional<double> value;
-  std::optional<double> low;  // A 95% interval, from resampling the items.
-  std::optional<double> high;
-  std::uint32_t items = 0;  // Those with votes from two workers or more.
-  std::string note;         // What is measured, or why it cannot be.
-};
 
 struct AgreementRequest {
   Scale scale = Scale::nominal;  // Alpha's. The other metrics ask only whether labels are equal.

@@ -9,6 +9,7 @@
 
 #include "core/kinds/classes/input/dataset.h"
 #include "core/kinds/classes/model/estimator.h"
+#include "core/math/calibration_bin.h"
 
 // Methods measured against known answers that the fits being measured never saw.
 namespace crowd {
@@ -60,12 +61,6 @@ HeldOut predict_held_out(const ScoringTask& task, std::string_view method, const
 // Each answer is predicted by one worker: of those who voted on the item, the one whose record on
 // the other folds is best. It has labels but no probabilities. Folds are used whatever `pins_gold`.
 std::vector<Prediction> predict_by_best_worker(const ScoringTask& task, Runtime& runtime);
-
-struct CalibrationBin {
-  double confidence = 0;  // The mean.
-  double accuracy = 0;
-  std::size_t gold_items = 0;
-};
 
 // Bins of about equal size, least confident first. Equal confidences stay together, so there may be
 // fewer than `bins`.

@@ -6,13 +6,10 @@
 
 #include "core/base/options.h"
 #include "core/kinds/classes/model/estimator.h"
+#include "core/kinds/common/options.h"
 
 // Which methods a comparison runs, and with what options.
 namespace crowd {
-
-constexpr OptionSpec kMethodsOption =
-    plain_option("methods", OptionType::list, "",
-                 "The methods to compare: names, quoted options that name a method, or all");
 
 struct Candidate {
   std::string title;  // As the user wrote it.

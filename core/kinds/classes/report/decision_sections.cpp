@@ -6,8 +6,8 @@
 #include "core/kinds/classes/decisions/shares.h"
 #include "core/kinds/classes/input/reference.h"
 #include "core/kinds/classes/registry.h"
-#include "core/kinds/classes/report/charts.h"
 #include "core/kinds/classes/report/sections.h"
+#include "core/report/charts.h"
 
 namespace crowd {
 namespace {

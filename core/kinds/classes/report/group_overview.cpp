@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "core/base/text.h"
-#include "core/kinds/classes/report/charts.h"
 #include "core/kinds/classes/report/sections.h"
+#include "core/report/charts.h"
 
 namespace crowd {
 namespace {

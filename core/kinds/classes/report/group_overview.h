@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "core/kinds/classes/report/findings.h"
-#include "core/kinds/classes/report/html.h"
+#include "core/report/html.h"
 
 namespace crowd {
 

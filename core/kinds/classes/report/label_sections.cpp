@@ -2,8 +2,8 @@
 #include <map>
 
 #include "core/base/text.h"
-#include "core/kinds/classes/report/charts.h"
 #include "core/kinds/classes/report/sections.h"
+#include "core/report/charts.h"
 
 namespace crowd {
 namespace {

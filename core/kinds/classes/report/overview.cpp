@@ -6,16 +6,9 @@
 namespace crowd {
 namespace {
 
-constexpr std::size_t kMostProblems = 30;
-constexpr std::size_t kMostNotes = 10;
 // Krippendorff's least alpha for tentative conclusions.
 constexpr double kTentativeAlpha = 0.667;
 constexpr std::size_t kMostNamed = 5;
-constexpr std::size_t kLongestExample = 120;
-
-Html tile(std::string_view name, std::string_view value) {
-  return Html("<div><dt>", name, "</dt><dd>", value, "</dd></div>");
-}
 
 template <class Detail>
 Html point(std::string_view claim, const Detail& detail) {
@@ -110,60 +103,6 @@ Html attention_section(const ReportSubject& subject, const Findings& findings) {
     points.add("<li>", sentence(warning.advice), "</li>");
   if (points.empty()) points.add("<li>Nothing stands out.</li>");
   return section("What needs attention", Html(), Html("<ul>", points, "</ul>"));
-}
-
-Html notes_section(const ReportSubject& subject) {
-  const std::span<const std::string> notes = subject.fit.notes;
-  if (notes.empty()) return Html();
-  Html items;
-  for (const std::string& note : notes.first(std::min(notes.size(), kMostNotes))) {
-    items.add("<li>", shortened(note, kLongestSentence), "</li>");
-  }
-  return section("Notes on the fit",
-                 Html("What the method chose, from <code>crowd_summary</code>."),
-                 Html("<ul>", items, "</ul>"));
-}
-
-Html problems_section(std::span<const InputProblem> problems) {
-  if (problems.empty()) return Html();
-  Html rows;
-  for (std::size_t at = 0; at < std::min(problems.size(), kMostProblems); ++at) {
-    const InputProblem& problem = problems[at];
-    rows.add("<tr><td>", badge(problem.name, is_warning(problem) ? "warn" : "plain"), "</td>",
-             number_cell("Count", with_commas(problem.count)), "<td>",
-             shortened(problem.example, kLongestExample), "</td><td>",
-             shortened(problem.advice, kLongestSentence), "</td></tr>");
-  }
-  Html lead("What was skipped, merged or doubted.");
-  if (problems.size() > kMostProblems) {
-    lead.add(" The first ", kMostProblems, " of ", with_commas(problems.size()),
-             "; <code>crowd_check</code> has the rest.");
-  }
-  return section(
-      "Input problems", lead,
-      stacking_table(
-          Html("<th>Problem</th><th class='n'>Count</th><th>Example</th><th>Advice</th>"), rows));
-}
-
-Html agreement_section(const ReportSubject& subject, Runtime& runtime) {
-  const auto agreement = measure_agreement(subject.votes, subject.agreement, runtime);
-  Html rows;
-  for (std::size_t metric = 0; metric < agreement.size(); ++metric) {
-    const Agreement& result = agreement[metric];
-    rows.add("<tr><td class='key'>", kMetricNames[metric], "</td><td class='n'>",
-             result.value ? format_fixed(*result.value, 3) : "–", "</td>",
-             number_cell("95% interval", result.low ? concat(format_fixed(*result.low, 3), " to ",
-                                                             format_fixed(*result.high, 3))
-                                                    : "–"),
-             "<td>", result.note, "</td></tr>");
-  }
-  return section(
-      "Agreement",
-      Html("Over ", amount(agreement.front().items, "item"),
-           " with two votes or more. 1 is full agreement; for all but raw, 0 is chance."),
-      stacking_table(Html("<th>Metric</th><th class='n'>Value</th><th class='n'>95% interval</th>"
-                          "<th>Meaning</th>"),
-                     rows));
 }
 
 }  // namespace crowd

@@ -6,15 +6,9 @@
 
 #include "core/kinds/classes/report/group_overview.h"
 #include "core/kinds/classes/report/sections.h"
-#include "core/kinds/classes/report/style.h"
 
 namespace crowd {
 namespace {
-
-constexpr std::size_t kLongestTitle = 200;
-constexpr std::size_t kMostParts = 200;
-// The overview and the problems that belong to no group take the rest of 2 MB.
-constexpr std::size_t kRoomForParts = 1'250'000;
 
 // The sections of one fit, in their order on the page.
 Html sections_of(const ReportSubject& subject, const Findings& findings, const Options& options,
@@ -25,19 +19,9 @@ Html sections_of(const ReportSubject& subject, const Findings& findings, const O
               decision_sections(subject, findings, options, runtime),
               workers_section(subject, findings), confusion_section(subject, findings, runtime),
               pairs_section(subject, findings), review_section(subject, findings),
-              calibration_section(subject), agreement_section(subject, runtime),
-              notes_section(subject));
-}
-
-Html page_heading(std::string_view title, const GroupedData& inputs) {
-  return Html("<h1 id='top'>", name_tag(title, kLongestTitle),
-              "</h1><p class='lead'>Label quality report. Consensus by method <code>",
-              inputs.options.text("method"), "</code>.</p>");
-}
-
-Html part_heading(const GroupReport& part, std::string_view by) {
-  return Html("<h1 class='part' id='", part.anchor(), "'>", name_tag(by), ": ", part.name(),
-              "</h1><p class='back'><a href='#top'>All groups</a></p>");
+              calibration_section(subject),
+              agreement_section(measure_agreement(subject.votes, subject.agreement, runtime)),
+              notes_section(subject.fit.notes));
 }
 
 // Gives a part to each group in turn, until one finds no room.
@@ -46,7 +30,8 @@ void write_parts(std::span<GroupReport* const> groups, const Options& options, R
   for (GroupReport* const group : groups) {
     runtime.poll();
     ReportSubject& subject = group->subject;
-    Html part = options.has("by") ? part_heading(*group, options.text("by")) : Html();
+    Html part = options.has("by") ? part_heading(group->anchor(), options.text("by"), group->name())
+                                  : Html();
     naming_group(options, subject.group, [&] {
       if (!group->findings) {
         part.add("<p>There are no votes.</p>", problems_section(subject.problems));
@@ -61,27 +46,21 @@ void write_parts(std::span<GroupReport* const> groups, const Options& options, R
   }
 }
 
-std::string whole_page(std::string_view title, const Html& body) {
-  return Html(
-             "<!DOCTYPE html>\n<html lang='en'><head><meta charset='utf-8'>"
-             "<meta name='viewport' content='width=device-width,initial-scale=1'>"
-             "<meta http-equiv='x-dns-prefetch-control' content='off'>"
-             "<meta http-equiv='Content-Security-Policy' content=\"default-src 'none'; "
-             "style-src 'unsafe-inline'\"><title>",
-             title, "</title><style>", kReportStyle, "</style></head><body><main>\n", body,
-             "<footer>Made by sqlite-crowd.</footer></main></body></html>\n")
-      .markup();
-}
-
 }  // namespace
 
-std::string write_report(const GroupedData& inputs, const SourceTable& source,
+std::string write_report(const Analysis& analysis, const SourceTable& source,
                          std::string_view source_name, Runtime& runtime) {
-  const Options& options = inputs.options;
-  InputProblems problems = inputs.problems;
-  Captions names(source, CaptionTable::names, options, inputs.request.rules.worker_case);
+  const Options& options = analysis.options;
+  std::vector<std::reference_wrapper<const Group>> fitted;
+  fitted.reserve(analysis.groups.size());
+  for (const auto& result : analysis.groups)
+    fitted.emplace_back(dynamic_cast<const Group&>(*result));
+  const auto of_source = fitted.empty() ? nullptr : fitted.front().get().data.source_problems;
+  InputProblems problems = of_source ? *of_source : InputProblems();
+  Captions names(source, CaptionTable::names, options,
+                 case_rule_named(options.text("worker_case")));
   Captions items(source, CaptionTable::items, options, CaseRule::keep);
-  for (const Group& group : inputs.groups) {
+  for (const Group& group : fitted) {
     for (std::size_t worker = 0; names.given() && worker < group.data.workers.size(); ++worker) {
       runtime.poll(32);
       names.want(group.key.view(), group.data.workers[worker]);
@@ -90,7 +69,7 @@ std::string write_report(const GroupedData& inputs, const SourceTable& source,
   names.read(problems, runtime);
 
   std::deque<GroupReport> reports;
-  for (const Group& group : inputs.groups) {
+  for (const Group& group : fitted) {
     runtime.poll();
     naming_group(options, group, [&] {
       GroupReport& report = reports.emplace_back(
@@ -122,15 +101,12 @@ std::string write_report(const GroupedData& inputs, const SourceTable& source,
   }
   write_parts(with_parts, options, runtime);
 
-  const bool titled = options.has("title");
-  const std::string_view title = titled ? options.text("title") : source_name;
-  Html body = page_heading(title, inputs);
+  Html body;
   if (groups.empty()) body.add("<p>There are no votes.</p>");
   if (grouped && !groups.empty()) body.add(group_overview(groups, options.text("by")));
   body.add(problems_section(problems));
   for (const GroupReport* const report : groups) body.add(report->part);
-  return whole_page(shortened(title, kLongestTitle) + (titled ? "" : ": label quality report"),
-                    body);
+  return whole_page(options, source_name, body);
 }
 
 }  // namespace crowd

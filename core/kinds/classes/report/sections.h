@@ -1,21 +1,14 @@
 #pragma once
 
 #include "core/kinds/classes/report/findings.h"
-#include "core/kinds/classes/report/html.h"
+#include "core/report/page.h"
 
 // The parts of a report. One that has nothing to show is empty.
 namespace crowd {
 
-inline bool is_warning(const InputProblem& problem) {
-  return problem.severity == Severity::warning;
-}
-
 // overview.cpp
 Html headline_figures(const ReportSubject& subject, const Findings& findings);
 Html attention_section(const ReportSubject& subject, const Findings& findings);
-Html notes_section(const ReportSubject& subject);
-Html problems_section(std::span<const InputProblem> problems);
-Html agreement_section(const ReportSubject& subject, Runtime& runtime);
 
 // label_sections.cpp
 Html classes_section(const ReportSubject& subject, const Findings& findings);

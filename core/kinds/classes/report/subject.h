@@ -9,8 +9,8 @@
 #include "core/kinds/classes/model/fit.h"
 #include "core/kinds/classes/quality/agreement.h"
 #include "core/kinds/classes/quality/evaluation.h"
-#include "core/kinds/classes/report/captions.h"
 #include "core/kinds/classes/result.h"
+#include "core/report/captions.h"
 
 namespace crowd {
 

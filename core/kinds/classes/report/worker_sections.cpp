@@ -3,8 +3,8 @@
 #include <numeric>
 
 #include "core/base/text.h"
-#include "core/kinds/classes/report/charts.h"
 #include "core/kinds/classes/report/sections.h"
+#include "core/report/charts.h"
 
 namespace crowd {
 namespace {

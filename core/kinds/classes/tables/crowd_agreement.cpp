@@ -4,12 +4,11 @@
 
 #include "core/kinds/classes/quality/agreement_options.h"
 #include "core/kinds/classes/result.h"
+#include "core/kinds/common/columns.h"
 
 namespace crowd::crowd_agreement_table {
 namespace {
 
-constexpr std::array<ColumnSpec, 6> kColumns = {
-    {{"metric"}, {"value"}, {"low"}, {"high"}, {"items"}, {"notes"}}};
 constexpr std::array kOptions = {kMetricOption, kScaleOption};
 
 std::unique_ptr<Rows> open(const Query& query) {
@@ -29,7 +28,7 @@ std::unique_ptr<Rows> open(const Query& query) {
 
 extern constinit const Relation relation{
     .name = "crowd_agreement",
-    .columns = kColumns,
+    .columns = kAgreementColumns,
     .options = kOptions,
     .input = Input::votes,
     .open = open,

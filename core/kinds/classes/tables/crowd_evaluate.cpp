@@ -8,22 +8,10 @@
 #include "core/kinds/classes/quality/method_list.h"
 #include "core/kinds/classes/registry.h"
 #include "core/kinds/classes/result.h"
+#include "core/kinds/common/columns.h"
 
 namespace crowd::crowd_evaluate_table {
 namespace {
-
-constexpr std::array<ColumnSpec, 10> kColumns = {{
-    {"method"},
-    {"gold_items"},
-    {"accuracy"},
-    {"accuracy_low"},
-    {"accuracy_high"},
-    {"macro_f1"},
-    {"log_loss"},
-    {"ece"},
-    {"seconds"},
-    {"notes"},
-}};
 
 constexpr std::array kOptions = {kMethodsOption, kFoldsOption};
 
@@ -63,7 +51,7 @@ std::unique_ptr<Rows> open(const Query& query) {
 
 extern constinit const Relation relation{
     .name = "crowd_evaluate",
-    .columns = kColumns,
+    .columns = kEvaluateColumns,
     .options = kOptions,
     .input = Input::votes,
     .open = open,

@@ -1,26 +1,13 @@
 // crowd_workers: one row per worker, with how far to trust them.
 
-#include <array>
-
 #include "core/kinds/classes/input/reference.h"
 #include "core/kinds/classes/quality/assessment.h"
 #include "core/kinds/classes/quality/gold_record.h"
 #include "core/kinds/classes/result.h"
+#include "core/kinds/common/columns.h"
 
 namespace crowd::crowd_workers_table {
 namespace {
-
-constexpr std::array<ColumnSpec, 9> kColumns = {{
-    {"worker", ColumnKind::worker},
-    {"votes"},
-    {"accuracy"},
-    {"accuracy_low"},
-    {"accuracy_high"},
-    {"weight"},
-    {"gold_votes"},
-    {"gold_accuracy"},
-    {"flag"},
-}};
 
 std::unique_ptr<Rows> open(const Query& query) {
   const Dataset& data = group_of(query).data;
@@ -46,7 +33,7 @@ std::unique_ptr<Rows> open(const Query& query) {
 }  // namespace
 
 extern constinit const Relation relation{.name = "crowd_workers",
-                                         .columns = kColumns,
+                                         .columns = kWorkersColumns,
                                          .stored_in = "workers",
                                          .is_also_aggregate = true,
                                          .open = open};

@@ -1,4 +1,4 @@
-#include "core/kinds/classes/report/captions.h"
+#include "core/report/captions.h"
 
 #include <algorithm>
 #include <vector>

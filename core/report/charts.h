@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "core/kinds/classes/quality/evaluation.h"
-#include "core/kinds/classes/report/html.h"
+#include "core/math/calibration_bin.h"
+#include "core/report/html.h"
 
 // Inline SVG. Colours come from the style sheet, and shares run from 0 to 1.
 namespace crowd {

@@ -1,4 +1,4 @@
-#include "core/kinds/classes/report/charts.h"
+#include "core/report/charts.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "core/kinds/classes/report/html.h"
+#include "core/report/html.h"
 
 #include <utf8proc.h>
 

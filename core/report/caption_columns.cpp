@@ -1,4 +1,4 @@
-#include "core/kinds/classes/report/caption_columns.h"
+#include "core/report/caption_columns.h"
 
 #include <algorithm>
 #include <array>

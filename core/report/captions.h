@@ -9,8 +9,8 @@
 #include "core/engine/runtime.h"
 #include "core/ingest/input_problem.h"
 #include "core/ingest/interner.h"
-#include "core/kinds/classes/report/caption_columns.h"
-#include "core/kinds/classes/report/html.h"
+#include "core/report/caption_columns.h"
+#include "core/report/html.h"
 
 namespace crowd {
 

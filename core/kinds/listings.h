@@ -1,0 +1,10 @@
+#pragma once
+
+#include "core/engine/relation.h"
+
+namespace crowd {
+
+// crowd_methods and crowd_options.
+extern const Relation kMethodsListing, kOptionsListing;
+
+}  // namespace crowd
