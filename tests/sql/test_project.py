@@ -30,7 +30,7 @@ LAYERS = [
     ["core/kinds/classes/fitting"],
     ["core/kinds/classes/analysis"],
     ["core/kinds/classes/quality", "core/kinds/classes/decisions"],
-    ["core/kinds/classes/report"],
+    ["core/kinds/classes/report", "core/kinds/classes/next"],
     ["core/kinds/classes/tables"],
     ["core/kinds/classes/kind.cpp"],
     ["core/kinds/marks"],

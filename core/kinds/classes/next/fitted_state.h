@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/engine/kind.h"
+#include "core/kinds/classes/next/next_request.h"
+
+namespace crowd {
+
+// Turns an analysis whose groups are fitted Groups into one of NextVotes. `given` and `source` are
+// as for NextRequest.
+Analysis plan_from_fits(Analysis fitted, const Options& given, const SourceTable& source,
+                        Runtime& runtime);
+
+}  // namespace crowd

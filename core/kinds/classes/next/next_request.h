@@ -1,0 +1,82 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "core/base/options.h"
+#include "core/engine/runtime.h"
+#include "core/engine/source_table.h"
+#include "core/ingest/interner.h"
+#include "core/ingest/key.h"
+#include "core/kinds/classes/next/labelling_state.h"
+
+// The options of crowd_next, and the tables that they name.
+namespace crowd {
+
+inline constexpr std::array kNextOptions = {
+    integer_option("budget", "", 0, kLargestCount, "The most rows to list, in each group"),
+    plain_option("available", OptionType::list, "",
+                 "Who may be asked: a list, or a table of workers or of items and workers"),
+    plain_option("for", OptionType::text, "", "List only this worker's queue"),
+    plain_option("items", OptionType::text, "", "A table or view of all items, with votes or not"),
+    real_option("settle", "0.9", 0, 1, "The confidence that settles an item; 1 settles none"),
+    integer_option("min_votes", "2", 1, kLargestCount, "The fewest votes that settle an item"),
+    integer_option("max_votes", "", 1, kLargestCount, "Leave out items with this many votes"),
+    real_option("spread", "2", 1, 1e9, "A worker's quota, as a multiple of an even share"),
+};
+
+// The columns of a table that items= or available= names. Empty means none.
+struct ListColumns {
+  std::string item, worker, by;
+};
+
+// `options` name the columns of the votes. Throws if the item's column cannot be told.
+ListColumns find_item_list_columns(SourceTable& table, const Options& options);
+
+// The rows of such a table that belong to one group, without blanks.
+struct ListedNames {
+  ValueList items, workers;  // Each is empty, or has an entry for every row.
+};
+
+// A table's rows by group. Without the column of by=, all of them serve every group.
+class GroupedNames {
+ public:
+  void read(SourceTable& table, const ListColumns& columns, Runtime& runtime);
+  void add_worker(const Value& worker) { shared_.workers.push_back(worker); }
+
+  const ListedNames& of(const Value& group_key) const;
+  // The values of by=, as the table first spells them.
+  const ValueList& groups() const { return spellings_; }
+
+ private:
+  ListedNames shared_;
+  Interner keys_;
+  ValueList spellings_;
+  std::vector<ListedNames> by_group_;
+};
+
+struct NextRequest {
+  enum class Available : std::uint8_t { everyone, workers, pairs };
+
+  // `in_force` are all the resolved options, kNextOptions and the names of the source's columns
+  // among them. `given` are the caller's, which alone tell available=[name] from available=name.
+  // `source` only leads to the other tables. Without `reads_items` the table of items= is left to
+  // the LabellingState, whose next_item() must then begin with its new items.
+  NextRequest(const Options& in_force, const Options& given, const SourceTable& source,
+              Runtime& runtime, bool reads_items = true);
+
+  StoppingRule rule;
+  std::size_t budget;
+  double spread;
+  CaseRule worker_case;
+  OwnedValue only_worker;  // NULL without for=.
+  Available limit = Available::everyone;
+  GroupedNames available;
+  GroupedNames items;
+  GroupedNames pinned;  // The items of gold=, if it is pinned and `items` were read.
+  Interner skipped_items, skipped_workers;  // Their keys.
+};
+
+}  // namespace crowd
