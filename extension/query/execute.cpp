@@ -1,7 +1,9 @@
 #include "extension/query/execute.h"
 
 #include "core/ingest/input_problem.h"
+#include "core/kinds/classes/kind.h"
 #include "core/kinds/kinds.h"
+#include "extension/query/answer_queries.h"
 #include "extension/query/model.h"
 #include "extension/source/query_context.h"
 
@@ -10,6 +12,12 @@ namespace {
 
 const Kind& kind_for(Connection& connection, std::string_view relation, const Source& source,
                      const Options& given) {
+  if (const auto model = find_model(connection.db, source)) {
+    const Shadow shadow(&connection, *model);
+    const Kind& kind = stored_kind(shadow);
+    if (!given.has("kind") || &find_kind(given.text("kind")) == &kind) return kind;
+    throw Error(concat(shadow.title(), " holds ", kind.name, "; leave the option kind out"));
+  }
   if (given.has("kind")) return find_kind(given.text("kind"));
   if (const Kind* implied = implied_kind(relation)) return *implied;
   return kind_with_columns(SqlTable(connection, source).column_names(), relation);
@@ -21,11 +29,11 @@ Analysis analyse(Connection& connection, const Kind& kind, const Relation& relat
   if (involves_model(connection.db, kind, source, given)) {
     return analyse_with_model(connection, relation, source, given);
   }
-  SqlTable table(connection, source);
-  QueryContext context(connection.db, {});
-  const Environment environment{std::bind_front(&QueryContext::host, &context),
-                                connection.caches[&kind], std::move(take_part)};
-  return kind.analyse(table, given, relation, environment);
+  if (const auto model =
+          &kind != &classes_kind::kind ? find_model(connection.db, source) : std::nullopt) {
+    return analyse_answer_model({&connection, *model}, kind, relation, given);
+  }
+  return analyse_source(connection, kind, relation, source, given, std::move(take_part));
 }
 
 }  // namespace

@@ -7,6 +7,8 @@
 #include "core/kinds/classes/fitting.h"
 #include "core/kinds/classes/kind.h"
 #include "core/kinds/classes/registry.h"
+#include "extension/query/answer_queries.h"
+#include "extension/query/model_advice.h"
 #include "extension/source/query_context.h"
 #include "extension/store/fingerprint.h"
 #include "extension/store/posterior_codec.h"
@@ -15,13 +17,6 @@
 
 namespace crowd {
 namespace {
-
-// These leave the fit as it is, so a query on a model may set them.
-constexpr std::array<std::string_view, 4> kRunOptions = {"sparse", "threads", "max_memory",
-                                                         "progress"};
-// A relation that does not use the fit may measure the votes against other answers.
-constexpr std::array<std::string_view, 5> kGoldOptions = {"gold", "gold_column", "gold_use",
-                                                          "gold_sample", "reference"};
 
 History read_history(Connection& connection, const Source& source, const Request& request) {
   const Source table{std::string(request.options.text("history")), {}, source.home_schema};
@@ -88,12 +83,6 @@ GroupedData read_inputs(Connection& connection, const Source& source, const Opti
   return inputs;
 }
 
-bool uses_stored_fit(Input input) { return input != Input::votes && input != Input::unpinned_fit; }
-
-bool names_gold(const Options& options) {
-  return std::ranges::any_of(kGoldOptions, [&](auto name) { return options.has(name); });
-}
-
 bool matches(const StoredModel& model, const GroupedData& inputs) {
   QueryContext context(model.shadow().db(), {});
   return inputs.groups.size() == model.fits().size() &&
@@ -117,40 +106,6 @@ std::optional<GroupedData> read_unchanged(const StoredModel& model, const Option
   }
 }
 
-// Unlike quote(), it never shortens.
-std::string sql_text(std::string_view text) {
-  std::string literal = "'";
-  for (const char c : text) literal.append(c == '\'' ? 2 : 1, c);
-  return literal + '\'';
-}
-
-std::string stale_advice(const StoredModel& model) {
-  return concat(model.shadow().title(), " is stale: its source ", model.definition().source.title(),
-                " or another of its inputs has changed; run ", "INSERT INTO ",
-                quote_name(model.shadow().name), "(command) VALUES ('update')");
-}
-
-// Advice to change an option or the method, completed for a model, which takes no new ones.
-std::string advice_for_model(const Shadow& shadow, const Definition& definition,
-                             const std::string& advice) {
-  constexpr std::array<std::string_view, 4> kSigns = {"=", "max_memory", "method", "option"};
-  if (std::ranges::none_of(kSigns, [&](auto sign) { return advice.find(sign) != advice.npos; })) {
-    return advice;
-  }
-  const std::string name = concat(quote_name(shadow.schema), '.', quote_name(shadow.name));
-  std::string arguments = "source=" + sql_text(definition.source.name);
-  for (const auto& [option, entry] : definition.options.entries()) {
-    std::vector<std::string> values;
-    values.reserve(entry.values.size());
-    for (const std::string& value : entry.values) values.push_back(sql_text(value));
-    arguments += entry.type == OptionType::list ? concat(", ", option, "=[", join(values), ']')
-                                                : concat(", ", option, '=', join(values));
-  }
-  return concat(advice, ". A model keeps its options, so correct the source, or drop the model ",
-                "and create it again with that change: DROP TABLE ", name,
-                "; CREATE VIRTUAL TABLE ", name, " USING crowd_model(", arguments, ')');
-}
-
 void restore_fits(const StoredModel& model, GroupedData& inputs) {
   const Request& request = inputs.request;
   QueryContext context(model.shadow().db(), request.options);
@@ -171,14 +126,8 @@ void restore_fits(const StoredModel& model, GroupedData& inputs) {
 // would change the fit.
 Options options_for_model(const StoredModel& model, const Options& given,
                           std::span<const OptionSpec> extra, Input input) {
-  Options fixed = given;
-  for (const std::string_view name : kRunOptions) fixed.erase(name);
-  for (const OptionSpec& spec : extra) fixed.erase(spec.name);
-  if (!uses_stored_fit(input)) {
-    for (const std::string_view name : kGoldOptions) fixed.erase(name);
-  }
-  Options overrides = given;
-  for (const auto& entry : fixed.entries()) overrides.erase(entry.first);
+  Options fixed = fixed_options(given, extra, input);
+  Options options = with_free_options(model.definition(), given, fixed);
 
   if (given.has("method")) {
     const Options method = Options().set("method", find_estimator(given.text("method")).name);
@@ -193,10 +142,7 @@ Options options_for_model(const StoredModel& model, const Options& given,
     fixed.erase("method");
     refuse_other_values(model, fixed, fixed.resolve(specs, concat("method ", method)));
   }
-  Options options = model.definition().options;
-  if (overrides.has("gold") || overrides.has("gold_column"))
-    options.erase("gold").erase("gold_column");
-  return options.merge(overrides);
+  return options;
 }
 
 // Scans the model's source again, and gives each group its stored fit if `input` needs one. Throws
@@ -217,17 +163,18 @@ GroupedData reread_model(const StoredModel& model, const Options& given,
       if (inputs.groups.empty() || !inputs.groups[0].key.view().is_null()) {
         inputs.groups.emplace(inputs.groups.begin());
       }
-      inputs.groups[0].data.problems.push_back(
-          {"stale_model", Severity::warning, 1, model.shadow().name, stale_advice(model)});
+      inputs.groups[0].data.problems.push_back({"stale_model", Severity::warning, 1,
+                                                model.shadow().name,
+                                                stale_advice(model.shadow(), model.definition())});
     }
     return inputs;
   }
   if (input == Input::unpinned_fit || (input == Input::votes && names_gold(given))) {
-    if (is_stale(model)) throw Error(stale_advice(model));
+    if (is_stale(model)) throw Error(stale_advice(model.shadow(), model.definition()));
     return read_inputs(connection, definition.source, options, extra, input);
   }
   std::optional<GroupedData> inputs = read_unchanged(model, options, extra);
-  if (!inputs) throw Error(stale_advice(model));
+  if (!inputs) throw Error(stale_advice(model.shadow(), model.definition()));
   if (needs_fit(input)) restore_fits(model, *inputs);
   return std::move(*inputs);
 }
@@ -290,6 +237,12 @@ Analysis analyse_with_model(Connection& connection, const Relation& relation, co
   return analysis_of(load_groups(connection, source, given, relation.options, relation.input));
 }
 
+bool is_stale(const Shadow& shadow) {
+  const Kind& kind = stored_kind(shadow);
+  if (&kind != &classes_kind::kind) return is_stale(AnswerModel(shadow, kind), kind);
+  return is_stale(StoredModel(shadow));
+}
+
 bool is_stale(const StoredModel& model) {
   return !read_unchanged(model, model.definition().options, {});
 }
@@ -304,7 +257,12 @@ void run_command(const Shadow& shadow, Command command) {
   info.close();
 
   try {
-    fit_and_write(shadow, definition, {command, generation, {}, 0}, continues);
+    const ModelTotals totals{command, generation, {}, 0};
+    if (const Kind& kind = kind_in(definition.options); &kind != &classes_kind::kind) {
+      fit_answer_model(shadow, kind, definition, totals, continues);
+    } else {
+      fit_and_write(shadow, definition, totals, continues);
+    }
   } catch (const Error& error) {
     if (command == Command::create || error.code() == ErrorCode::interrupted) throw;
     throw Error(advice_for_model(shadow, definition, error.what()), error.code());

@@ -2,7 +2,7 @@
 
 #include "extension/store/model_writer.h"
 
-// Queries and commands that involve a stored model. Only classes have such models.
+// Commands on any stored model, and queries that involve a model of classes.
 namespace crowd {
 
 // Whether the source is a model, or an option may name one.
@@ -13,6 +13,7 @@ Analysis analyse_with_model(Connection& connection, const Relation& relation, co
                             const Options& given);
 
 // Whether anything that the model was fitted on has changed.
+bool is_stale(const Shadow& shadow);
 bool is_stale(const StoredModel& model);
 
 // Reads the source and fits it, and only then writes.

@@ -20,10 +20,12 @@ constexpr const char* kName = "crowd_model";
 
 // It holds nothing of the fit, which a rollback could outdate.
 struct Model : sqlite3_vtab {
-  Model(const SharedConnection& shared, const char* schema, const char* name)
+  Model(const SharedConnection& shared, const char* schema, const char* name, const Kind& kind)
       : sqlite3_vtab(),
         connection(shared),
-        shadow(shared.get(), {schema, name, TableKind::virtual_table}) {}
+        shadow(shared.get(), {schema, name, TableKind::virtual_table}),
+        shape(kind),
+        typing(shape.columns().size()) {}
 
   template <class Body>
   int guarded(const Body& body) {
@@ -32,7 +34,8 @@ struct Model : sqlite3_vtab {
 
   SharedConnection connection;
   Shadow shadow;
-  ModelTyping typing{};  // As declared.
+  ModelShape shape;
+  ModelTyping typing;  // As declared.
   std::unique_ptr<ModelReader> spare_reader;
 };
 
@@ -60,10 +63,10 @@ struct KeySample {
   bool numbers_as_text = false;
 };
 
-KeySample sample_keys(const Shadow& shadow, std::string_view column) {
+KeySample sample_keys(const Shadow& shadow, const Layout& items, std::string_view column) {
   try {
-    ShadowRows first(shadow, kItemsTable, {column}, "ORDER BY s.id");
-    ShadowRows last(shadow, kItemsTable, {column}, "ORDER BY s.id DESC");
+    ShadowRows first(shadow, items, {column}, "ORDER BY s.id");
+    ShadowRows last(shadow, items, {column}, "ORDER BY s.id DESC");
     if (!first.step() || !last.step()) return {};
     const Value key = first[0];
     const Value other = last[0];
@@ -84,21 +87,21 @@ void declare(Model& model) {
   const Shadow& shadow = model.shadow;
   const KeyTypes types = stored_types(shadow);
   std::vector<std::string> declared;
-  for (std::size_t at = 0; at < kModelColumns; ++at) {
-    const ColumnSpec column = model_columns()[at];
-    std::string_view type = declared_type(kItemsTable.fields[at].type);
+  for (std::size_t at = 0; at < model.typing.size(); ++at) {
+    const ColumnSpec column = model.shape.columns()[at];
+    std::string_view type = declared_type(model.shape.items().fields[at].type);
     if (column.kind == ColumnKind::item) type = types.item;
     if (column.kind == ColumnKind::label) type = types.label;
     if (column.kind == ColumnKind::group) type = types.group;
     if (!type.empty())
       model.typing[at].affinity = type == "TEXT" ? Affinity::text : Affinity::numeric;
     if (column.kind != ColumnKind::plain) {
-      const KeySample sample = sample_keys(shadow, column.name);
+      const KeySample sample = sample_keys(shadow, model.shape.items(), column.name);
       model.typing[at].is_mixed = sample.is_mixed;
       // Other columns keep BINARY, under which a join can use the other table's index.
       if (type.empty() && sample.numbers_as_text) type = key_collation();
     }
-    declared.push_back(concat(column.name, ' ', type));
+    declared.push_back(concat(quote_name(column.name), ' ', type));
   }
   sqlite3* const db = shadow.db();
   check(db, sqlite3_declare_vtab(
@@ -119,17 +122,27 @@ class KeptRowId {
   sqlite3_int64 value_;
 };
 
+// Classes if the arguments are unreadable or from a later release, so that it can still be dropped.
+const Kind& declared_kind(std::span<const char* const> arguments) {
+  try {
+    return kind_in(parse_arguments(arguments));
+  } catch (const Error&) {
+    return kind_in({});
+  }
+}
+
 // Connecting never touches the source, so that a model outlives it.
 template <bool Creates>
 int connect(sqlite3* db, void* data, int count, const char* const* arguments, sqlite3_vtab** out,
             char** message) {
   return guard(kName, message, [&] {
-    auto model =
-        std::make_unique<Model>(*static_cast<SharedConnection*>(data), arguments[1], arguments[2]);
+    const auto own = std::span(arguments, count).subspan(3);
+    auto model = std::make_unique<Model>(*static_cast<SharedConnection*>(data), arguments[1],
+                                         arguments[2], declared_kind(own));
     if (Creates) {
       const KeptRowId kept(db);
-      create_empty_model(model->shadow,
-                         parse_definition(model->shadow, std::span(arguments, count).subspan(3)));
+      create_empty_model(model->shadow, model->shape.tables(),
+                         parse_definition(model->shadow, parse_arguments(own)));
       run_command(model->shadow, Command::create);
     }
     declare(*model);
@@ -145,7 +158,7 @@ int disconnect(sqlite3_vtab* table) {
 
 int destroy(sqlite3_vtab* table) {
   Model& model = model_of(table);
-  const int code = model.guarded([&] { model.shadow.drop_tables(); });
+  const int code = model.guarded([&] { model.shadow.drop_tables(model.shape.tables()); });
   return code == SQLITE_OK ? disconnect(table) : code;
 }
 
@@ -154,7 +167,7 @@ int rename(sqlite3_vtab* table, const char* new_name) {
   return model.guarded([&] {
     model.spare_reader.reset();
     ModelInfo(model.shadow).close();  // A later format may have tables that we would leave behind.
-    model.shadow.rename_tables(new_name);
+    model.shadow.rename_tables(model.shape.tables(), new_name);
   });
 }
 
@@ -169,7 +182,7 @@ int is_shadow_name(const char* suffix) {
 
 int best_index(sqlite3_vtab* table, sqlite3_index_info* info) {
   Model& model = model_of(table);
-  return model.guarded([&] { choose_model_plan(*info, model.typing); });
+  return model.guarded([&] { choose_model_plan(*info, model.shape.columns(), model.typing); });
 }
 
 int open(sqlite3_vtab* table, sqlite3_vtab_cursor** out) {
@@ -190,7 +203,7 @@ int filter(sqlite3_vtab_cursor* cursor, int /*number*/, const char* text, int co
   return model.guarded([&] {
     std::unique_ptr<ModelReader>& reader = reader_of(cursor);
     if (!reader) reader = std::move(model.spare_reader);
-    if (!reader) reader = std::make_unique<ModelReader>(model.shadow, model.typing);
+    if (!reader) reader = std::make_unique<ModelReader>(model.shadow, model.shape, model.typing);
     reader->start(text, Arguments(values, count));
   });
 }
@@ -204,7 +217,8 @@ int eof(sqlite3_vtab_cursor* cursor) {
 }
 
 int column(sqlite3_vtab_cursor* cursor, sqlite3_context* call, int index) {
-  if (eof(cursor) != 0 || std::cmp_greater_equal(index, kModelColumns)) return SQLITE_OK;
+  if (eof(cursor) != 0 || std::cmp_greater_equal(index, model_of(cursor->pVtab).typing.size()))
+    return SQLITE_OK;
   return model_of(cursor->pVtab).guarded([&] { set_result(call, reader_of(cursor)->cell(index)); });
 }
 

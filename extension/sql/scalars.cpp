@@ -33,7 +33,7 @@ void report_staleness(Connection& connection, sqlite3_context* call, sqlite3_val
     return;
   }
   const Source name = Source::from_argument(argument);
-  const bool stale = is_stale(StoredModel(require_model(connection, name, "the argument")));
+  const bool stale = is_stale(require_model(connection, name, "the argument"));
   set_result(call, stale);
   sqlite3_set_auxdata(call, 0, new bool(stale),
                       [](void* kept) { delete static_cast<bool*>(kept); });

@@ -18,6 +18,25 @@ std::string_view affinity_of(std::string_view declared) {
   return has("real") || has("floa") || has("doub") ? "REAL" : "NUMERIC";
 }
 
+// The affinities of a source's columns, by name.
+class SourceTypes {
+ public:
+  SourceTypes(Connection& connection, SqlTable& table)
+      : all_(table.from().select(connection.db, "*")), names_(table.column_names()) {}
+
+  std::string_view operator()(std::string_view column) const {
+    const auto found = std::ranges::find(names_, ascii_lower(column), ascii_lower);
+    if (found == names_.end() || column.empty()) return "";
+    const char* const declared =
+        sqlite3_column_decltype(all_.get(), static_cast<int>(found - names_.begin()));
+    return affinity_of(declared != nullptr ? declared : "");
+  }
+
+ private:
+  Statement all_;
+  std::vector<std::string> names_;
+};
+
 // A table of the model's own file is kept without its schema, which has another name once the file
 // is attached elsewhere.
 std::string portable_name(const Shadow& shadow, std::string_view option, std::string_view name) {
@@ -31,7 +50,7 @@ std::string portable_name(const Shadow& shadow, std::string_view option, std::st
 
 }  // namespace
 
-Definition parse_definition(const Shadow& shadow, std::span<const char* const> arguments) {
+Options parse_arguments(std::span<const char* const> arguments) {
   // A bare first word would be taken for a method, where a table is meant.
   if (arguments.empty() || std::string_view(arguments[0]).find('=') == std::string_view::npos) {
     throw Error("name the table of votes, as in crowd_model(source=labels, method=auto)");
@@ -46,6 +65,10 @@ Definition parse_definition(const Shadow& shadow, std::span<const char* const> a
     }
     options.merge(inner);
   }
+  return options;
+}
+
+Definition parse_definition(const Shadow& shadow, Options options) {
   if (!options.has("source")) {
     throw Error("option source is missing; name the table of votes, as in source=labels");
   }
@@ -64,18 +87,19 @@ Definition parse_definition(const Shadow& shadow, std::span<const char* const> a
 KeyTypes KeyTypes::of_source(Connection& connection, const Source& source, const Options& options) {
   SqlTable table(connection, source);
   const VoteColumns columns = find_vote_columns(table, options);
-  const Statement all = table.from().select(connection.db, "*");
-  const std::vector<std::string> names = table.column_names();
-  const auto type_of = [&](const std::string& column) {
-    const auto place = std::ranges::find(names, column) - names.begin();
-    const char* const declared = sqlite3_column_decltype(all.get(), static_cast<int>(place));
-    return affinity_of(declared != nullptr && !column.empty() ? declared : "");
-  };
+  const SourceTypes type_of(connection, table);
   std::string_view label = type_of(columns.cells.empty() ? columns.label : columns.cells[0]);
   for (const std::string& column : columns.cells) {
     if (type_of(column) != label || columns.layout == SourceLayout::counts) label = "";
   }
   return {type_of(columns.item), label, type_of(columns.by)};
+}
+
+KeyTypes KeyTypes::of_item_and_group(Connection& connection, const Source& source,
+                                     const Options& options) {
+  SqlTable table(connection, source);
+  const SourceTypes type_of(connection, table);
+  return {type_of(options.text("item")), "", type_of(options.text("by"))};
 }
 
 KeyTypes KeyTypes::stored(const ModelInfo& info) {

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/kinds/classes/kind.h"
 #include "extension/source/query_context.h"
+#include "extension/store/answer_model.h"
 #include "extension/store/posterior_codec.h"
 #include "extension/store/stored_items.h"
 #include "extension/store/stored_parameters.h"
@@ -104,8 +106,12 @@ void check_parameters(const StoredModel& model, Runtime& runtime) {
 std::string find_damage(const Shadow& shadow) {
   try {
     if (has_later_format(shadow)) return {};
-    const StoredModel model(shadow);
     QueryContext context(shadow.db(), {});
+    if (const Kind& kind = stored_kind(shadow); &kind != &classes_kind::kind) {
+      AnswerModel(shadow, kind).check(context.get());
+      return {};
+    }
+    const StoredModel model(shadow);
     for (const Layout* layout : kShadowTables) check_values(shadow, *layout, context.get());
     for (const Layout* layout : {&kWorkersTable, &kClassesTable, &kConfusionTable}) {
       read_results(model, relation_stored_in(*layout), false, context.get());

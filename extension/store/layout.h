@@ -8,7 +8,7 @@
 // The shadow tables of a model. docs/model-format.md describes them; any change is a new format.
 namespace crowd {
 
-constexpr std::int64_t kModelFormat = 1;
+constexpr std::int64_t kModelFormat = 2;
 // The limit on a fit's id and on the generation, so that adding 1 cannot overflow.
 constexpr std::int64_t kLargestId = std::int64_t{1} << 62;
 
@@ -46,8 +46,5 @@ extern const Layout kInfoTable, kFitsTable, kItemsTable, kWorkersTable, kClasses
 inline constexpr std::array kShadowTables = {&kInfoTable,      &kFitsTable,    &kItemsTable,
                                              &kWorkersTable,   &kClassesTable, &kConfusionTable,
                                              &kParametersTable};
-
-// The first so many columns of the items table, up to group_key, are those that the model shows.
-constexpr std::size_t kModelColumns = 11;
 
 }  // namespace crowd

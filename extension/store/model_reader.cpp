@@ -1,7 +1,6 @@
 #include "extension/store/model_reader.h"
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "core/ingest/interner.h"
@@ -32,28 +31,17 @@ ValueList lookup_keys(const ValueList& items) {
   return keys.release();
 }
 
-std::vector<std::string_view> column_names() {
+std::vector<std::string_view> column_names(std::span<const ColumnSpec> columns) {
   std::vector<std::string_view> names;
-  for (const ColumnSpec& column : model_columns()) names.push_back(column.name);
+  for (const ColumnSpec& column : columns) names.push_back(column.name);
   names.emplace_back("id");
   return names;
 }
 
 }  // namespace
 
-std::array<ColumnSpec, kModelColumns> model_columns() {
-  const auto shown = relation_stored_in(kItemsTable).columns;
-  std::array<ColumnSpec, kModelColumns> columns;
-  for (std::size_t at = 0; at < kModelColumns; ++at) {
-    const std::string_view name = kItemsTable.fields[at].name;
-    const auto found = std::ranges::find(shown, name, &ColumnSpec::name);
-    columns[at] = {name, found != shown.end() ? found->kind : ColumnKind::group};
-  }
-  return columns;
-}
-
-void choose_model_plan(sqlite3_index_info& info, const ModelTyping& typing) {
-  const auto columns = model_columns();
+void choose_model_plan(sqlite3_index_info& info, std::span<const ColumnSpec> columns,
+                       const ModelTyping& typing) {
   // A list is read again for each lookup, and SQLite is right about it on a typed column.
   const bool is_typed = typing[0].affinity != Affinity::none || typing[0].is_mixed;
   bool has_lookup = false;
@@ -117,7 +105,7 @@ std::optional<CaseRule> ModelReader::case_rule(std::size_t column) {
 }
 
 void ModelReader::scan(std::size_t column, const std::function<void(const Value&)>& visit) {
-  shadow_.scan(kItemsTable, {columns_[column].name}, [&](Row row) { visit(row[0]); });
+  shadow_.scan(layout_, {columns_[column].name}, [&](Row row) { visit(row[0]); });
 }
 
 void ModelReader::start(const char* plan_text, Arguments values) {
@@ -135,10 +123,10 @@ void ModelReader::start(const char* plan_text, Arguments values) {
   const auto item = std::ranges::find_if(tests, finds_item, &KeyFilter::Test::condition);
   const auto list = std::ranges::find_if(tests, lists_items, &KeyFilter::Test::condition);
   if (item == tests.end() && list == tests.end()) {
-    if (!all_) all_.emplace(shadow_, kItemsTable, column_names());
+    if (!all_) all_.emplace(shadow_, layout_, column_names(columns_));
     rows_ = &*all_;
   } else {
-    if (!by_key_) by_key_.emplace(shadow_, kItemsTable, column_names(), "WHERE s.lookup = ?1");
+    if (!by_key_) by_key_.emplace(shadow_, layout_, column_names(columns_), "WHERE s.lookup = ?1");
     if (item == tests.end()) further_keys_ = lookup_keys(list->keys.values());
     // A list starts with NULL, which finds nothing.
     rows_ = &by_key_->seek(item != tests.end() ? lookup_key(item->value.view()) : Value());
@@ -170,7 +158,7 @@ void ModelReader::advance() {
   const bool read_all = all_ && rows_ == &*all_;
   rows_ = nullptr;
   if (read_all && rows_seen_ != items_) {
-    throw shadow_.damage(kItemsTable,
+    throw shadow_.damage(layout_,
                          concat("has ", counted(rows_seen_, "row"), " in place of ", items_));
   }
 }

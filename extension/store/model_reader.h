@@ -1,33 +1,35 @@
 #pragma once
 
-#include <array>
 #include <memory>
 #include <optional>
 #include <vector>
 
 #include "extension/sqlite/key_filter.h"
+#include "extension/store/model_shape.h"
 #include "extension/store/stored_model.h"
 
 namespace crowd {
-
-// The columns of SELECT * FROM model.
-std::array<ColumnSpec, kModelColumns> model_columns();
 
 struct ColumnTyping {
   Affinity affinity = Affinity::none;
   // Its keys have several types. Then parameters, lists and joins compare as in its source.
   bool is_mixed = false;
 };
-using ModelTyping = std::array<ColumnTyping, kModelColumns>;
+using ModelTyping = std::vector<ColumnTyping>;
 
 // xBestIndex for a model. Its only index is on item, and serves both = and IN.
-void choose_model_plan(sqlite3_index_info& info, const ModelTyping& typing);
+void choose_model_plan(sqlite3_index_info& info, std::span<const ColumnSpec> columns,
+                       const ModelTyping& typing);
 
 // Walks the rows of a model for one cursor. Its statements stay prepared for the next cursor.
 class ModelReader final : KeyColumns {
  public:
-  ModelReader(const Shadow& shadow, const ModelTyping& typing)
-      : shadow_(shadow), typing_(typing), info_(shadow) {}
+  ModelReader(const Shadow& shadow, const ModelShape& shape, ModelTyping typing)
+      : shadow_(shadow),
+        layout_(shape.items()),
+        columns_(shape.columns()),
+        typing_(std::move(typing)),
+        info_(shadow) {}
 
   void start(const char* plan_text, Arguments values);
   void advance();
@@ -36,7 +38,7 @@ class ModelReader final : KeyColumns {
 
   bool done() const { return rows_ == nullptr; }
   Value cell(std::size_t column) const { return (*rows_)[column]; }
-  std::int64_t row_id() const { return (*rows_)[kModelColumns].integer(); }
+  std::int64_t row_id() const { return (*rows_)[columns_.size()].integer(); }
 
  private:
   std::optional<CaseRule> case_rule(std::size_t column) override;
@@ -48,7 +50,8 @@ class ModelReader final : KeyColumns {
   bool passes();
 
   const Shadow& shadow_;
-  std::array<ColumnSpec, kModelColumns> columns_ = model_columns();
+  const Layout& layout_;
+  std::span<const ColumnSpec> columns_;
   ModelTyping typing_;
   ModelInfo info_;
   std::optional<ShadowRows> all_;

@@ -89,12 +89,27 @@ void write_group(Writers& writers, const Query& query, GroupRevision& revised, G
 
 }  // namespace
 
-void create_empty_model(const Shadow& shadow, const Definition& definition) {
-  shadow.create_tables();
+void create_empty_model(const Shadow& shadow, Shadow::Tables tables, const Definition& definition) {
+  shadow.create_tables(tables);
   shadow.run(kInfoTable,
              concat("INSERT INTO ", shadow.table(kInfoTable),
                     "(format, complete, generation, source, options) VALUES (?1, 0, 0, ?2, ?3)"),
              {kModelFormat, definition.source.name, definition.options.to_json()});
+}
+
+void begin_writing(const Shadow& shadow) {
+  ++shadow.connection->model_changes;
+  shadow.run(kInfoTable, concat("UPDATE ", shadow.table(kInfoTable), " SET complete = 0"));
+}
+
+void end_writing(const Shadow& shadow, const ModelTotals& totals) {
+  shadow.run(kInfoTable,
+             concat("UPDATE ", shadow.table(kInfoTable), " SET ") +
+                 "complete = 1, generation = ?, fits = ?, items = ?, item_type = ?, "
+                 "label_type = ?, group_type = ?, command = ?, "
+                 "fitted_at = strftime('%Y-%m-%dT%H:%M:%SZ'), crowd_version = crowd_version()",
+             {totals.generation, totals.fits, totals.items, totals.types.item, totals.types.label,
+              totals.types.group, kCommandNames[static_cast<std::size_t>(totals.command)]});
 }
 
 void write_model(const Shadow& shadow, const GroupedData& inputs, Revision& revision,
@@ -109,21 +124,13 @@ void write_model(const Shadow& shadow, const GroupedData& inputs, Revision& revi
   }
 
   Writers writers(shadow);
-  ++shadow.connection->model_changes;
-  const std::string update_info = concat("UPDATE ", shadow.table(kInfoTable), " SET ");
-  shadow.run(kInfoTable, update_info + "complete = 0");
+  begin_writing(shadow);
   delete_outdated(shadow, revision, runtime);
   for (std::size_t at = 0; at < inputs.groups.size(); ++at) {
     write_group(writers, {inputs.groups[at], inputs.options, runtime}, revision.groups[at],
                 rows[at]);
   }
-  shadow.run(kInfoTable,
-             update_info +
-                 "complete = 1, generation = ?, fits = ?, items = ?, item_type = ?, "
-                 "label_type = ?, group_type = ?, command = ?, "
-                 "fitted_at = strftime('%Y-%m-%dT%H:%M:%SZ'), crowd_version = crowd_version()",
-             {totals.generation, totals.fits, totals.items, totals.types.item, totals.types.label,
-              totals.types.group, kCommandNames[static_cast<std::size_t>(totals.command)]});
+  end_writing(shadow, totals);
 }
 
 }  // namespace crowd

@@ -19,9 +19,13 @@ struct ModelTotals {
 };
 
 // Creates the shadow tables, with the definition and no fit.
-void create_empty_model(const Shadow& shadow, const Definition& definition);
+void create_empty_model(const Shadow& shadow, Shadow::Tables tables, const Definition& definition);
 
-// Stores the fitted groups. The model is marked incomplete from the first write to the last.
+// A model is marked incomplete from the first to the second.
+void begin_writing(const Shadow& shadow);
+void end_writing(const Shadow& shadow, const ModelTotals& totals);
+
+// Stores the fitted groups.
 void write_model(const Shadow& shadow, const GroupedData& inputs, Revision& revision,
                  const ModelTotals& totals, Runtime& runtime);
 

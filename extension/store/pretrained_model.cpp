@@ -31,6 +31,13 @@ bool is_own_source(sqlite3* db, const StoredModel& model, const Source& source) 
 
 }  // namespace
 
+Error option_changes_fit(std::string_view name, const Shadow& shadow,
+                         const Definition& definition) {
+  return Error(concat("option ", name, " would change the fit, and ", shadow.title(),
+                      " is used as it was stored; leave the option out, or fit ",
+                      definition.source.title(), " itself with it"));
+}
+
 void refuse_other_values(const StoredModel& model, const Options& given, const Options& resolved) {
   for (const auto& entry : given.entries()) {
     const std::string& name = entry.first;
@@ -42,9 +49,7 @@ void refuse_other_values(const StoredModel& model, const Options& given, const O
                             [](const StoredFit& fit) -> const Options& { return *fit.options; })) {
       continue;
     }
-    throw Error(concat("option ", name, " would change the fit, and ", model.shadow().title(),
-                       " is used as it was stored; leave the option ", "out, or fit ",
-                       model.definition().source.title(), " itself with it"));
+    throw option_changes_fit(name, model.shadow(), model.definition());
   }
 }
 

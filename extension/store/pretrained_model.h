@@ -37,4 +37,6 @@ class PretrainedModel {
 // Throws unless each of `given` has, once resolved, the value that the model was fitted with.
 void refuse_other_values(const StoredModel& model, const Options& given, const Options& resolved);
 
+Error option_changes_fit(std::string_view name, const Shadow& shadow, const Definition& definition);
+
 }  // namespace crowd

@@ -87,8 +87,8 @@ std::string Shadow::table(const Layout& layout) const {
 
 std::string Shadow::home_schema() const { return ascii_lower(schema) == "temp" ? "" : schema; }
 
-void Shadow::create_tables() const {
-  for (const Layout* layout : kShadowTables) {
+void Shadow::create_tables(Tables tables) const {
+  for (const Layout* layout : tables) {
     std::vector<std::string> columns;
     for (const Field& field : layout->fields) {
       columns.push_back(std::string(trim(concat(field.name, ' ', declared_type(field.type)))));
@@ -104,14 +104,14 @@ void Shadow::create_tables() const {
   }
 }
 
-void Shadow::drop_tables() const {
-  for (const Layout* layout : kShadowTables) {
+void Shadow::drop_tables(Tables tables) const {
+  for (const Layout* layout : tables) {
     Statement(db(), "DROP TABLE IF EXISTS " + table(*layout)).run();
   }
 }
 
-void Shadow::rename_tables(const std::string& new_name) {
-  for (const Layout* layout : kShadowTables) {
+void Shadow::rename_tables(Tables tables, const std::string& new_name) {
+  for (const Layout* layout : tables) {
     Statement(db(), concat("ALTER TABLE ", table(*layout), " RENAME TO ",
                            quote_name(concat(new_name, '_', layout->suffix))))
         .run();
@@ -124,6 +124,11 @@ Error Shadow::damage(const Layout& layout, std::string_view what) const {
   return Error(concat(title(), " is damaged: its table ", quote(concat(name, '_', layout.suffix)),
                       ' ', what, "; ", holds_definition ? "" : "'refresh' it, and if that fails, ",
                       "drop it and create it again"));
+}
+
+void Shadow::expect_rows(const Layout& layout, std::size_t found, std::int64_t written) const {
+  if (std::cmp_equal(found, written)) return;
+  throw damage(layout, concat("has ", counted(found, "row"), " in place of ", written));
 }
 
 Statement Shadow::prepare(const Layout& layout, std::string_view sql) const {

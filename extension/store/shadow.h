@@ -29,12 +29,15 @@ struct Shadow {
   // Where the model looks for the tables that it names: in its own file, unless it is temporary.
   std::string home_schema() const;
 
-  void create_tables() const;
-  void drop_tables() const;
-  void rename_tables(const std::string& new_name);
+  using Tables = std::span<const Layout* const>;
+  void create_tables(Tables tables) const;
+  void drop_tables(Tables tables) const;
+  void rename_tables(Tables tables, const std::string& new_name);
 
   // The error for a damaged table. `what` is the predicate of its sentence, such as "is empty".
   Error damage(const Layout& layout, std::string_view what) const;
+  // Throws unless that table has as many rows as were written.
+  void expect_rows(const Layout& layout, std::size_t found, std::int64_t written) const;
   // A statement on that table. If the table or a column is missing, that is damage.
   Statement prepare(const Layout& layout, std::string_view sql) const;
   // Visits these columns of every row, checked. It is faster than ShadowRows.

@@ -5,6 +5,7 @@
 #include "core/base/text.h"
 #include "core/ingest/interner.h"
 #include "core/kinds/classes/input/reading_rules.h"
+#include "core/kinds/kinds.h"
 
 namespace crowd {
 namespace {
@@ -12,8 +13,8 @@ namespace {
 void check_format(const Shadow& shadow, ShadowRows& rows) {
   if (!rows.step()) throw shadow.damage(kInfoTable, "is empty");
   const std::int64_t format = rows.get("format").integer();
-  if (format == kModelFormat) return;
-  if (format < kModelFormat) throw shadow.damage(kInfoTable, concat("gives the format ", format));
+  if (format >= 1 && format <= kModelFormat) return;
+  if (format < 1) throw shadow.damage(kInfoTable, concat("gives the format ", format));
   throw Error(concat(shadow.title(), " has format ", format, ", and this release reads format ",
                      kModelFormat,
                      "; upgrade sqlite-crowd, or drop the model and create it again"));
@@ -27,6 +28,11 @@ ShadowRows info_of_known_format(const Shadow& shadow) {
   return {shadow, kInfoTable, {}};
 }
 
+Value key_of_fit(const StoredFit& fit) { return key_of(fit.key.view()); }
+bool key_precedes(const Value& left, const Value& right) { return compare_keys(left, right) < 0; }
+
+}  // namespace
+
 Options stored_options(const Shadow& shadow, const Layout& layout, const Value& json) {
   try {
     if (json.bytes().starts_with('{')) return Options::parse(json.bytes());
@@ -36,10 +42,13 @@ Options stored_options(const Shadow& shadow, const Layout& layout, const Value& 
   throw shadow.damage(layout, "holds options that are no JSON object");
 }
 
-Value key_of_fit(const StoredFit& fit) { return key_of(fit.key.view()); }
-bool key_precedes(const Value& left, const Value& right) { return compare_keys(left, right) < 0; }
+const Kind& kind_in(const Options& options) {
+  return options.has("kind") ? find_kind(options.text("kind")) : *all_kinds().front();
+}
 
-}  // namespace
+const Kind& stored_kind(const Shadow& shadow) {
+  return kind_in(ModelInfo(shadow).open().definition().options);
+}
 
 ModelInfo::ModelInfo(const Shadow& shadow) : shadow_(shadow), rows_(info_of_known_format(shadow)) {}
 
@@ -62,6 +71,10 @@ Definition ModelInfo::definition() const {
 
 StoredModel::StoredModel(Shadow shadow)
     : shadow_(std::move(shadow)), info_(shadow_), definition_(info_.open_complete().definition()) {
+  if (const Kind& kind = kind_in(definition_.options); &kind != all_kinds().front()) {
+    throw Error(concat(shadow_.title(), " holds ", kind.name,
+                       ", and only a model of classes can serve here"));
+  }
   read_fits();
   expect_rows(kFitsTable, fits_.size(), info_.get("fits").integer());
   std::ranges::sort(fits_, key_precedes, key_of_fit);
@@ -150,8 +163,7 @@ Fit StoredModel::summary(const StoredFit& fit, std::span<const OptionSpec> metho
 }
 
 void StoredModel::expect_rows(const Layout& layout, std::size_t found, std::size_t written) const {
-  if (found == written) return;
-  throw shadow_.damage(layout, concat("has ", counted(found, "row"), " in place of ", written));
+  shadow_.expect_rows(layout, found, static_cast<std::int64_t>(written));
 }
 
 Shadow require_model(Connection& connection, const Source& source, std::string_view role) {

@@ -19,6 +19,13 @@ struct Definition {
   Options options;
 };
 
+// Options that a shadow table holds as JSON.
+Options stored_options(const Shadow& shadow, const Layout& layout, const Value& json);
+
+// The kind of answer that a model's options name, and that of a model.
+const Kind& kind_in(const Options& options);
+const Kind& stored_kind(const Shadow& shadow);
+
 // The one row of a model's info table. While it is open, so is a read transaction, and all that is
 // read from the model belongs to one fit.
 class ModelInfo {

@@ -63,14 +63,18 @@ Results read_rows(const StoredModel& model, const Relation& relation, const Layo
   Results results;
   for (std::size_t fit = 0; fit < cells.size(); ++fit) {
     model.expect_rows(layout, found[fit], rows_written(model.fits()[fit], layout));
-    auto result = std::make_unique<StoredRows>(model.fits()[fit].key.view());
-    result->cells = std::move(cells[fit]);
-    results.push_back(std::move(result));
+    results.push_back(stored_result(model.fits()[fit].key.view(), std::move(cells[fit])));
   }
   return results;
 }
 
 }  // namespace
+
+std::unique_ptr<Result> stored_result(const Value& group_key, ValueList cells) {
+  auto result = std::make_unique<StoredRows>(group_key);
+  result->cells = std::move(cells);
+  return result;
+}
 
 const Relation& relation_stored_in(const Layout& layout) {
   const std::vector<const Relation*> relations = classes_kind::kind.relations();

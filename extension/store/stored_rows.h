@@ -31,6 +31,9 @@ class RelationRows {
   std::vector<std::size_t> columns_;
 };
 
+// A Result whose relation has these cells, row after row.
+std::unique_ptr<Result> stored_result(const Value& group_key, ValueList cells);
+
 // Whether the model can give this relation without its source.
 bool stores_relation(const StoredModel& model, const Relation& relation, bool sparse);
 

@@ -12,7 +12,7 @@ namespace crowd {
 std::unique_ptr<Rows> open_consensus(const Query& query);
 std::unique_ptr<Rows> open_agreement(const Query& query);
 
-// A stored model indexes the first key column.
+// A stored model indexes the first column, if that is the item.
 constexpr Relation consensus_relation(std::string_view name, std::span<const ColumnSpec> columns) {
   return {.name = name, .columns = columns, .stored_in = "items", .open = open_consensus};
 }
