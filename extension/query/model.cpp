@@ -6,6 +6,8 @@
 #include "core/kinds/classes/analysis.h"
 #include "core/kinds/classes/fitting.h"
 #include "core/kinds/classes/kind.h"
+#include "core/kinds/classes/next/fitted_state.h"
+#include "core/kinds/classes/next/plan.h"
 #include "core/kinds/classes/registry.h"
 #include "extension/query/answer_queries.h"
 #include "extension/query/model_advice.h"
@@ -234,7 +236,11 @@ Analysis analyse_with_model(Connection& connection, const Relation& relation, co
     auto stored = read_stored(StoredModel({&connection, *model}), relation, given);
     if (stored) return std::move(*stored);
   }
-  return analysis_of(load_groups(connection, source, given, relation.options, relation.input));
+  Analysis analysis =
+      analysis_of(load_groups(connection, source, given, relation.options, relation.input));
+  if (!is_crowd_next(relation)) return analysis;
+  QueryContext context(connection.db, analysis.options, analysis.votes);
+  return plan_from_fits(std::move(analysis), given, SqlTable(connection, source), context.get());
 }
 
 bool is_stale(const Shadow& shadow) {

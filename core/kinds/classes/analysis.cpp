@@ -178,7 +178,9 @@ class Reader {
         example = example.empty() ? item : std::min(example, item);
       }
     }
-    if (unmatched > 0 && matched == 0) {
+    // The gold may all be among the unvoted items of crowd_next, which checks that itself.
+    const bool awaits_items = options.has("items") && options.has("settle");
+    if (unmatched > 0 && matched == 0 && !awaits_items) {
       inputs_.problems.push_back(
           {"gold_unmatched", Severity::error, unmatched, example,
            concat("no row of the gold ", quote(options.text("gold")), " matches an item: it has ",

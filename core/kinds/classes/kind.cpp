@@ -3,6 +3,8 @@
 #include <array>
 
 #include "core/kinds/classes/analysis.h"
+#include "core/kinds/classes/next/fitted_state.h"
+#include "core/kinds/classes/next/plan.h"
 #include "core/kinds/classes/registry.h"
 #include "core/kinds/classes/report/options.h"
 #include "core/kinds/classes/report/report.h"
@@ -42,6 +44,15 @@ std::vector<MethodInfo> list_methods() {
   return methods;
 }
 
+Analysis analyse_classes(SourceTable& source, const Options& given, const Relation& relation,
+                         const Environment& environment) {
+  if (!is_crowd_next(relation)) return analyse_votes(source, given, relation, environment);
+  // In one part, since items= may add groups among the others.
+  Analysis fitted = analyse_votes(source, given, relation, {environment.host, environment.cache});
+  Runtime runtime(environment.host(fitted.options, fitted.votes));
+  return plan_from_fits(std::move(fitted), given, source, runtime);
+}
+
 }  // namespace
 
 namespace classes_kind {
@@ -51,7 +62,7 @@ constinit const Kind kind{
     .options = list_options,
     .methods = list_methods,
     .relations = [] { return std::vector(kRelations.begin(), kRelations.end()); },
-    .analyse = analyse_votes,
+    .analyse = analyse_classes,
     .report = &kReport,
     .write_report = write_report,
     .count_own_columns = [](std::span<const std::string> /*names*/) { return std::size_t{0}; }};

@@ -20,6 +20,11 @@ inline double sureness(std::uint32_t votes, double confidence, std::uint32_t cla
   return std::max(chance, ((votes * confidence) + chance) / (votes + 1.0));
 }
 
+// WorkerRecord::confusion above kMostMatrixClasses, from the expected number of right answers.
+inline double rate_of_right_answers(double right, double votes) {
+  return (right + 1) / (votes + 2);
+}
+
 // The options settle, min_votes and max_votes.
 struct StoppingRule {
   double settle = 0;

@@ -44,11 +44,19 @@ struct ListedNames {
 class GroupedNames {
  public:
   void read(SourceTable& table, const ListColumns& columns, Runtime& runtime);
-  void add_worker(const Value& worker) { shared_.workers.push_back(worker); }
+  ListedNames& for_all() { return shared_; }
+  ListedNames& for_group(const Value& group_key);
 
   const ListedNames& of(const Value& group_key) const;
   // The values of by=, as the table first spells them.
   const ValueList& groups() const { return spellings_; }
+  template <class Visit>
+  void for_each_item(const Visit& visit) const {
+    for (std::size_t at = 0; at < shared_.items.size(); ++at) visit(shared_.items[at]);
+    for (const ListedNames& group : by_group_) {
+      for (std::size_t at = 0; at < group.items.size(); ++at) visit(group.items[at]);
+    }
+  }
 
  private:
   ListedNames shared_;
@@ -71,7 +79,8 @@ struct NextRequest {
   std::size_t budget;
   double spread;
   CaseRule worker_case;
-  OwnedValue only_worker;  // NULL without for=.
+  std::uint32_t declared_classes;  // 0 without classes=.
+  OwnedValue only_worker;          // NULL without for=.
   Available limit = Available::everyone;
   GroupedNames available;
   GroupedNames items;
