@@ -9,6 +9,7 @@
 #include "core/engine/runtime.h"
 #include "core/ingest/input_problem.h"
 #include "core/ingest/interner.h"
+#include "core/ingest/value_batch.h"
 
 namespace crowd {
 
@@ -26,15 +27,16 @@ class ItemColumns {
     std::string column;
   };
 
-  // `names` must outlive it.
-  explicit ItemColumns(std::span<const Name> names) : names_(names), columns_(names.size()) {}
+  // Both must outlive it.
+  ItemColumns(std::span<const Name> names, Runtime& runtime)
+      : names_(names), runtime_(runtime), columns_(names.size()), batch_(names.size() + 1) {}
 
   // `cells` has one value for each column.
   void add(const Value& item, std::span<const Value> cells);
   // By the column of `option`, or null if there is none. An item with two values in it is an error
-  // among the problems.
+  // among the problems. Every call must give the same items.
   std::shared_ptr<const ItemGroups> group(std::string_view option, const ValueList& items,
-                                          InputProblems& problems, Runtime& runtime) const;
+                                          InputProblems& problems);
 
  private:
   struct Column {
@@ -45,14 +47,18 @@ class ItemColumns {
     std::vector<std::uint32_t> other_key_of_item;  // Empty until an item has two values.
   };
 
-  ItemGroups group_by(std::size_t column, std::span<const std::uint32_t> ids,
-                      Runtime& runtime) const;
+  void flush();
+  ItemGroups group_by(std::size_t column, std::span<const std::uint32_t> ids) const;
   void report_conflicts(std::size_t column, const ValueList& items,
                         std::span<const std::uint32_t> ids, InputProblems& problems) const;
 
   std::span<const Name> names_;
+  Runtime& runtime_;
   Interner items_;
   std::vector<Column> columns_;
+  ValueBatch batch_;  // The item's key, and then its cells.
+  std::uint64_t rows_ = 0;
+  std::vector<std::uint32_t> ids_;  // In items_, of the items that group() was given.
 };
 
 }  // namespace crowd

@@ -215,6 +215,8 @@ class Assembly {
     std::vector<std::uint32_t> next = take_first_places();
     assign_zeros(grouped_.votes, grouped_.starts.back(), runtime_);
     if (rules_.repeats == Repeats::latest) grouped_.times.resize(grouped_.votes.size());
+    const bool is_stated = rows_.probabilities.has_any();
+    if (is_stated) grouped_.probabilities.resize(grouped_.votes.size());
     for (auto& stored : rows_.blocks) {
       runtime_.poll();
       CollectedRows::Block block = std::move(stored);
@@ -230,19 +232,30 @@ class Assembly {
         if (row + 32 < places.size()) prefetch_write(&grouped_.votes[places[row + 32]]);
         grouped_.votes[places[row]] = {worker_ids_[block.workers[row]], block.labels[row]};
         if (!block.times.empty()) grouped_.times[places[row]] = block.times[row];
+        if (is_stated) grouped_.probabilities[places[row]] = block.probabilities[row];
       }
     }
   }
 
   void group_votes() {
     scatter_votes();
-    repeats_ = resolve_repeats(grouped_, rules_.repeats, anonymous_, runtime_);
+    StatedVotes stated;
+    if (grouped_.probabilities.empty()) {
+      repeats_ = resolve_repeats(grouped_, rules_.repeats, anonymous_, runtime_);
+    } else {
+      stated = resolve_statements(grouped_, rules_.repeats,
+                                  static_cast<std::uint32_t>(data_.classes.size()), anonymous_,
+                                  runtime_);
+      repeats_ = stated.repeats;
+    }
+    if (!rules_.probability.empty()) report_probabilities(stated);
     report_repeats(repeats_);
     Votes votes(std::move(grouped_.starts), std::move(grouped_.votes),
                 static_cast<std::uint32_t>(data_.workers.size()),
                 static_cast<std::uint32_t>(data_.classes.size()));
     votes.set_ordered(classes_.ordered);
     votes.set_gold_sample(rules_.gold_sample);
+    votes.set_statements(std::move(stated.statements));
     data_.votes = std::move(votes);
   }
 
@@ -250,6 +263,16 @@ class Assembly {
     if (!rules_.pin_gold || data_.gold.empty()) return;
     const auto first = data_.gold.begin();
     data_.votes = data_.votes.with_gold({first, first + data_.votes.items()});
+  }
+
+  void report_probabilities(const StatedVotes& stated) {
+    rows_.probabilities.report(rules_.probability, data_.problems);
+    if (stated.overfull == 0) return;
+    warn("probability_sum", stated.overfull,
+         concat("worker ", describe(data_.workers[stated.overfull_worker]), " on item ",
+                describe(data_.items[stated.overfull_item])),
+         "a worker's probabilities on one item add up to more than 1, and are scaled down; if the "
+         "rows are corrections, use repeats=latest with time=COLUMN");
   }
 
   void report_repeats(const RepeatReport& report) {

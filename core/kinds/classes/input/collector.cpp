@@ -16,13 +16,15 @@ constexpr std::size_t kMostLabelSpellings = 4 * kMostClasses;
 
 }  // namespace
 
-// A record holds votes as item, worker, label and perhaps time, and gold as NULL, item and answer.
+// A record holds votes as item, worker, label and perhaps time and probability, and gold as NULL,
+// item and answer.
 void Collector::record(const Value& item, const Value& worker, const Value& label,
-                       const Value& time) {
+                       const Value& time, const Value& probability) {
   record_->push_back(item.is_null() ? Value(std::string_view("")) : item);
   record_->push_back(worker);
   record_->push_back(label);
   if (rules_.repeats == Repeats::latest) record_->push_back(time);
+  if (!rules_.probability.empty()) record_->push_back(probability);
   if (!is_blank(item)) ++rows_.count;
 }
 
@@ -42,7 +44,8 @@ void Collector::replay(const PackedValues& record) {
     if (first.is_null()) {
       add_gold(second, third);
     } else {
-      add(first, second, third, rules_.repeats == Repeats::latest ? record.take(at) : Value());
+      const Value time = rules_.repeats == Repeats::latest ? record.take(at) : Value();
+      add(first, second, third, time, rules_.probability.empty() ? Value() : record.take(at));
     }
   }
 }
@@ -54,6 +57,10 @@ void Collector::add_time(const Value& time) {
   if (rows_.unreadable_time.empty() || example < rows_.unreadable_time) {
     rows_.unreadable_time = std::move(example);
   }
+}
+
+void Collector::add_probability(const Value& label, const Value& probability) {
+  probabilities_.push_back(rows_.probabilities.read(is_blank(label) ? Value() : probability));
 }
 
 void Collector::make_room(std::size_t bytes) {
@@ -87,6 +94,9 @@ void Collector::flush() {
   intern(2, rows_.labels, block.labels);
   block.times.insert(block.times.end(), times_.begin(), times_.end());
   times_.clear();
+  block.probabilities.insert(block.probabilities.end(), probabilities_.begin(),
+                             probabilities_.end());
+  probabilities_.clear();
   if (rules_.classes.empty() && rows_.labels.size() > kMostLabelSpellings) {
     refuse_too_many_classes(rows_.labels.size());
   }
@@ -96,8 +106,8 @@ Dataset Collector::finish(Gold* gold) && {
   flush();
   Dataset data = assemble(rows_, gold != nullptr ? *gold : rows_.gold, rules_, runtime_);
   if (item_columns_) {
-    data.parts = item_columns_->group("per", data.items, data.problems, runtime_);
-    data.tasks = item_columns_->group("pair", data.items, data.problems, runtime_);
+    data.parts = item_columns_->group("per", data.items, data.problems);
+    data.tasks = item_columns_->group("pair", data.items, data.problems);
   }
   return data;
 }

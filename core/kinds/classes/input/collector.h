@@ -11,6 +11,7 @@
 #include "core/ingest/interner.h"
 #include "core/ingest/value_batch.h"
 #include "core/kinds/classes/input/dataset.h"
+#include "core/kinds/classes/input/probabilities.h"
 #include "core/kinds/classes/input/reading_rules.h"
 
 namespace crowd {
@@ -22,6 +23,7 @@ struct CollectedRows {
   struct Block {
     std::vector<std::uint32_t> items, workers, labels;
     std::vector<double> times;
+    std::vector<float> probabilities;
   };
 
   std::vector<Block> blocks;
@@ -30,6 +32,7 @@ struct CollectedRows {
   std::uint64_t count = 0;
   std::uint64_t without_item = 0;
   std::string unreadable_time;  // An example, described.
+  ProbabilityCells probabilities;
 };
 
 // Turns collected rows into a Dataset, and frees them as it goes.
@@ -41,10 +44,12 @@ class Collector {
   // Both must outlive the collector.
   Collector(const ReadingRules& rules, Runtime& runtime) : rules_(rules), runtime_(runtime) {}
 
-  // The values need to live only during the call. `time` counts under Repeats::latest.
-  void add(const Value& item, const Value& worker, const Value& label, const Value& time = {}) {
+  // The values need to live only during the call. `time` counts under Repeats::latest, and
+  // `probability` under the option of that name.
+  void add(const Value& item, const Value& worker, const Value& label, const Value& time = {},
+           const Value& probability = {}) {
     if (record_ != nullptr) [[unlikely]] {
-      record(item, worker, label, time);
+      record(item, worker, label, time, probability);
       return;
     }
     if (is_blank(item)) {
@@ -60,11 +65,12 @@ class Collector {
     batch_.hold(2, label);
     batch_.end_row();
     if (rules_.repeats == Repeats::latest) add_time(time);
+    if (!rules_.probability.empty()) add_probability(label, probability);
   }
   void add_gold(const Value& item, const Value& answer);
   // For per= and pair=. `names` must outlive the collector.
   void read_item_columns(std::span<const ItemColumns::Name> names) {
-    if (!names.empty()) item_columns_ = std::make_unique<ItemColumns>(names);
+    if (!names.empty()) item_columns_ = std::make_unique<ItemColumns>(names, runtime_);
   }
   void add_item_cells(const Value& item, std::span<const Value> cells) {
     item_columns_->add(item, cells);
@@ -80,8 +86,10 @@ class Collector {
   Dataset finish(Gold* gold = nullptr) &&;
 
  private:
-  void record(const Value& item, const Value& worker, const Value& label, const Value& time);
+  void record(const Value& item, const Value& worker, const Value& label, const Value& time,
+              const Value& probability);
   void add_time(const Value& time);
+  void add_probability(const Value& label, const Value& probability);
   void make_room(std::size_t bytes);
   void flush();
 
@@ -92,6 +100,7 @@ class Collector {
   std::unique_ptr<ItemColumns> item_columns_;
   ValueBatch batch_{3};
   std::vector<double> times_;
+  std::vector<float> probabilities_;
 };
 
 }  // namespace crowd

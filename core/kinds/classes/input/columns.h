@@ -19,7 +19,7 @@ struct VoteColumns {
   SourceLayout layout = SourceLayout::long_table;
   std::string item, worker, label;
   std::vector<std::string> cells;  // Of a sheet; with a `label`, the one column of counts.
-  std::string by, time, gold;
+  std::string by, time, gold, probability;
   bool has_row_ids = false;                 // id() is no column, but the rowid or the row's number.
   bool is_anonymous = false;                // `worker` is no column.
   std::vector<ItemColumns::Name> of_items;  // Those of per= and pair=.

@@ -26,6 +26,7 @@ struct ReadingRules {
   CaseRule label_case = CaseRule::refuse;
   CaseRule worker_case = CaseRule::refuse;
   Repeats repeats = Repeats::most_frequent;
+  std::string probability = {};  // The column of stated probabilities; empty for none.
   bool pin_gold = true;
   GoldSample gold_sample = GoldSample::unknown;
   std::uint64_t most_votes = std::numeric_limits<std::int32_t>::max();
@@ -38,7 +39,7 @@ struct ReadingRules {
   std::string votes_sql = {};
 
   // From the options skip_items, skip_workers, classes, missing, case, worker_case, repeats,
-  // gold_use, gold_sample and reference.
+  // probability, gold_use, gold_sample and reference.
   static ReadingRules from(const Options& options);
 };
 

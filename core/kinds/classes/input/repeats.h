@@ -13,7 +13,8 @@ namespace crowd {
 struct GroupedVotes {
   std::vector<std::uint32_t> starts;
   std::vector<Vote> votes;
-  std::vector<double> times;  // Per vote under Repeats::latest, else empty.
+  std::vector<double> times;         // Per vote under Repeats::latest, else empty.
+  std::vector<float> probabilities;  // Per vote under the option probability, else empty.
 };
 
 struct RepeatReport {

@@ -63,6 +63,7 @@ struct Capabilities {
   bool needs_gold = false;
   bool needs_ordered_classes = false;
   bool takes_history = false;
+  bool takes_probability = false;  // It reads Votes::statements.
   // The share of its own items that `predict` may label otherwise than the fit did: above 0 only
   // for samplers and for methods with item parameters.
   double relabel_tolerance = 0;

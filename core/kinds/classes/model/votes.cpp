@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/kinds/classes/model/statements.h"
+
 namespace crowd {
 
 Votes::Votes(std::vector<std::uint32_t> starts, std::vector<Vote> votes, std::uint32_t workers,
@@ -40,6 +42,16 @@ Votes Votes::subset(std::span<const ItemId> items) const {
   for (const ItemId item : items) votes.insert(votes.end(), on(item).begin(), on(item).end());
   Votes part = with_votes(std::move(starts), std::move(votes)).with_gold(std::move(pins));
   part.reference_ = nullptr;
+  if (statements_) {
+    auto stated = std::make_shared<Statements>();
+    stated->anonymous = statements_->anonymous;
+    for (const ItemId item : items) {
+      const auto rows = statements_->on(item);
+      stated->rows.insert(stated->rows.end(), rows.begin(), rows.end());
+      stated->end_item();
+    }
+    part.statements_ = std::move(stated);
+  }
   return part;
 }
 

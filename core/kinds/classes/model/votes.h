@@ -23,6 +23,7 @@ struct Vote {
 enum class GoldSample : std::uint8_t { unknown, random, picked };
 
 struct Reference;
+struct Statements;
 
 // An estimator's input: the votes, grouped by item, and the pins (gold answers that it must keep).
 // Ids follow the order of the keys and an item's votes are sorted, so the source's row order is
@@ -61,14 +62,21 @@ class Votes {
     reference_ = std::move(reference);
   }
 
+  // Null without the option probability, or if no row states one.
+  const Statements* statements() const { return statements_.get(); }
+  void set_statements(std::shared_ptr<const Statements> statements) {
+    statements_ = std::move(statements);
+  }
+
   // Whether class order means something: the classes are numbers, or the user listed them.
   bool ordered() const { return ordered_; }
   void set_ordered(bool ordered) { ordered_ = ordered; }
 
-  // Other votes on the same items, from the same workers and classes, with the same pins.
+  // Other votes on the same items, from the same workers and classes, with the same pins and
+  // statements.
   Votes with_votes(std::vector<std::uint32_t> starts, std::vector<Vote> votes) const;
-  // These items, renumbered in this order, with their pins but no reference. Worker and class ids
-  // stay.
+  // These items, renumbered in this order, with their pins and statements but no reference. Worker
+  // and class ids stay.
   Votes subset(std::span<const ItemId> items) const;
   std::vector<std::uint32_t> count_by_worker() const;
   std::vector<std::uint32_t> count_by_class() const;
@@ -84,6 +92,7 @@ class Votes {
   std::span<const Vote> all_;
   std::shared_ptr<const std::vector<ClassId>> gold_;
   std::shared_ptr<const Reference> reference_;
+  std::shared_ptr<const Statements> statements_;
   std::uint32_t workers_;
   std::uint32_t classes_;
   bool ordered_ = true;

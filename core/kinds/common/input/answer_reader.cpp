@@ -46,9 +46,8 @@ class GroupAssembler {
     if (layout_.form.is_one_cell) resolve_repeated_answers(answers, times, options_, runtime_);
     place_gold(gold, answers);
     if (!scanned_.parts.empty()) {
-      answers.parts = scanned_.parts[group].group("per", answers.items, answers.problems, runtime_);
-      answers.tasks =
-          scanned_.parts[group].group("pair", answers.items, answers.problems, runtime_);
+      answers.parts = scanned_.parts[group].group("per", answers.items, answers.problems);
+      answers.tasks = scanned_.parts[group].group("pair", answers.items, answers.problems);
     }
     if (answers.anonymous && !scanned_.columns.worker.empty()) {
       answers.problems.push_back(missing_worker_problem(

@@ -106,7 +106,7 @@ class AnswerScan {
         group_of_spelling_.emplace_back(out_.group_keys.intern(key_of(key)));
     if (group == best_spellings_.size()) {
       best_spellings_.push_back(spelling);
-      if (!columns_.of_items.empty()) out_.parts.emplace_back(columns_.of_items);
+      if (!columns_.of_items.empty()) out_.parts.emplace_back(columns_.of_items, runtime_);
     } else if (is_plainer_spelling(key, spellings_.values()[best_spellings_[group]])) {
       best_spellings_[group] = spelling;
     }
