@@ -76,6 +76,11 @@ svg text{fill:var(--soft);font-size:11px}
 figure{margin:0;max-width:100%;break-inside:avoid}
 figcaption{width:0;min-width:max(100%,170px);margin-bottom:4px}
 figcaption small{display:inline-block}
+.texts{padding:10px 0;border-top:1px solid var(--rule);break-inside:avoid}.texts p{margin:0 0 4px}
+.texts dl{display:grid;grid-template-columns:min(7em,22%) minmax(0,1fr);gap:3px 14px;margin:0}
+.texts dt,.texts dd{font:inherit;overflow-wrap:anywhere}
+mark{color:inherit;background:#f0985850;border-bottom:2px solid var(--off)}
+.lack:before{content:"\2022";margin:0 3px;color:var(--off);font-style:normal;font-weight:700}
 .heat{display:block;max-width:100%;text-anchor:middle}
 .heat .light{fill:var(--card)}.heat .dark{fill:var(--ink)}
 @media screen and (max-width:640px){main{padding:18px 10px}section{padding:12px}
