@@ -71,6 +71,12 @@ svg text{fill:var(--soft);font-size:11px}
 .span{stroke:currentColor;stroke-width:4;stroke-linecap:round;opacity:.4}
 .line{fill:none;stroke:currentColor;stroke-width:2}
 .ideal{stroke:var(--soft);stroke-dasharray:4 4}
+.marks{margin-top:14px}.spans{min-width:560px}.spans td{padding:1px 8px 1px 0;border:0}
+.spans td:first-child{width:8em}.spans bdi{max-width:7.5em}.spans td>svg{display:block;width:100%}
+.spans rect{opacity:.3}.spans text{fill:var(--ink)}.spans .kept rect{opacity:1}.spans .kept text{fill:#fff}
+.spans .ticks text{fill:var(--soft);text-anchor:middle}
+.boxes{display:block;width:100%;fill:none;border:1px solid var(--rule);border-radius:4px}
+.boxes .kept{fill:var(--ink);fill-opacity:.1;stroke:var(--ink);stroke-width:2.5}.boxes text{fill:var(--ink)}
 .unseen{fill:none;stroke:var(--rule)}
 .maps{display:flex;flex-wrap:wrap;gap:18px 44px;margin-bottom:10px}
 figure{margin:0;max-width:100%;break-inside:avoid}

@@ -9,6 +9,7 @@
 #include "core/base/random.h"
 #include "core/base/text.h"
 #include "core/kinds/classes/input/reference.h"
+#include "core/math/calibration.h"
 
 namespace crowd {
 namespace {
@@ -175,33 +176,11 @@ std::vector<CalibrationBin> calibration_bins(std::span<const Prediction> predict
   std::ranges::transform(predictions, ranked.begin(), [](const Prediction& one) {
     return std::pair(one.confidence, one.credit);
   });
-  std::ranges::sort(ranked);
-  std::vector<CalibrationBin> result;
-  std::size_t at = 0;
-  for (std::size_t number = 1; number <= bins; ++number) {
-    const std::size_t end = number * ranked.size() / bins;
-    if (at >= end) continue;
-    CalibrationBin& bin = result.emplace_back();
-    const double last = ranked[end - 1].first + 1e-12;
-    for (; at < ranked.size() && ranked[at].first <= last; ++at) {
-      bin.confidence += ranked[at].first;
-      bin.accuracy += ranked[at].second;
-      ++bin.gold_items;
-    }
-    bin.confidence /= static_cast<double>(bin.gold_items);
-    bin.accuracy /= static_cast<double>(bin.gold_items);
-  }
-  return result;
+  return bins_by_rank(std::move(ranked), bins);
 }
 
 double expected_calibration_error(std::span<const CalibrationBin> bins) {
-  double gaps = 0;
-  double items = 0;
-  for (const CalibrationBin& bin : bins) {
-    gaps += static_cast<double>(bin.gold_items) * std::abs(bin.confidence - bin.accuracy);
-    items += static_cast<double>(bin.gold_items);
-  }
-  return gaps / std::max(items, 1.0);
+  return calibration_error(bins);
 }
 
 LabelScores score_labels(std::span<const Prediction> predictions) {
