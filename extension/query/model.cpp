@@ -11,109 +11,83 @@
 #include "core/kinds/classes/registry.h"
 #include "extension/query/answer_queries.h"
 #include "extension/query/model_advice.h"
+#include "extension/query/model_inputs.h"
 #include "extension/source/query_context.h"
 #include "extension/store/fingerprint.h"
+#include "extension/store/integrity.h"
 #include "extension/store/posterior_codec.h"
 #include "extension/store/pretrained_model.h"
+#include "extension/store/stored_labelling.h"
 #include "extension/store/stored_rows.h"
+#include "extension/store/upgrade.h"
 
 namespace crowd {
 namespace {
 
-History read_history(Connection& connection, const Source& source, const Request& request) {
-  const Source table{std::string(request.options.text("history")), {}, source.home_schema};
-  History history(request.rules);
-  if (const auto model = find_model(connection.db, table)) {
-    StoredModel({&connection, *model}).read_history(request.options.has("by"), history);
-  } else {
-    SqlTable rows(connection, table);
-    history.read(rows, request.options.text("by"));
-  }
-  return history;
-}
+// How far a model follows its inputs.
+enum class Currency : std::uint8_t {
+  stale,
+  rows,  // Item updates have kept every row current, but the parameters are older.
+  all,
+};
 
-// Whether known answers may have gone into what the option names. A table could hold anything.
-bool may_know_gold(Connection& connection, const Source& source, std::string_view name) {
-  const auto model = find_model(connection.db, {std::string(name), {}, source.home_schema});
-  if (!model) return true;
-  const StoredModel stored({&connection, *model});
-  return std::ranges::any_of(std::array{"gold", "gold_column", "reference", "history"},
-                             [&](const char* option) { return stored.options().has(option); });
-}
-
-// All that a fit reads: the source, its gold, and what the options history and model name.
-GroupedData read_inputs(Connection& connection, const Source& source, const Options& given,
-                        std::span<const OptionSpec> extra = {}, Input input = Input::votes) {
-  const bool lists_errors = input == Input::problems;
-  std::optional<PretrainedModel> pretrained;
-  if (given.has("model")) pretrained.emplace(connection, source, given);
-  Request request = Request::resolve(pretrained ? pretrained->options() : given, extra);
-  request.rules.reference_must_vote = given.has("reference");
-  SqlTable table(connection, source);
-  QueryContext context(connection.db, request.options);
-  GroupedData inputs = read_votes(table, request, input, context.get());
-  if (!pretrained && !request.options.has("history")) return inputs;
-
-  const auto attempt = [&](InputProblems& problems, const std::function<void()>& body) {
-    try {
-      body();
-    } catch (const ProblemError& error) {
-      if (!lists_errors) throw;
-      problems.push_back(error.problem());
-    }
-  };
-  std::optional<History> history;
-  if (!pretrained && !inputs.groups.empty()) {
-    attempt(inputs.groups.front().data.problems,
-            [&] { history.emplace(read_history(connection, source, request)); });
-  }
-  const bool knows_gold =
-      needs_fit(input) &&
-      may_know_gold(connection, source, request.options.text(pretrained ? "model" : "history"));
-  for (Group& group : inputs.groups) {
-    context.get().poll();
-    group.may_know_gold = knows_gold;
-    naming_group(inputs.options, group, [&] {
-      attempt(group.data.problems, [&] {
-        if (pretrained) pretrained->apply(request, group, context.get());
-        if (history) {
-          group.history = history->counts_for(group.key.view(), group.data, context.get());
-        }
-      });
-    });
-  }
-  return inputs;
-}
-
-bool matches(const StoredModel& model, const GroupedData& inputs) {
+Currency currency_of(const StoredModel& model, const GroupedData& inputs) {
+  if (inputs.groups.size() != model.fits().size()) return Currency::stale;
   QueryContext context(model.shadow().db(), {});
-  return inputs.groups.size() == model.fits().size() &&
-         std::ranges::all_of(inputs.groups, [&](const Group& group) {
-           const StoredFit* const fit = model.fit_for(group.key.view());
-           return fit != nullptr && fit->key == group.key &&
-                  fit->source_hash == Fingerprint::of(group, context.get()).whole;
-         });
+  Currency currency = Currency::all;
+  for (const Group& group : inputs.groups) {
+    const StoredFit* const fit = model.fit_for(group.key.view());
+    if (fit == nullptr || fit->key != group.key) return Currency::stale;
+    const Fingerprint today = Fingerprint::of(group, context.get());
+    const bool was_fitted_on = fit->source_hash == today.whole;
+    if (fit->state.item_updates == 0 ? !was_fitted_on
+                                     : fit->state.items_hash != today.items_hash()) {
+      return Currency::stale;
+    }
+    if (!was_fitted_on) currency = Currency::rows;
+  }
+  return currency;
 }
 
-// The model's inputs, or nothing if they have changed since the fit.
-std::optional<GroupedData> read_unchanged(const StoredModel& model, const Options& options,
-                                          std::span<const OptionSpec> extra) {
+struct Reread {
+  Currency currency = Currency::stale;
+  GroupedData inputs = {};
+};
+
+Reread read_again(const StoredModel& model, const Options& options,
+                  std::span<const OptionSpec> extra = {}) {
   try {
     GroupedData inputs =
         read_inputs(*model.shadow().connection, model.definition().source, options, extra);
-    if (matches(model, inputs)) return inputs;
-    return std::nullopt;
+    const Currency currency = currency_of(model, inputs);
+    return {currency, std::move(inputs)};
   } catch (const ProblemError&) {
-    return std::nullopt;  // It had no such problem when it was fitted.
+    return {};  // It had no such problem when it was fitted.
   }
+}
+
+// A class stays in the fit when item updates take its last vote.
+void restore_classes(const StoredModel& model, const StoredFit& fit, Dataset& data,
+                     Runtime& runtime) {
+  if (fit.state.item_updates == 0 || data.classes.size() == fit.classes) return;
+  const ValueList classes = model.classes(fit);
+  NameIndex known(fit.options->text("case") == "fold" ? CaseRule::fold : CaseRule::keep, "", "");
+  for (std::size_t at = 0; at < classes.size(); ++at) known.add(classes[at]);
+  const std::vector<ClassId> places = find_all(known, data.classes, runtime);
+  if (std::ranges::count(places, Interner::kAbsent) > 0) {
+    throw Error(stale_advice(model.shadow(), model.definition()));
+  }
+  widen_classes(data, classes, places, fit.options->has("classes"), runtime);
 }
 
 void restore_fits(const StoredModel& model, GroupedData& inputs) {
   const Request& request = inputs.request;
   QueryContext context(model.shadow().db(), request.options);
+  count_added_rows(model);
   const auto posteriors = StoredPosterior::read_all(model, context.get());
   for (Group& group : inputs.groups) {
     const StoredFit& stored = *model.fit_for(group.key.view());
+    restore_classes(model, stored, group.data, context.get());
     auto fit = std::make_shared<Fit>(model.summary(stored, option_specs(*request.estimator)));
     const StoredPosterior& posterior = posteriors[model.place_of(stored.id, kFitsTable)];
     fit->posterior = posterior.for_data(model, stored, group.data, context.get());
@@ -161,29 +135,67 @@ GroupedData reread_model(const StoredModel& model, const Options& given,
         problem.advice = advice_for_model(model.shadow(), definition, problem.advice);
       }
     }
-    if (is_stale(model)) {
+    if (const Currency currency = read_again(model, definition.options).currency;
+        currency != Currency::all) {
       if (inputs.groups.empty() || !inputs.groups[0].key.view().is_null()) {
         inputs.groups.emplace(inputs.groups.begin());
       }
-      inputs.groups[0].data.problems.push_back({"stale_model", Severity::warning, 1,
-                                                model.shadow().name,
-                                                stale_advice(model.shadow(), model.definition())});
+      inputs.groups[0].data.problems.push_back(
+          {"stale_model", Severity::warning, 1, model.shadow().name,
+           currency == Currency::stale ? stale_advice(model.shadow(), definition)
+                                       : old_parameters_advice(model.shadow())});
     }
     return inputs;
   }
-  if (input == Input::unpinned_fit || (input == Input::votes && names_gold(given))) {
-    if (is_stale(model)) throw Error(stale_advice(model.shadow(), model.definition()));
+  const bool reads_otherwise =
+      input == Input::unpinned_fit || (input == Input::votes && names_gold(given));
+  Reread today =
+      reads_otherwise ? read_again(model, definition.options) : read_again(model, options, extra);
+  if (today.currency == Currency::stale) throw Error(stale_advice(model.shadow(), definition));
+  if (reads_otherwise) {
+    today.inputs = {};
     return read_inputs(connection, definition.source, options, extra, input);
   }
-  std::optional<GroupedData> inputs = read_unchanged(model, options, extra);
-  if (!inputs) throw Error(stale_advice(model.shadow(), model.definition()));
-  if (needs_fit(input)) restore_fits(model, *inputs);
-  return std::move(*inputs);
+  if (needs_fit(input)) restore_fits(model, today.inputs);
+  return std::move(today.inputs);
+}
+
+// From the model alone, so that the cost follows the budget and not the source.
+Analysis plan_from_model(const StoredModel& model, const Relation& relation, const Options& given) {
+  std::vector<OptionSpec> specs(relation.options.begin(), relation.options.end());
+  specs.insert(specs.end(), general_options().begin(), general_options().end());
+  Analysis analysis{Options(model.options())
+                        .merge(options_for_model(model, given, relation.options, relation.input))
+                        .only(specs)
+                        .resolve(specs, relation.name),
+                    {}};
+  QueryContext context(model.shadow().db(), analysis.options);
+  // The caller's tables are looked up as in any query, and the gold in the model's own file.
+  const SqlTable source(*model.shadow().connection, {model.definition().source.name});
+  Options reading = analysis.options;
+  if (reading.has("items") && reading.has("gold")) {
+    const Table gold =
+        locate_table(model.shadow().db(), reading.text("gold"), model.shadow().home_schema());
+    reading.set("gold", gold.from_clause().sql);
+  }
+  const NextRequest request(reading, given, source, context.get());
+  StoredLabelling state(model, context.get());
+  for (const StoredFit& fit : model.fits()) {
+    state.select(fit);
+    naming_group(analysis.options, Result(fit.key.view()), [&] {
+      analysis.groups.push_back(plan_next_votes(fit.key.view(), state, request, context.get()));
+    });
+  }
+  add_unvoted_groups(analysis.groups, request, context.get());
+  return analysis;
 }
 
 // Nothing if the relation needs the model's votes, which are only in its source.
 std::optional<Analysis> read_stored(const StoredModel& model, const Relation& relation,
                                     const Options& given) {
+  if (is_crowd_next(relation) && model.format() > 1 && !model.fits().empty()) {
+    return plan_from_model(model, relation, given);
+  }
   const Options options =
       Options(model.options())
           .merge(options_for_model(model, given, relation.options, relation.input))
@@ -214,8 +226,19 @@ void fit_and_write(const Shadow& shadow, const Definition& definition, ModelTota
   GroupedData inputs = read_inputs(connection, definition.source, definition.options);
   totals.types = KeyTypes::of_source(connection, definition.source, inputs.options);
   totals.fits = inputs.groups.size();
+  totals.items = 0;
   for (const Group& group : inputs.groups) totals.items += group.data.items.size();
   QueryContext context(shadow.db(), inputs.options, inputs.votes());
+  if (continues && stored_format(shadow) == 1) {
+    const StoredModel old(shadow);
+    const auto is_current = [&](const StoredFit& fit) {
+      return has_current_parameters(fit, *inputs.request.estimator);
+    };
+    continues = std::ranges::all_of(old.fits(), is_current);
+    // Until it has to change, earlier releases can still open it.
+    if (continues && currency_of(old, inputs) == Currency::all) return;
+    if (continues) upgrade_model(shadow, inputs, context.get());
+  }
   Revision revision = continues ? Revision::from(StoredModel(shadow), inputs, context.get())
                                 : Revision::afresh(inputs, context.get());
   if (revision.changes_nothing()) return;
@@ -250,23 +273,33 @@ bool is_stale(const Shadow& shadow) {
 }
 
 bool is_stale(const StoredModel& model) {
-  return !read_unchanged(model, model.definition().options, {});
+  return read_again(model, model.definition().options).currency != Currency::all;
 }
 
-void run_command(const Shadow& shadow, Command command) {
+void run_command(const Shadow& shadow, Command command, const ItemChoice& chosen) {
   Connection& connection = *shadow.connection;
   const NestingGuard nesting(connection);  // A trigger on a shadow table could run it again.
   ModelInfo info(shadow);
   const Definition definition = info.open().definition();
   const bool continues = command == Command::update && info.get("complete").integer() == 1;
   const std::int64_t generation = (info.get("generation").integer() & (kLargestId - 1)) + 1;
+  const std::int64_t format = info.get("format").integer();
+  ModelTotals totals{command, generation, {}, 0};
+  if (continues) {
+    totals.fits = static_cast<std::size_t>(info.get("fits").integer());
+    totals.items = static_cast<std::size_t>(info.get("items").integer());
+  }
   info.close();
+  if (!chosen.group_key.is_null() && !definition.options.has("by") &&
+      !definition.options.has("model")) {
+    throw Error(concat(shadow.title(), " has no groups; leave group_key out"));
+  }
 
   try {
-    const ModelTotals totals{command, generation, {}, 0};
     if (const Kind& kind = kind_in(definition.options); &kind != &classes_kind::kind) {
-      fit_answer_model(shadow, kind, definition, totals, continues);
-    } else {
+      fit_answer_model(shadow, kind, definition, {command, generation, {}, 0}, continues);
+    } else if (!continues || chosen.item.is_null() ||
+               !update_item(shadow, definition, format, chosen, totals)) {
       fit_and_write(shadow, definition, totals, continues);
     }
   } catch (const Error& error) {

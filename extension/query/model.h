@@ -1,6 +1,6 @@
 #pragma once
 
-#include "extension/store/model_writer.h"
+#include "extension/query/item_update.h"
 
 // Commands on any stored model, and queries that involve a model of classes.
 namespace crowd {
@@ -17,6 +17,6 @@ bool is_stale(const Shadow& shadow);
 bool is_stale(const StoredModel& model);
 
 // Reads the source and fits it, and only then writes.
-void run_command(const Shadow& shadow, Command command);
+void run_command(const Shadow& shadow, Command command, const ItemChoice& chosen = {});
 
 }  // namespace crowd

@@ -50,6 +50,12 @@ std::string stale_advice(const Shadow& shadow, const Definition& definition) {
                 quote_name(shadow.name), "(command) VALUES ('update')");
 }
 
+std::string old_parameters_advice(const Shadow& shadow) {
+  return concat("item updates have kept the rows of ", shadow.title(), " current, but its ",
+                "parameters are older than its votes; from time to time, run INSERT INTO ",
+                quote_name(shadow.name), "(command) VALUES ('update')");
+}
+
 std::string advice_for_model(const Shadow& shadow, const Definition& definition,
                              const std::string& advice) {
   constexpr std::array<std::string_view, 4> kSigns = {"=", "max_memory", "method", "option"};

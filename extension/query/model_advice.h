@@ -15,6 +15,7 @@ bool uses_stored_fit(Input input);
 bool names_gold(const Options& options);
 
 std::string stale_advice(const Shadow& shadow, const Definition& definition);
+std::string old_parameters_advice(const Shadow& shadow);
 
 // Advice to change an option or the method, completed for a model, which takes no new ones.
 std::string advice_for_model(const Shadow& shadow, const Definition& definition,

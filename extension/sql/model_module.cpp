@@ -141,7 +141,7 @@ int connect(sqlite3* db, void* data, int count, const char* const* arguments, sq
                                          arguments[2], declared_kind(own));
     if (Creates) {
       const KeptRowId kept(db);
-      create_empty_model(model->shadow, model->shape.tables(),
+      create_empty_model(model->shadow, model->shape.tables(kModelFormat),
                          parse_definition(model->shadow, parse_arguments(own)));
       run_command(model->shadow, Command::create);
     }
@@ -156,9 +156,19 @@ int disconnect(sqlite3_vtab* table) {
   return SQLITE_OK;
 }
 
+// A table with the name of one that its format lacks is the user's.
+std::int64_t format_to_drop(const Shadow& shadow) {
+  try {
+    return stored_format(shadow);
+  } catch (const Error&) {
+    return kModelFormat;
+  }
+}
+
 int destroy(sqlite3_vtab* table) {
   Model& model = model_of(table);
-  const int code = model.guarded([&] { model.shadow.drop_tables(model.shape.tables()); });
+  const int code = model.guarded(
+      [&] { model.shadow.drop_tables(model.shape.tables(format_to_drop(model.shadow))); });
   return code == SQLITE_OK ? disconnect(table) : code;
 }
 
@@ -166,8 +176,9 @@ int rename(sqlite3_vtab* table, const char* new_name) {
   Model& model = model_of(table);
   return model.guarded([&] {
     model.spare_reader.reset();
-    ModelInfo(model.shadow).close();  // A later format may have tables that we would leave behind.
-    model.shadow.rename_tables(model.shape.tables(), new_name);
+    // It throws for a later format, which may have tables that we would leave behind.
+    const std::int64_t format = stored_format(model.shadow);
+    model.shadow.rename_tables(model.shape.tables(format), new_name);
   });
 }
 
@@ -177,7 +188,9 @@ int is_shadow_name(const char* suffix) {
       return given == own || given == own - 'a' + 'A';
     });
   };
-  return std::ranges::any_of(kShadowTables, matches) ? 1 : 0;
+  return std::ranges::any_of(kShadowTables, matches) || std::ranges::any_of(kAddedTables, matches)
+             ? 1
+             : 0;
 }
 
 int best_index(sqlite3_vtab* table, sqlite3_index_info* info) {
@@ -228,19 +241,37 @@ int rowid(sqlite3_vtab_cursor* cursor, sqlite3_int64* out) {
   });
 }
 
-Command command_of(const Shadow& shadow, Arguments values) {
-  const auto is_null = [](sqlite3_value* value) { return read_value(value).is_null(); };
+// The arguments of xUpdate are the old and the new rowid, and then the columns.
+void obey(const Model& model, Arguments values) {
+  const Shadow& shadow = model.shadow;
   const std::string usage =
       concat("INSERT INTO ", quote_name(shadow.name), "(command) VALUES ('refresh') or ('update')");
-  if (values.size() == 1 || !std::ranges::all_of(values.first(values.size() - 1), is_null)) {
+  const Value given = read_value(values.back());
+  const std::string word = given.is_text() ? ascii_lower(trim(given.bytes())) : "";
+  ItemChoice chosen;
+  bool changes_rows = values.size() == 1;
+  for (std::size_t at = 0; at + 1 < values.size(); ++at) {
+    const Value value = read_value(values[at]);
+    const std::string_view column = at >= 2 ? model.shape.columns()[at - 2].name : "";
+    if (!given.is_null() && (column == "item" || column == "group_key")) {
+      (column == "item" ? chosen.item : chosen.group_key) = value;
+    } else if (!value.is_null()) {
+      changes_rows = true;
+    }
+  }
+  if (changes_rows) {
     throw Error(concat("the rows of a model cannot be changed; change its source or its gold, ",
                        "and then run ", usage));
   }
-  const Value given = read_value(values.back());
-  const std::string word = given.is_text() ? ascii_lower(trim(given.bytes())) : "";
-  if (word == "refresh") return Command::refresh;
-  if (word == "update") return Command::update;
-  throw Error(concat("unknown command ", describe(given), "; run ", usage));
+  if (word != "refresh" && word != "update") {
+    throw Error(concat("unknown command ", describe(given), "; run ", usage));
+  }
+  if (word == "refresh" && !(chosen.item.is_null() && chosen.group_key.is_null())) {
+    throw Error(
+        "'refresh' fits the whole model, and takes no item or group_key; for one item, use "
+        "'update'");
+  }
+  run_command(shadow, word == "update" ? Command::update : Command::refresh, chosen);
 }
 
 int update(sqlite3_vtab* table, int count, sqlite3_value** values, sqlite3_int64* row_id) {
@@ -248,7 +279,7 @@ int update(sqlite3_vtab* table, int count, sqlite3_value** values, sqlite3_int64
   return model.guarded([&] {
     const KeptRowId kept(model.shadow.db());
     *row_id = sqlite3_last_insert_rowid(model.shadow.db());
-    run_command(model.shadow, command_of(model.shadow, Arguments(values, count)));
+    obey(model, Arguments(values, count));
   });
 }
 

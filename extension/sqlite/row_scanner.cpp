@@ -80,14 +80,14 @@ void RowScanner::register_sink(sqlite3* db, Owner scanner) {
 }
 
 void RowScanner::scan(sqlite3* db, const FromClause& from, std::span<const std::string> columns,
-                      const VisitRow& visit) {
+                      const VisitRow& visit, std::string_view tail) {
   // Qualified, so that a missing column is an error and not a string.
   std::vector<std::string> results;
   for (const std::string& column : columns) results.push_back("s." + quote_name(column));
 
   if (!has_sink_ ||
       std::cmp_greater(columns.size(), sqlite3_limit(db, SQLITE_LIMIT_FUNCTION_ARG, -1))) {
-    Statement rows = from.select(db, join(results));
+    Statement rows = from.select(db, join(results), tail);
     std::vector<Value> values(columns.size());
     while (rows.step()) {
       for (std::size_t at = 0; at < values.size(); ++at) {
@@ -98,7 +98,7 @@ void RowScanner::scan(sqlite3* db, const FromClause& from, std::span<const std::
     return;
   }
 
-  Statement all = from.select(db, concat(kSink, '(', join(results), ')'));
+  Statement all = from.select(db, concat(kSink, '(', join(results), ')'), tail);
   Scan scan{visit, std::vector<Value>(columns.size()), nullptr};
   Scan* const outer = std::exchange(innermost_, &scan);
   try {

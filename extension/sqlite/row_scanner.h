@@ -32,8 +32,9 @@ class RowScanner {
  public:
   static void register_sink(sqlite3* db, std::shared_ptr<RowScanner> scanner);
 
+  // `tail` is as for FromClause::select.
   void scan(sqlite3* db, const FromClause& from, std::span<const std::string> columns,
-            const VisitRow& visit);
+            const VisitRow& visit, std::string_view tail = "");
 
  private:
   struct Scan {

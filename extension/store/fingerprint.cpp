@@ -40,6 +40,12 @@ std::uint64_t hash_of(std::span<const double> numbers, Runtime& runtime) {
 
 }  // namespace
 
+std::int64_t Fingerprint::items_hash() const {
+  std::uint64_t sum = 0;
+  for (const std::int64_t hash : items) sum += static_cast<std::uint64_t>(hash);
+  return static_cast<std::int64_t>(sum);
+}
+
 Fingerprint Fingerprint::of(const Group& group, Runtime& runtime) {
   const Dataset& data = group.data;
   std::uint64_t whole = data.skipped;

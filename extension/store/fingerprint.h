@@ -13,6 +13,9 @@ struct Fingerprint {
   std::vector<std::int64_t> items;  // Per item: of its key, its votes and its pin.
   std::int64_t whole = 0;           // Also of the gold, the history and pretrained parameters.
 
+  // The sum of the items' hashes, which an item update can keep current.
+  std::int64_t items_hash() const;
+
   static Fingerprint of(const Group& group, Runtime& runtime);
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "core/kinds/classes/kind.h"
 #include "extension/source/query_context.h"
@@ -93,15 +94,78 @@ void check_parameters(const StoredModel& model, Runtime& runtime) {
                       [&](Row row) { model.place_of(row[0].integer(), kParametersTable); });
   for (const StoredFit& fit : model.fits()) {
     // The parameters of another release's method are no damage.
-    const Estimator as_stored{.name = fit.options->text("method"),
-                              .description = {},
-                              .citation = {},
-                              .version = static_cast<int>(fit.method_version)};
-    const StoredParameters checked(model, fit, as_stored, CaseRule::keep, runtime);
+    const StoredParameters checked(model, fit, as_stored(fit), CaseRule::keep, runtime);
+  }
+}
+
+// Returns each worker's votes, by the voters of the fit's items.
+std::map<std::uint32_t, std::int64_t> check_sureness(const StoredModel& model, const StoredFit& fit,
+                                                     bool& knows_all, Runtime& runtime) {
+  const Shadow& shadow = model.shadow();
+  std::vector<std::string_view> columns = SurenessKey::columns();
+  columns.emplace_back("votes_hash");
+  ShadowRows items(shadow, kItemsTable, columns, "WHERE s.id = ?1");
+  ShadowRows rows(shadow, kSurenessTable, {}, "WHERE s.fit = ?1");
+  std::map<std::uint32_t, std::int64_t> votes;
+  std::uint64_t hash = 0;
+  for (rows.seek(fit.id); rows.step(); runtime.poll(128)) {
+    const SurenessKey key = SurenessKey::in(rows);
+    if (!items.seek(key.id).step() || SurenessKey::in(items) != key) {
+      throw shadow.damage(kSurenessTable, "disagrees with the items table");
+    }
+    hash += static_cast<std::uint64_t>(items.get("votes_hash").integer());
+    const auto voters = voters_in(shadow, rows);
+    knows_all = knows_all && voters;
+    for (const std::uint32_t number : voters.value_or(std::vector<std::uint32_t>()))
+      ++votes[number];
+  }
+  if (static_cast<std::int64_t>(hash) != fit.state.items_hash) {
+    throw shadow.damage(kFitStateTable, "disagrees with the items table");
+  }
+  return votes;
+}
+
+void check_added_tables(const StoredModel& model, Runtime& runtime) {
+  const Shadow& shadow = model.shadow();
+  for (const Layout* layout : kAddedTables) check_values(shadow, *layout, runtime);
+  count_added_rows(model);
+  WorkerIds ids(shadow);
+  ShadowRows rows(shadow, kWorkersTable, {"position", "worker", "votes"}, "WHERE s.fit = ?1");
+  for (const StoredFit& fit : model.fits()) {
+    bool knows_all = true;
+    auto votes = check_sureness(model, fit, knows_all, runtime);
+    std::vector<std::optional<KnownWorker>> workers;
+    for (rows.seek(fit.id); rows.step(); runtime.poll(128)) {
+      const auto& known = workers.emplace_back(ids.find(fit, rows[1]).worker);
+      if (!known || known->number != rows[0].integer() ||
+          (knows_all && votes[known->number] != rows[2].integer())) {
+        throw shadow.damage(kWorkersTable, concat("holds an unsound row for ", describe(rows[1])));
+      }
+    }
+    read_parameters_of(shadow, fit, workers, runtime);
   }
 }
 
 }  // namespace
+
+void count_added_rows(const StoredModel& model) {
+  if (model.format() == 1) return;
+  const Shadow& shadow = model.shadow();
+  const auto count = [&](const Layout& layout, std::string_view condition) {
+    Statement rows = shadow.prepare(
+        layout, concat("SELECT count(*) FROM ", shadow.table(layout), " AS s ", condition));
+    const NestingGuard nesting(*shadow.connection);
+    return rows.step() ? static_cast<std::size_t>(rows.column(0).integer()) : 0;
+  };
+  std::size_t items = 0;
+  std::size_t workers = 0;
+  for (const StoredFit& fit : model.fits()) {
+    items += fit.items;
+    workers += fit.state.scanned_workers;
+  }
+  model.expect_rows(kSurenessTable, count(kSurenessTable, ""), items);
+  model.expect_rows(kWorkerIdsTable, count(kWorkerIdsTable, "WHERE s.scanned_votes > 0"), workers);
+}
 
 std::string find_damage(const Shadow& shadow) {
   try {
@@ -118,6 +182,7 @@ std::string find_damage(const Shadow& shadow) {
     }
     check_items(model, context.get());
     check_parameters(model, context.get());
+    if (model.format() > 1) check_added_tables(model, context.get());
     return {};
   } catch (const Error& error) {
     if (error.code() == ErrorCode::interrupted) throw;

@@ -90,7 +90,7 @@ constexpr auto kClasses = std::to_array<Field>({
 
 constexpr auto kConfusion = std::to_array<Field>({
     {"fit", integer},
-    {"position", count},
+    {"position", integer},
     {"worker", anything},
     {"true_label", key},
     {"given_label", key},
@@ -105,6 +105,42 @@ constexpr auto kParameters = std::to_array<Field>({
     {"scope", text},
     {"worker", anything},
     {"numbers", text},
+});
+
+constexpr auto kFitState = std::to_array<Field>({
+    {"fit", row_id},
+    {"lookup", anything},
+    {"item_updates", integer},
+    {"items_hash", integer},
+    {"fitted_votes", count},
+    {"scanned_votes", count},
+    {"scanned_workers", count},
+    {"provisional", flag},
+    {"shared_rows", count},
+    {"worker_rows", count},
+    {"shared_hash", integer},
+    {"notes", text_or_null},
+    {"mean_confusion", text},
+});
+
+constexpr auto kWorkerIds = std::to_array<Field>({
+    {"fit", integer},
+    {"position", count},
+    {"worker", anything},
+    {"lookup", key},
+    {"scanned_votes", count},
+    {"parameters_hash", integer},
+});
+
+constexpr auto kSureness = std::to_array<Field>({
+    {"fit", integer},
+    {"is_gold", flag},
+    {"votes", count},
+    {"confidence", real},
+    {"lookup", key},
+    {"id", integer},
+    {"voters", text_or_null},
+    {"updated_alone", flag},
 });
 
 constexpr std::string_view kByPosition = ", PRIMARY KEY (fit, position)) WITHOUT ROWID";
@@ -139,5 +175,13 @@ constinit const Layout kClassesTable{"classes", kClasses, kByPosition};
 constinit const Layout kConfusionTable{"confusion", kConfusion, kByPosition};
 constinit const Layout kParametersTable{"parameters", kParameters,
                                         ", PRIMARY KEY (fit, position))"};
+constinit const Layout kFitStateTable{"fitstate", kFitState, ", UNIQUE (lookup, fit))"};
+constinit const Layout kWorkerIdsTable{
+    "workerids", kWorkerIds,
+    ", PRIMARY KEY (fit, position), UNIQUE (fit, lookup, position)) WITHOUT ROWID"};
+// No index on the items table: this one is filled in order, and an older model can gain it.
+constinit const Layout kSurenessTable{
+    "sureness", kSureness,
+    ", PRIMARY KEY (fit, is_gold, votes, confidence, lookup, id)) WITHOUT ROWID"};
 
 }  // namespace crowd

@@ -41,10 +41,12 @@ struct Layout {
 };
 
 extern const Layout kInfoTable, kFitsTable, kItemsTable, kWorkersTable, kClassesTable,
-    kConfusionTable, kParametersTable;
+    kConfusionTable, kParametersTable, kFitStateTable, kWorkerIdsTable, kSurenessTable;
 
 inline constexpr std::array kShadowTables = {&kInfoTable,      &kFitsTable,    &kItemsTable,
                                              &kWorkersTable,   &kClassesTable, &kConfusionTable,
                                              &kParametersTable};
+// What format 2 added to a model of classes.
+inline constexpr std::array kAddedTables = {&kFitStateTable, &kWorkerIdsTable, &kSurenessTable};
 
 }  // namespace crowd

@@ -81,13 +81,13 @@ void choose_model_plan(sqlite3_index_info& info, std::span<const ColumnSpec> col
 void ModelReader::check_generation() {
   if (generation_ && changes_seen_ == shadow_.connection->model_changes) return;
   const std::int64_t generation = info_.open_complete().get("generation").integer();
-  items_ = info_.get("items").integer();
+  const std::int64_t items_before = std::exchange(items_, info_.get("items").integer());
   info_.close();
   if (generation != generation_.value_or(generation)) {
     throw Error(concat(shadow_.title(),
                        " got another fit while this query was reading it; run the query again"));
   }
-  if (std::exchange(filter_generation_, generation) != generation ||
+  if (std::exchange(filter_generation_, generation) != generation || items_before != items_ ||
       changes_seen_ != shadow_.connection->model_changes) {
     filter_.forget_rows();
   }
@@ -119,6 +119,7 @@ void ModelReader::start(const char* plan_text, Arguments values) {
   further_keys_ = {};
   next_key_ = 0;
   rows_seen_ = 0;
+  changes_at_start_ = changes_seen_;
   const auto& tests = filter_.tests();
   const auto item = std::ranges::find_if(tests, finds_item, &KeyFilter::Test::condition);
   const auto list = std::ranges::find_if(tests, lists_items, &KeyFilter::Test::condition);
@@ -157,7 +158,8 @@ void ModelReader::advance() {
   }
   const bool read_all = all_ && rows_ == &*all_;
   rows_ = nullptr;
-  if (read_all && rows_seen_ != items_) {
+  // Item updates may add and delete rows under an open cursor, as in any table.
+  if (read_all && changes_at_start_ == changes_seen_ && rows_seen_ != items_) {
     throw shadow_.damage(layout_,
                          concat("has ", counted(rows_seen_, "row"), " in place of ", items_));
   }

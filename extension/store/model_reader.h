@@ -59,6 +59,7 @@ class ModelReader final : KeyColumns {
 
   std::optional<std::int64_t> generation_;
   std::uint64_t changes_seen_ = 0;
+  std::uint64_t changes_at_start_ = 0;
   std::int64_t items_ = 0;
   std::optional<CaseRule> label_case_;
 

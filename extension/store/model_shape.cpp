@@ -15,4 +15,11 @@ ModelShape::ModelShape(const Kind& kind) {
   columns_.push_back({"group_key", ColumnKind::group});
 }
 
+std::vector<const Layout*> ModelShape::tables(std::int64_t format) const {
+  std::vector<const Layout*> tables = tables_;
+  if (!answers_ && format > 1)
+    tables.insert(tables.end(), kAddedTables.begin(), kAddedTables.end());
+  return tables;
+}
+
 }  // namespace crowd

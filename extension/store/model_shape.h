@@ -15,7 +15,7 @@ class ModelShape {
   // Those of SELECT * FROM model, which are the first of the items table.
   std::span<const ColumnSpec> columns() const { return columns_; }
   const Layout& items() const { return answers_ ? answers_->items().layout : kItemsTable; }
-  std::span<const Layout* const> tables() const { return tables_; }
+  std::vector<const Layout*> tables(std::int64_t format) const;
 
  private:
   std::optional<AnswerTables> answers_;

@@ -1,13 +1,18 @@
 #include "extension/store/model_writer.h"
 
 #include <array>
+#include <functional>
+
+#include "extension/store/numbered_writer.h"
+#include "extension/store/upgrade.h"
 
 namespace crowd {
 namespace {
 
 constexpr std::array<std::string_view, 3> kCommandNames = {"create", "refresh", "update"};
-constexpr std::array kTablesByFit = {&kFitsTable, &kWorkersTable, &kClassesTable, &kConfusionTable,
-                                     &kParametersTable};
+constexpr std::array kTablesByFit = {&kFitsTable,      &kWorkersTable,    &kClassesTable,
+                                     &kConfusionTable, &kParametersTable, &kFitStateTable,
+                                     &kWorkerIdsTable, &kSurenessTable};
 // A fit with more keeps only the cells of the confusion table that hold evidence.
 constexpr double kMostConfusionCells = 1 << 20;
 
@@ -24,12 +29,12 @@ struct Writers {
         items(shadow),
         workers(shadow, kWorkersTable),
         classes(shadow, kClassesTable),
-        confusion(shadow, kConfusionTable),
-        parameters(shadow, kParametersTable) {}
+        by_number(shadow) {}
 
   ShadowWriter fits;
   ItemWriter items;
-  ShadowWriter workers, classes, confusion, parameters;
+  FitRowWriter workers, classes;
+  NumberedWriter by_number;
 };
 
 GroupRows rows_of(const Query& query, const GroupRevision& revised, const Options& sparse_options) {
@@ -45,17 +50,18 @@ GroupRows rows_of(const Query& query, const GroupRevision& revised, const Option
             query.runtime}}};
 }
 
-void delete_each(const Shadow& shadow, const Layout& layout, std::string_view column,
-                 std::span<const std::int64_t> ids, Runtime& runtime) {
-  Statement statement = shadow.prepare(
-      layout, concat("DELETE FROM ", shadow.table(layout), " WHERE ", column, " = ?1"));
+void delete_fits(const Shadow& shadow, const Layout& layout, std::span<const std::int64_t> ids,
+                 Runtime& runtime) {
+  Statement statement =
+      shadow.prepare(layout, concat("DELETE FROM ", shadow.table(layout), " WHERE fit = ?1"));
   for (const std::int64_t id : ids) {
     runtime.poll();
     statement.bind(1, id).run();
   }
 }
 
-void delete_outdated(const Shadow& shadow, const Revision& revision, Runtime& runtime) {
+void delete_outdated(const Shadow& shadow, const Revision& revision, ItemWriter& items,
+                     Runtime& runtime) {
   if (revision.replaces_all) {
     // Without a WHERE, SQLite clears the table in one step that no interrupt can stop.
     shadow.run(kItemsTable, concat("DELETE FROM ", shadow.table(kItemsTable), " WHERE 1"));
@@ -64,24 +70,57 @@ void delete_outdated(const Shadow& shadow, const Revision& revision, Runtime& ru
     }
     return;
   }
-  delete_each(shadow, kItemsTable, "id", revision.gone_items, runtime);
   for (const Layout* layout : kTablesByFit) {
-    delete_each(shadow, *layout, "fit", revision.outdated_fits, runtime);
+    delete_fits(shadow, *layout, revision.outdated_fits, runtime);
+  }
+  items.remove(revision.gone_items, runtime);
+  std::vector<std::int64_t> continued;
+  for (const GroupRevision& group : revision.groups) {
+    if (group.continues) continued.push_back(group.id);
+  }
+  for (const Layout* layout : {&kFitsTable, &kFitStateTable}) {
+    delete_fits(shadow, *layout, continued, runtime);
   }
 }
 
 void write_group(Writers& writers, const Query& query, GroupRevision& revised, GroupRows& rows) {
   const Group& group = group_of(query);
+  const Votes& votes = group.data.votes;
+  Runtime& runtime = query.runtime;
   const bool sparse = group.fit->posterior.is_sparse();
   if (sparse != revised.was_sparse) {
     for (StoredItem& item : revised.earlier) item.same_votes = false;
   }
-  writers.items.write(revised.id, query, revised.fingerprint, revised.earlier);
-  rows.workers.write_all(revised.id, writers.workers, query.runtime);
-  rows.classes.write_all(revised.id, writers.classes, query.runtime);
-  rows.confusion.write_all(revised.id, writers.confusion, query.runtime);
-  const std::int64_t hash =
-      write_parameters(writers.parameters, revised.id, group, revised.changes, query.runtime);
+  const NumberedWorkers workers(group.data.workers, std::move(revised.numbers));
+  writers.items.write({revised.id, query, revised.fingerprint, revised.earlier, workers},
+                      outdated_items(group, revised.earlier, runtime));
+  writers.workers.start(revised.id, revised.continues);
+  rows.workers.write_all(writers.workers, workers, runtime);
+  writers.workers.finish(runtime);
+  writers.classes.start(revised.id, revised.continues);
+  rows.classes.write_all(writers.classes, runtime);
+  writers.classes.finish(runtime);
+
+  const auto size = static_cast<std::uint32_t>(votes.size());
+  const OwnedValue notes(rows.summary.cell(0, rows.summary.width() - 1));
+  const std::int64_t hash = writers.by_number.write(
+      {.fit = revised.id,
+       .has_rows = revised.continues,
+       .group_key = group.key.view(),
+       .state = {.items_hash = revised.fingerprint.items_hash(),
+                 .fitted_votes = revised.fitted_votes.value_or(size),
+                 .scanned_votes = size,
+                 .scanned_workers = votes.workers(),
+                 .provisional = revised.provisional},
+       .notes = notes.view(),
+       .workers = workers,
+       .worker_votes = votes.count_by_worker(),
+       .classes = group.data.classes,
+       .parameters = group.fit->parameters,
+       .changes = revised.changes,
+       .confusion_rows = rows.confusion.size(),
+       .confusion_cell = std::bind_front(&RelationRows::cell, &rows.confusion)},
+      runtime);
   rows.summary.put(0, writers.fits << revised.id << group.key.view());
   writers.fits << group.estimator->version << Value::text_or_null(join(group.fit->notes, "\n"))
                << sparse << rows.confusion.size() << revised.fingerprint.whole << hash;
@@ -99,7 +138,9 @@ void create_empty_model(const Shadow& shadow, Shadow::Tables tables, const Defin
 
 void begin_writing(const Shadow& shadow) {
   ++shadow.connection->model_changes;
-  shadow.run(kInfoTable, concat("UPDATE ", shadow.table(kInfoTable), " SET complete = 0"));
+  shadow.run(kInfoTable,
+             concat("UPDATE ", shadow.table(kInfoTable), " SET complete = 0, format = ?1"),
+             {kModelFormat});
 }
 
 void end_writing(const Shadow& shadow, const ModelTotals& totals) {
@@ -110,6 +151,12 @@ void end_writing(const Shadow& shadow, const ModelTotals& totals) {
                  "fitted_at = strftime('%Y-%m-%dT%H:%M:%SZ'), crowd_version = crowd_version()",
              {totals.generation, totals.fits, totals.items, totals.types.item, totals.types.label,
               totals.types.group, kCommandNames[static_cast<std::size_t>(totals.command)]});
+}
+
+void end_item_writing(const Shadow& shadow, std::int64_t added_items) {
+  shadow.run(kInfoTable,
+             concat("UPDATE ", shadow.table(kInfoTable), " SET complete = 1, items = items + ?1"),
+             {added_items});
 }
 
 void write_model(const Shadow& shadow, const GroupedData& inputs, Revision& revision,
@@ -123,9 +170,10 @@ void write_model(const Shadow& shadow, const GroupedData& inputs, Revision& revi
     });
   }
 
+  if (stored_format(shadow) == 1) create_added_tables(shadow);
   Writers writers(shadow);
   begin_writing(shadow);
-  delete_outdated(shadow, revision, runtime);
+  delete_outdated(shadow, revision, writers.items, runtime);
   for (std::size_t at = 0; at < inputs.groups.size(); ++at) {
     write_group(writers, {inputs.groups[at], inputs.options, runtime}, revision.groups[at],
                 rows[at]);

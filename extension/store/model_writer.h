@@ -24,6 +24,8 @@ void create_empty_model(const Shadow& shadow, Shadow::Tables tables, const Defin
 // A model is marked incomplete from the first to the second.
 void begin_writing(const Shadow& shadow);
 void end_writing(const Shadow& shadow, const ModelTotals& totals);
+// Ends writes that have left every fit's parameters as they were.
+void end_item_writing(const Shadow& shadow, std::int64_t added_items);
 
 // Stores the fitted groups.
 void write_model(const Shadow& shadow, const GroupedData& inputs, Revision& revision,

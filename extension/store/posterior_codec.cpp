@@ -17,19 +17,27 @@ bool is_whole_below(double number, double bound) {
   return number >= 0 && number < bound && number == std::floor(number);
 }
 
-// Reads [[a, b, c], ...].
-bool read_triples(std::string_view text, std::vector<double>& numbers) {
-  numbers.clear();
-  if (text == "[]") return true;
-  for (char lead = '['; text.starts_with(lead); lead = ',') {
-    text.remove_prefix(1);
-    const std::size_t before = numbers.size();
-    if (!take_number_list(text, numbers) || numbers.size() != before + 3) return false;
-  }
-  return text == "]" && !numbers.empty();
-}
-
 }  // namespace
+
+bool decode_posterior(std::string_view json, std::uint32_t classes,
+                      std::vector<ClassEntry>& entries) {
+  entries.clear();
+  if (json == "[]") return true;
+  std::vector<double> triple;
+  triple.reserve(3);
+  for (char lead = '['; json.starts_with(lead); lead = ',') {
+    json.remove_prefix(1);
+    triple.clear();
+    const bool sound = take_number_list(json, triple) && triple.size() == 3 &&
+                       is_whole_below(triple[0], classes) && triple[1] >= 0 &&
+                       is_whole_below(triple[2], kLargestCount) &&
+                       (entries.empty() || triple[0] > entries.back().label);
+    if (!sound) return false;
+    entries.push_back(
+        {static_cast<ClassId>(triple[0]), static_cast<std::uint32_t>(triple[2]), triple[1]});
+  }
+  return json == "]" && !entries.empty();
+}
 
 std::string_view PosteriorEncoder::json(ItemId item) {
   group_.list_entries(item, entries_);
@@ -46,22 +54,16 @@ std::string_view PosteriorEncoder::json(ItemId item) {
   return text_ += ']';
 }
 
-bool StoredPosterior::add(std::span<const double> triples, std::uint32_t classes, bool is_gold,
+bool StoredPosterior::add(std::span<const ClassEntry> row, std::uint32_t classes, bool is_gold,
                           double unlisted) {
   const std::uint64_t votes_before = votes_;
   double total = 0;
   bool is_certain = false;
-  for (std::size_t at = 0; at < triples.size(); at += 3) {
-    const double probability = triples[at + 1];
-    const bool sound = is_whole_below(triples[at], classes) && probability >= 0 &&
-                       is_whole_below(triples[at + 2], kLargestCount) &&
-                       (at == 0 || triples[at] > triples[at - 3]);
-    if (!sound) return false;
-    entries_.push_back({static_cast<ClassId>(triples[at]),
-                        static_cast<std::uint32_t>(triples[at + 2]), probability});
-    is_certain = is_certain || probability == 1;
-    votes_ += entries_.back().votes;
-    total += probability - unlisted;
+  for (const ClassEntry& entry : row) {
+    entries_.push_back(entry);
+    is_certain = is_certain || entry.probability == 1;
+    votes_ += entry.votes;
+    total += entry.probability - unlisted;
   }
   total += unlisted * classes;
   const bool has_votes = votes_ > votes_before;
@@ -70,7 +72,7 @@ bool StoredPosterior::add(std::span<const double> triples, std::uint32_t classes
   }
   unlisted_.push_back(unlisted);
   starts_.push_back(entries_.size());
-  return (is_certain || !is_gold) && (triples.empty() || std::abs(total - 1) < kRounding);
+  return (is_certain || !is_gold) && (row.empty() || std::abs(total - 1) < kRounding);
 }
 
 std::vector<StoredPosterior> StoredPosterior::read_all(const StoredModel& model, Runtime& runtime) {
@@ -79,13 +81,13 @@ std::vector<StoredPosterior> StoredPosterior::read_all(const StoredModel& model,
   for (const StoredFit& fit : model.fits()) all.emplace_back(fit.key.view());
   ShadowRows rows(shadow, kItemsTable, {"fit", "item", "is_gold", "unlisted", "posterior"},
                   "ORDER BY s.id");
-  std::vector<double> triples;
+  std::vector<ClassEntry> entries;
   for (; rows.step(); runtime.poll(1)) {
     const double unlisted = rows[3].is_null() ? 0 : std::max(0.0, rows[3].real());
     const std::size_t at = model.place_of(rows[0].integer(), kItemsTable);
     const bool is_gold = rows[2].integer() == 1;
-    if (!read_triples(rows[4].bytes(), triples) ||
-        !all[at].add(triples, model.fits()[at].classes, is_gold, unlisted)) {
+    if (!decode_posterior(rows[4].bytes(), model.fits()[at].classes, entries) ||
+        !all[at].add(entries, model.fits()[at].classes, is_gold, unlisted)) {
       throw shadow.damage(kItemsTable,
                           concat("holds an unsound posterior for ", describe(rows[1])));
     }

@@ -21,6 +21,10 @@ class PosteriorEncoder {
   std::string text_;
 };
 
+// Replaces `entries` with those of one row. Returns whether they are well formed.
+bool decode_posterior(std::string_view json, std::uint32_t classes,
+                      std::vector<ClassEntry>& entries);
+
 // The decoded posterior of one stored fit. Its items are numbered in the order of their rows.
 class StoredPosterior final : public ClassEstimates {
  public:
@@ -46,8 +50,8 @@ class StoredPosterior final : public ClassEstimates {
   std::span<const ClassEntry> of(std::size_t row) const {
     return std::span(entries_).subspan(starts_[row], starts_[row + 1] - starts_[row]);
   }
-  // Takes the numbers of one row's JSON. Returns whether they are a sound distribution.
-  bool add(std::span<const double> triples, std::uint32_t classes, bool is_gold, double unlisted);
+  // Takes one row's entries. Returns whether they are a sound distribution.
+  bool add(std::span<const ClassEntry> row, std::uint32_t classes, bool is_gold, double unlisted);
   void check_dense(const StoredModel& model, const StoredFit& fit, std::size_t items) const;
 
   ValueList items_;

@@ -90,8 +90,9 @@ struct Difference {
 Difference compare(const Votes& votes, std::span<const StoredItem> earlier, const StoredFit& fit,
                    double pins, Changes& changes, Runtime& runtime) {
   // The larger of the two sides, less what they share, counts deletions too.
-  Difference difference{std::max<double>(fit.votes, static_cast<double>(votes.size())),
-                        std::max(changes.pins, pins)};
+  Difference difference{
+      std::max<double>(fit.state.scanned_votes, static_cast<double>(votes.size())),
+      std::max(changes.pins, pins)};
   for (ItemId item = 0; item < votes.items(); ++item) {
     runtime.poll(1);
     if (earlier[item].same_votes) {
@@ -99,7 +100,7 @@ Difference compare(const Votes& votes, std::span<const StoredItem> earlier, cons
       if (is_pinned(votes, item)) --difference.pins;
       continue;
     }
-    if (earlier[item].id == 0) difference.has_new_items = true;
+    if (earlier[item].id == 0 || earlier[item].updated_alone) difference.has_new_items = true;
     for (const Vote& vote : votes.on(item)) ++changes.by_worker[vote.worker];
   }
   return difference;

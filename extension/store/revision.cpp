@@ -15,6 +15,29 @@ Revision Revision::afresh(const GroupedData& inputs, Runtime& runtime) {
   return revision;
 }
 
+Revision Revision::replacing(const StoredModel& some, const GroupedData& inputs, Runtime& runtime) {
+  Revision revision = afresh(inputs, runtime);
+  revision.replaces_all = false;
+  ShadowRows last(some.shadow(), kFitsTable, {"fit"}, "ORDER BY s.fit DESC LIMIT 1");
+  std::int64_t last_id = last.step() ? last[0].integer() & (kLargestId - 1) : 0;
+  for (std::size_t at = 0; at < inputs.groups.size(); ++at) {
+    const StoredFit* const fit = some.fit_for(inputs.groups[at].key.view());
+    revision.groups[at].id = fit != nullptr ? fit->id : ++last_id;
+    revision.groups[at].provisional = true;
+  }
+  ShadowRows items(some.shadow(), kSurenessTable, {"id"}, "WHERE s.fit = ?1");
+  for (const StoredFit& fit : some.fits()) {
+    revision.outdated_fits.push_back(fit.id);
+    const std::size_t before = revision.gone_items.size();
+    for (items.seek(fit.id); items.step(); runtime.poll(16)) {
+      revision.gone_items.push_back(items[0].integer());
+    }
+    some.expect_rows(kSurenessTable, revision.gone_items.size() - before, fit.items);
+  }
+  std::ranges::sort(revision.gone_items);
+  return revision;
+}
+
 Revision Revision::from(const StoredModel& model, GroupedData& inputs, Runtime& runtime) {
   std::vector<Group>& groups = inputs.groups;
   std::int64_t last_id = 0;
@@ -36,7 +59,7 @@ Revision Revision::from(const StoredModel& model, GroupedData& inputs, Runtime& 
     Fingerprint fingerprint = Fingerprint::of(today, runtime);
     const StoredFit* fit = model.fit_for(today.key.view());
     if (fit != nullptr && fit->key != today.key) fit = nullptr;
-    if (fit != nullptr && fit->source_hash == fingerprint.whole) {
+    if (fit != nullptr && fit->source_hash == fingerprint.whole && fit->state.item_updates == 0) {
       actions[model.place_of(fit->id, kFitsTable)].kept = true;
       continue;
     }
@@ -46,13 +69,17 @@ Revision Revision::from(const StoredModel& model, GroupedData& inputs, Runtime& 
     if (!continues) continue;
     GroupRevision& revised = revision.groups.back();
     revised.was_sparse = fit->sparse_posterior;
+    revised.continues = true;
+    revised.numbers = keep_worker_numbers(model.shadow(), *fit, group.data.workers, runtime);
     actions[model.place_of(fit->id, kFitsTable)].continued = {&group.data, &revised.fingerprint,
                                                               &revised.earlier};
   }
   for (std::size_t at = 0; at < actions.size(); ++at) {
-    if (!actions[at].kept) revision.outdated_fits.push_back(model.fits()[at].id);
+    if (actions[at].kept || actions[at].continued) continue;
+    revision.outdated_fits.push_back(model.fits()[at].id);
   }
-  if (!revision.outdated_fits.empty()) revision.gone_items = compare_items(model, actions, runtime);
+  if (!std::ranges::all_of(actions, &ItemsAction::kept))
+    revision.gone_items = compare_items(model, actions, runtime);
   for (std::size_t at = 0; at < changed.size(); ++at) {
     GroupRevision& revised = revision.groups[at];
     Group& group = changed[at];
@@ -63,8 +90,11 @@ Revision Revision::from(const StoredModel& model, GroupedData& inputs, Runtime& 
     Resumption resumption = resume(model, inputs.request, revised.earlier, group, runtime);
     revised.changes = std::move(resumption.changes);
     if (resumption.restarts) continue;  // Any label may move, so all workers are assessed again.
-    revised.workers = compare_stored_workers(model, *model.fit_for(group.key.view()), group.data,
-                                             revised.earlier, runtime);
+    const StoredFit& fit = *model.fit_for(group.key.view());
+    if (group.pretrained && !inputs.options.has("model")) {
+      revised.fitted_votes = fit.state.fitted_votes;
+    }
+    revised.workers = compare_stored_workers(model, fit, group.data, revised.earlier, runtime);
   }
   groups = std::move(changed);
   return revision;

@@ -11,10 +11,14 @@ namespace crowd {
 struct GroupRevision {
   std::int64_t id = 0;  // In the fits table.
   Fingerprint fingerprint;
-  Parameters changes = {};                 // The counts that resume() keeps.
-  std::vector<StoredItem> earlier = {};    // Empty for a group that is written afresh.
-  std::vector<StoredWorker> workers = {};  // Empty if all are assessed again.
-  bool was_sparse = false;                 // Of the stored posterior.
+  Parameters changes = {};                  // The counts that resume() keeps.
+  std::vector<StoredItem> earlier = {};     // Empty for a group that is written afresh.
+  std::vector<StoredWorker> workers = {};   // Empty if all are assessed again.
+  bool was_sparse = false;                  // Of the stored posterior.
+  bool continues = false;                   // Its stored rows stay, and are brought up to date.
+  std::vector<std::uint32_t> numbers = {};  // Of its workers, if it continues.
+  std::optional<std::uint32_t> fitted_votes = std::nullopt;  // If it keeps its parameters.
+  bool provisional = false;                                  // As in FitState.
 };
 
 // What a command has to fit, to delete and to write.
@@ -25,6 +29,8 @@ struct Revision {
   std::vector<std::int64_t> gone_items = {};
 
   static Revision afresh(const GroupedData& inputs, Runtime& runtime);
+  // Writes `inputs` afresh, provisionally, in place of the fits of `some`, and leaves the others.
+  static Revision replacing(const StoredModel& some, const GroupedData& inputs, Runtime& runtime);
   // Takes the groups that have not changed out of `inputs`, and lets the others resume if they
   // have a stored fit with the same classes.
   static Revision from(const StoredModel& model, GroupedData& inputs, Runtime& runtime);

@@ -67,6 +67,13 @@ Value checked(const Shadow& shadow, const Layout& layout, const Field& field, co
   throw shadow.damage(layout, concat("holds ", describe(value), " in the column ", field.name));
 }
 
+std::string insert_sql(const Shadow& shadow, const Layout& layout, std::string_view verb) {
+  return concat(verb, " INTO ", shadow.table(layout), '(', column_list(layout.fields, ""),
+                ") VALUES (", join(std::vector<std::string_view>(layout.fields.size(), "?")), ')');
+}
+
+constexpr std::string_view kAtPosition = " AS s WHERE s.fit = ?1 AND s.position = ?2";
+
 std::string update_sql(const Shadow& shadow, const Layout& layout, std::string_view key,
                        std::string_view indexed) {
   std::vector<std::string> changes;
@@ -180,12 +187,6 @@ ShadowRows::ShadowRows(const Shadow& shadow, const Layout& layout,
       statement_(shadow.prepare(layout, concat("SELECT ", column_list(fields_, "s."), " FROM ",
                                                shadow.table(layout), " AS s ", tail))) {}
 
-ShadowRows& ShadowRows::seek(const Value& value) {
-  statement_.reset();
-  statement_.bind(1, value);
-  return *this;
-}
-
 bool ShadowRows::step() {
   // In a hostile file the table may be a view over its own model.
   const NestingGuard nesting(*shadow_.connection);
@@ -207,10 +208,7 @@ Value ShadowRows::get(std::string_view column) const {
 }
 
 ShadowWriter::ShadowWriter(const Shadow& shadow, const Layout& layout)
-    : statement_(shadow.prepare(
-          layout, concat("INSERT INTO ", shadow.table(layout), '(', column_list(layout.fields, ""),
-                         ") VALUES (",
-                         join(std::vector<std::string_view>(layout.fields.size(), "?")), ')'))),
+    : statement_(shadow.prepare(layout, insert_sql(shadow, layout, "INSERT"))),
       columns_(static_cast<int>(layout.fields.size())) {}
 
 ShadowWriter::ShadowWriter(const Shadow& shadow, const Layout& layout, std::string_view key,
@@ -225,6 +223,62 @@ ShadowWriter& ShadowWriter::operator<<(const Value& value) {
     statement_.run();
   }
   return *this;
+}
+
+FitRowWriter::FitRowWriter(const Shadow& shadow, const Layout& layout)
+    : shadow_(shadow),
+      layout_(layout),
+      replace_(shadow.prepare(layout, insert_sql(shadow, layout, "REPLACE"))),
+      select_(shadow.prepare(layout, concat("SELECT ", column_list(layout.fields, "s."), " FROM ",
+                                            shadow.table(layout), kAtPosition))),
+      delete_(shadow.prepare(layout, concat("DELETE FROM ", shadow.table(layout), kAtPosition))),
+      positions_(shadow, layout, {"position"}, "WHERE s.fit = ?1") {}
+
+void FitRowWriter::start(std::int64_t fit, bool has_rows) {
+  fit_ = fit;
+  has_rows_ = has_rows;
+  given_.clear();
+}
+
+FitRowWriter& FitRowWriter::at(std::int64_t position) {
+  if (has_rows_) given_.push_back(position);
+  row_.clear();
+  return *this << fit_ << position;
+}
+
+FitRowWriter& FitRowWriter::operator<<(const Value& value) {
+  row_.emplace_back(value);
+  if (row_.size() < layout_.fields.size() || (has_rows_ && is_stored())) return *this;
+  int parameter = 0;
+  for (const OwnedValue& cell : row_) replace_.bind(++parameter, cell.view());
+  replace_.run();
+  return *this;
+}
+
+bool FitRowWriter::is_stored() {
+  const NestingGuard nesting(*shadow_.connection);
+  bool same = select_.bind(1, fit_).bind(2, row_[1].view()).step();
+  for (std::size_t at = 2; same && at < row_.size(); ++at) {
+    const Value given = row_[at].view();
+    const bool is_real = given.is_number() && declared_type(layout_.fields[at].type) == "REAL";
+    same = select_.column(static_cast<int>(at)) == (is_real ? Value(given.real()) : given);
+  }
+  select_.reset();
+  return same;
+}
+
+void FitRowWriter::finish(Runtime& runtime) {
+  if (!has_rows_) return;
+  std::ranges::sort(given_);
+  std::vector<std::int64_t> gone;
+  for (positions_.seek(fit_); positions_.step(); runtime.poll(16)) {
+    const std::int64_t position = positions_[0].integer();
+    if (!std::ranges::binary_search(given_, position)) gone.push_back(position);
+  }
+  for (const std::int64_t position : gone) {
+    runtime.poll(128);
+    delete_.bind(1, fit_).bind(2, position).run();
+  }
 }
 
 }  // namespace crowd

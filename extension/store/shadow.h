@@ -6,6 +6,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/engine/runtime.h"
 #include "extension/source/connection.h"
 #include "extension/source/source.h"
 #include "extension/store/layout.h"
@@ -55,8 +56,14 @@ class ShadowRows {
   ShadowRows(const Shadow& shadow, const Layout& layout,
              const std::vector<std::string_view>& columns, std::string_view tail = "");
 
-  // Starts again, with this value for ?1.
-  ShadowRows& seek(const Value& value);
+  // Starts again, with these values for ?1, ?2 and so on.
+  template <class... Values>
+  ShadowRows& seek(const Values&... values) {
+    statement_.reset();
+    int parameter = 0;
+    (statement_.bind(++parameter, values), ...);
+    return *this;
+  }
   bool step();
   void reset() { statement_.reset(); }
 
@@ -87,6 +94,33 @@ class ShadowWriter {
   Statement statement_;
   int columns_;
   int given_ = 0;
+};
+
+// Writes all of a fit's rows in a table whose key is fit and position, and leaves alone those that
+// are already stored as given.
+class FitRowWriter {
+ public:
+  FitRowWriter(const Shadow& shadow, const Layout& layout);
+
+  // `has_rows` is false if the table is known to hold none for this fit.
+  void start(std::int64_t fit, bool has_rows);
+  // Begins a row. Its other values follow, and the last one writes it.
+  FitRowWriter& at(std::int64_t position);
+  FitRowWriter& operator<<(const Value& value);
+  // Deletes the fit's rows that were not given.
+  void finish(Runtime& runtime);
+
+ private:
+  bool is_stored();
+
+  const Shadow& shadow_;
+  const Layout& layout_;
+  Statement replace_, select_, delete_;
+  ShadowRows positions_;
+  std::int64_t fit_ = 0;
+  bool has_rows_ = false;
+  std::vector<OwnedValue> row_;
+  std::vector<std::int64_t> given_;
 };
 
 }  // namespace crowd

@@ -5,6 +5,8 @@
 
 #include "extension/store/fingerprint.h"
 #include "extension/store/stored_rows.h"
+#include "extension/store/sureness_table.h"
+#include "extension/store/worker_ids.h"
 
 namespace crowd {
 
@@ -19,6 +21,9 @@ struct StoredItem {
   ClassId label = kNoClass;
   bool tied = false;
   bool same_votes = false;
+  bool updated_alone = false;  // By an item update, so that its votes are not those last scanned.
+  bool is_gold = false;
+  std::uint32_t votes = 0;
 };
 
 // A group whose stored rows are brought up to date rather than replaced.
@@ -39,17 +44,33 @@ struct ItemsAction {
 std::vector<std::int64_t> compare_items(const StoredModel& model,
                                         std::span<const ItemsAction> actions, Runtime& runtime);
 
+// The items that are new, and those that differ enough from `earlier`, which may be empty.
+std::vector<ItemId> outdated_items(const Group& group, std::span<const StoredItem> earlier,
+                                   Runtime& runtime);
+
+// What the rows of one group's items are made from.
+struct ItemSource {
+  std::int64_t fit;
+  const Query& query;
+  const Fingerprint& fingerprint;
+  std::span<const StoredItem> earlier;  // May be empty.
+  const NumberedWorkers& workers;
+  bool updated_alone = false;
+};
+
+// Keeps the items table and the sureness table in step.
 class ItemWriter {
  public:
   explicit ItemWriter(const Shadow& shadow);
 
-  // Writes the items that are new, and those that differ enough from `earlier`, which may be empty.
-  void write(std::int64_t fit, const Query& query, const Fingerprint& fingerprint,
-             std::span<const StoredItem> earlier);
+  void write(const ItemSource& source, std::span<const ItemId> items);
+  void remove(std::span<const std::int64_t> ids, Runtime& runtime);
 
  private:
+  const Shadow& shadow_;
   ShadowWriter inserter_;
   ShadowWriter updater_;
+  SurenessWriter sureness_;
 };
 
 }  // namespace crowd

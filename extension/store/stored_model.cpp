@@ -28,6 +28,21 @@ ShadowRows info_of_known_format(const Shadow& shadow) {
   return {shadow, kInfoTable, {}};
 }
 
+FitState state_in(const ShadowRows& row) {
+  const auto count = [&](std::string_view column) {
+    return static_cast<std::uint32_t>(row.get(column).integer());
+  };
+  return {.item_updates = row.get("item_updates").integer() & (kLargestId - 1),
+          .items_hash = row.get("items_hash").integer(),
+          .fitted_votes = count("fitted_votes"),
+          .scanned_votes = count("scanned_votes"),
+          .scanned_workers = count("scanned_workers"),
+          .provisional = count("provisional") == 1,
+          .shared_rows = count("shared_rows"),
+          .worker_rows = count("worker_rows"),
+          .shared_hash = row.get("shared_hash").integer()};
+}
+
 Value key_of_fit(const StoredFit& fit) { return key_of(fit.key.view()); }
 bool key_precedes(const Value& left, const Value& right) { return compare_keys(left, right) < 0; }
 
@@ -48,6 +63,10 @@ const Kind& kind_in(const Options& options) {
 
 const Kind& stored_kind(const Shadow& shadow) {
   return kind_in(ModelInfo(shadow).open().definition().options);
+}
+
+std::int64_t stored_format(const Shadow& shadow) {
+  return ModelInfo(shadow).open().get("format").integer();
 }
 
 ModelInfo::ModelInfo(const Shadow& shadow) : shadow_(shadow), rows_(info_of_known_format(shadow)) {}
@@ -75,23 +94,48 @@ StoredModel::StoredModel(Shadow shadow)
     throw Error(concat(shadow_.title(), " holds ", kind.name,
                        ", and only a model of classes can serve here"));
   }
-  read_fits();
+  ShadowRows rows(shadow_, kFitsTable, {});
+  read_fits(rows);
   expect_rows(kFitsTable, fits_.size(), info_.get("fits").integer());
-  std::ranges::sort(fits_, key_precedes, key_of_fit);
+  index_fits();
   std::int64_t items = 0;
+  for (const StoredFit& fit : fits_) items += fit.items;
+  if (items != info_.get("items").integer()) {
+    throw shadow_.damage(kFitsTable, "disagrees with the info table on the number of items");
+  }
+  if (format() == 1) return;
+  ShadowRows states(shadow_, kFitStateTable, {});
+  std::size_t found = 0;
+  for (; states.step(); ++found) {
+    fits_[place_of(states.get("fit").integer(), kFitStateTable)].state = state_in(states);
+  }
+  expect_rows(kFitStateTable, found, fits_.size());
+}
+
+StoredModel::StoredModel(Shadow shadow, const ValueList& group_keys)
+    : shadow_(std::move(shadow)), info_(shadow_), definition_(info_.open_complete().definition()) {
+  ShadowRows states(shadow_, kFitStateTable, {}, "WHERE s.lookup IS ?1");
+  ShadowRows rows(shadow_, kFitsTable, {}, "WHERE s.fit = ?1");
+  for (std::size_t at = 0; at < group_keys.size(); ++at) {
+    if (!states.seek(key_of(group_keys[at])).step()) continue;
+    const std::size_t before = fits_.size();
+    read_fits(rows.seek(states.get("fit")));
+    expect_rows(kFitsTable, fits_.size() - before, 1);
+    fits_.back().state = state_in(states);
+  }
+  index_fits();
+}
+
+void StoredModel::index_fits() {
+  std::ranges::sort(fits_, key_precedes, key_of_fit);
   for (std::size_t at = 0; at < fits_.size(); ++at) {
-    items += fits_[at].items;
     if (!places_.emplace(fits_[at].id, at).second || fit_for(fits_[at].key.view()) != &fits_[at]) {
       throw shadow_.damage(kFitsTable, "holds a group twice");
     }
   }
-  if (items != info_.get("items").integer()) {
-    throw shadow_.damage(kFitsTable, "disagrees with the info table on the number of items");
-  }
 }
 
-void StoredModel::read_fits() {
-  ShadowRows rows(shadow_, kFitsTable, {});
+void StoredModel::read_fits(ShadowRows& rows) {
   const auto count = [&](std::string_view column) {
     return static_cast<std::uint32_t>(rows.get(column).integer());
   };
@@ -113,7 +157,10 @@ void StoredModel::read_fits() {
                      .confusion_rows = count("confusion_rows"),
                      .sparse_posterior = count("sparse_posterior") == 1,
                      .source_hash = rows.get("source_hash").integer(),
-                     .parameters_hash = rows.get("parameters_hash").integer()});
+                     .parameters_hash = rows.get("parameters_hash").integer(),
+                     .state = {.fitted_votes = count("votes"),
+                               .scanned_votes = count("votes"),
+                               .scanned_workers = count("workers")}});
     const StoredFit& fit = fits_.back();
     if (fit.classes > kMostClasses || fit.id < 1 || fit.id > kLargestId ||
         rows.get("method") != Value(fit.options->text("method"))) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/base/options.h"
+#include "core/ingest/key.h"
 #include "core/kinds/classes/input/history.h"
 #include "core/kinds/classes/model/fit.h"
 #include "extension/source/source.h"
@@ -25,6 +26,7 @@ Options stored_options(const Shadow& shadow, const Layout& layout, const Value& 
 // The kind of answer that a model's options name, and that of a model.
 const Kind& kind_in(const Options& options);
 const Kind& stored_kind(const Shadow& shadow);
+std::int64_t stored_format(const Shadow& shadow);
 
 // The one row of a model's info table. While it is open, so is a read transaction, and all that is
 // read from the model belongs to one fit.
@@ -46,6 +48,20 @@ class ModelInfo {
   ShadowRows rows_;
 };
 
+// A row of the fit state table: how old a fit is, and where its parameters lie.
+struct FitState {
+  std::int64_t item_updates = 0;  // Since the last command that scanned the group's votes.
+  std::int64_t items_hash = 0;    // The sum of the items' hashes.
+  std::uint32_t fitted_votes = 0;
+  std::uint32_t scanned_votes = 0;  // At that command, which may have kept older parameters.
+  std::uint32_t scanned_workers = 0;
+  bool provisional = false;  // An item update had to make the fit.
+  // The rows of the parameters table that are no worker's, and those that each worker has.
+  std::uint32_t shared_rows = 0;
+  std::uint32_t worker_rows = 0;
+  std::int64_t shared_hash = 0;
+};
+
 // A row of the fits table: one group of by=, or the whole source.
 struct StoredFit {
   std::int64_t id;
@@ -55,11 +71,13 @@ struct StoredFit {
   std::uint32_t votes, items, workers, classes, confusion_rows;
   bool sparse_posterior;
   std::int64_t source_hash, parameters_hash;
+  FitState state = {};  // In format 1, only its counts of votes and workers are set.
 
+  CaseRule worker_case() const { return case_rule_named(options->text("worker_case")); }
   // An empty fit may have declared classes, and stores none.
   std::uint32_t class_rows() const { return items > 0 ? classes : 0; }
   bool has_every_confusion_cell() const {
-    return static_cast<double>(workers) * classes * classes == confusion_rows;
+    return static_cast<double>(state.scanned_workers) * classes * classes == confusion_rows;
   }
 };
 
@@ -67,11 +85,14 @@ struct StoredFit {
 class StoredModel {
  public:
   explicit StoredModel(Shadow shadow);
+  // Only the fits of these groups, at a cost that the others do not raise. Not for format 1.
+  StoredModel(Shadow shadow, const ValueList& group_keys);
   StoredModel(const StoredModel&) = delete;
   StoredModel& operator=(const StoredModel&) = delete;
 
   const Shadow& shadow() const { return shadow_; }
   const Definition& definition() const { return definition_; }
+  std::int64_t format() const { return info_.get("format").integer(); }
   // The options in force. With by=, the chosen ones are those of the first group.
   const Options& options() const { return fits_.empty() ? definition_.options : *fits_[0].options; }
   // In key order.
@@ -90,7 +111,8 @@ class StoredModel {
   void expect_rows(const Layout& layout, std::size_t found, std::size_t written) const;
 
  private:
-  void read_fits();
+  void read_fits(ShadowRows& rows);
+  void index_fits();
 
   Shadow shadow_;
   ModelInfo info_;

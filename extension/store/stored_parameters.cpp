@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/base/digest.h"
 #include "core/engine/runtime.h"
@@ -34,35 +35,138 @@ bool has_shape(const Block& block, std::size_t workers) {
          (block.unseen.empty() || block.unseen.size() == block.width);
 }
 
+struct NamedBlock {
+  std::string name;
+  const Block* block;
+};
+
+// Reads runs of rows by their position, each checked against its own hash.
+class ParameterRuns {
+ public:
+  struct Numbers {
+    std::string block;
+    bool is_shared;
+    std::vector<double> numbers;
+  };
+
+  ParameterRuns(const Shadow& shadow, const StoredFit& fit, Runtime& runtime)
+      : shadow_(shadow),
+        fit_(fit.id),
+        runtime_(runtime),
+        rows_(shadow, kParametersTable, {"block", "scope", "numbers"},
+              "WHERE s.fit = ?1 AND s.position >= ?2 AND s.position < ?3 ORDER BY s.position") {}
+
+  // Without the counts of changes.
+  std::vector<Numbers> read(std::uint64_t first, std::uint32_t count, std::int64_t hash) {
+    std::vector<Numbers> run;
+    Digest digest;
+    bool readable = true;
+    for (rows_.seek(fit_, first, first + count); rows_.step(); runtime_.poll(1024)) {
+      std::string_view text = rows_[2].bytes();
+      add_row(digest, rows_[0].bytes(), rows_[1].bytes(), text);
+      if (rows_[0].bytes().starts_with(kChangesPrefix)) continue;
+      run.push_back({std::string(rows_[0].bytes()), rows_[1].bytes() == kShared, {}});
+      readable = readable && take_number_list(text, run.back().numbers) && text.empty();
+    }
+    if (!readable || static_cast<std::int64_t>(digest.low) != hash) throw changed();
+    return run;
+  }
+
+  Error changed() const {
+    return shadow_.damage(kParametersTable, "has been changed since it was written");
+  }
+
+ private:
+  const Shadow& shadow_;
+  std::int64_t fit_;
+  Runtime& runtime_;
+  ShadowRows rows_;
+};
+
 }  // namespace
 
-std::int64_t write_parameters(ShadowWriter& writer, std::int64_t fit, const Group& group,
-                              const Parameters& changes, Runtime& runtime) {
-  Digest digest;
+WrittenParameters write_parameters(FitRowWriter& writer, const Parameters& own,
+                                   const Parameters& changes, const NumberedWorkers& workers,
+                                   Runtime& runtime) {
+  Digest whole;
+  Digest run;
   std::string text;
   std::int64_t position = 0;
   const auto write = [&](std::string_view name, std::string_view scope, const Value& worker,
                          std::span<const double> numbers) {
     text.clear();
     append_number_list(text, numbers);
-    add_row(digest, name, scope, text);
-    writer << fit << position++ << name << scope << worker << text;
+    add_row(whole, name, scope, text);
+    add_row(run, name, scope, text);
+    writer.at(position++) << name << scope << worker << text;
     runtime.poll(100 * (numbers.size() + 10));
   };
-  const auto write_block = [&](std::string_view name, const Block& block) {
-    if (!block.per_worker) {
-      write(name, kShared, {}, block.values);
-      return;
+  const auto end_run = [&] { return static_cast<std::int64_t>(std::exchange(run, {}).low); };
+
+  std::vector<NamedBlock> per_worker;
+  for (const Parameters* parameters : {&own, &changes}) {
+    const Parameters of_nobody = parameters->for_workers({});  // It has every row for the unseen.
+    for (const auto& [short_name, block] : parameters->blocks()) {
+      std::string name = concat(parameters == &own ? "" : kChangesPrefix, short_name);
+      const Block& common = of_nobody.blocks().at(short_name);
+      write(name, block.per_worker ? kUnseen : kShared, {},
+            block.per_worker ? common.unseen : common.values);
+      if (block.per_worker) per_worker.push_back({std::move(name), &block});
     }
-    for (WorkerId worker = 0; worker < group.data.workers.size(); ++worker) {
-      write(name, kWorker, group.data.workers[worker], block.row(worker));
+  }
+  WrittenParameters written{.shared_hash = end_run(),
+                            .worker_hashes = std::vector<std::int64_t>(workers.names.size()),
+                            .shared_rows = static_cast<std::uint32_t>(position),
+                            .worker_rows = static_cast<std::uint32_t>(per_worker.size())};
+  for (const WorkerId worker : workers.in_stored_order()) {
+    position = written.shared_rows + (std::int64_t{workers.numbers[worker]} * written.worker_rows);
+    for (const auto& [name, block] : per_worker) {
+      write(name, kWorker, workers.names[worker], block->row(worker));
     }
-    if (!block.unseen.empty()) write(name, kUnseen, {}, block.unseen);
-  };
-  for (const auto& [name, block] : group.fit->parameters.blocks()) write_block(name, block);
-  for (const auto& [name, block] : changes.blocks())
-    write_block(concat(kChangesPrefix, name), block);
-  return static_cast<std::int64_t>(digest.low);
+    written.worker_hashes[worker] = end_run();
+  }
+  written.hash = static_cast<std::int64_t>(whole.low);
+  return written;
+}
+
+Parameters read_parameters_of(const Shadow& shadow, const StoredFit& fit,
+                              std::span<const std::optional<KnownWorker>> workers,
+                              Runtime& runtime) {
+  const FitState& state = fit.state;
+  ParameterRuns runs(shadow, fit, runtime);
+  Parameters::Blocks blocks;
+  for (auto& [name, is_shared, numbers] : runs.read(0, state.shared_rows, state.shared_hash)) {
+    Block block{!is_shared, numbers.size(), {}, {}};
+    (is_shared ? block.values : block.unseen) = std::move(numbers);
+    blocks[name] = std::move(block);
+  }
+  for (const std::optional<KnownWorker>& worker : workers) {
+    const auto append = [](Block& block, const std::vector<double>& row) {
+      block.values.insert(block.values.end(), row.begin(), row.end());
+    };
+    if (!worker || worker->scanned_votes == 0) {
+      for (auto& entry : blocks) append(entry.second, entry.second.unseen);
+      continue;
+    }
+    const std::uint64_t first =
+        state.shared_rows + (std::uint64_t{worker->number} * state.worker_rows);
+    for (const auto& row : runs.read(first, state.worker_rows, worker->parameters_hash)) {
+      append(blocks[row.block], row.numbers);
+    }
+  }
+  Parameters parameters;
+  for (auto& [name, block] : blocks) {
+    if (!has_shape(block, workers.size()) || !is_moderate(block)) throw runs.changed();
+    parameters.set(name, std::move(block));
+  }
+  return parameters;
+}
+
+Estimator as_stored(const StoredFit& fit) {
+  return {.name = fit.options->text("method"),
+          .description = {},
+          .citation = {},
+          .version = static_cast<int>(fit.method_version)};
 }
 
 bool has_current_parameters(const StoredFit& fit, const Estimator& estimator) {

@@ -2,14 +2,33 @@
 
 #include "core/kinds/classes/input/alignment.h"
 #include "core/kinds/classes/result.h"
-#include "extension/store/stored_model.h"
+#include "extension/store/worker_ids.h"
 
 namespace crowd {
 
-// Writes the fit's blocks, and then the counts of changes that 'update' keeps. Returns their hash,
-// for the fits table.
-std::int64_t write_parameters(ShadowWriter& writer, std::int64_t fit, const Group& group,
-                              const Parameters& changes, Runtime& runtime);
+// What write_parameters leaves for the other tables.
+struct WrittenParameters {
+  std::int64_t hash = 0;
+  std::int64_t shared_hash = 0;
+  std::vector<std::int64_t> worker_hashes;
+  std::uint32_t shared_rows = 0;
+  std::uint32_t worker_rows = 0;
+};
+
+// Writes the method's blocks, and the counts of changes that 'update' keeps. The rows that are no
+// worker's come first, and then each worker's together, so that a new worker moves no other row.
+WrittenParameters write_parameters(FitRowWriter& writer, const Parameters& own,
+                                   const Parameters& changes, const NumberedWorkers& workers,
+                                   Runtime& runtime);
+
+// The method's parameters for just these workers, where nothing stands for one who is new. It reads
+// no other worker's rows. Not for format 1.
+Parameters read_parameters_of(const Shadow& shadow, const StoredFit& fit,
+                              std::span<const std::optional<KnownWorker>> workers,
+                              Runtime& runtime);
+
+// Stands for the method that stored the fit, whose parameters this release may not use.
+Estimator as_stored(const StoredFit& fit);
 
 // Whether the fit was stored by the same version of the same method.
 bool has_current_parameters(const StoredFit& fit, const Estimator& estimator);

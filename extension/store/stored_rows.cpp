@@ -43,6 +43,33 @@ bool has_field(const Layout& layout, std::string_view name) {
   return std::ranges::find(layout.fields, name, &Field::name) != layout.fields.end();
 }
 
+// A worker who joined after the first fit is stored last, and is shown in key order. The worker is
+// the first of each row's cells.
+void order_by_worker(ValueList& cells, std::size_t width, CaseRule rule) {
+  struct Run {
+    OwnedValue key;
+    std::size_t begin, end;
+  };
+  std::vector<Run> runs;
+  std::string scratch;
+  for (std::size_t at = 0; at < cells.size(); at += width) {
+    if (at == 0 || cells[at] != cells[at - width]) {
+      runs.push_back({OwnedValue(name_key_of(cells[at], rule, scratch)), at, at});
+    }
+    runs.back().end += width;
+  }
+  const auto precedes = [](const Run& left, const Run& right) {
+    return compare_keys(left.key.view(), right.key.view()) < 0;
+  };
+  if (std::ranges::is_sorted(runs, precedes)) return;
+  std::ranges::sort(runs, precedes);
+  ValueList ordered;
+  for (const Run& run : runs) {
+    for (std::size_t at = run.begin; at < run.end; ++at) ordered.push_back(cells[at]);
+  }
+  cells = std::move(ordered);
+}
+
 Results read_rows(const StoredModel& model, const Relation& relation, const Layout& layout,
                   bool sparse) {
   std::vector<std::string_view> names{"fit"};
@@ -63,6 +90,9 @@ Results read_rows(const StoredModel& model, const Relation& relation, const Layo
   Results results;
   for (std::size_t fit = 0; fit < cells.size(); ++fit) {
     model.expect_rows(layout, found[fit], rows_written(model.fits()[fit], layout));
+    if (has_field(layout, "worker")) {
+      order_by_worker(cells[fit], places.size(), model.fits()[fit].worker_case());
+    }
     results.push_back(stored_result(model.fits()[fit].key.view(), std::move(cells[fit])));
   }
   return results;
@@ -90,14 +120,10 @@ RelationRows::RelationRows(const Layout& layout, const Query& query)
   }
 }
 
-void RelationRows::put(std::size_t row, ShadowWriter& writer) {
-  for (const std::size_t column : columns_) writer << rows_->cell(row, column);
-}
-
-void RelationRows::write_all(std::int64_t fit, ShadowWriter& writer, Runtime& runtime) {
+void RelationRows::write_all(FitRowWriter& writer, Runtime& runtime) {
   for (std::size_t row = 0; row < size(); ++row) {
-    runtime.poll(1);
-    put(row, writer << fit << row);
+    runtime.poll(128);
+    put(row, writer.at(static_cast<std::int64_t>(row)));
   }
 }
 

@@ -22,9 +22,12 @@ class RelationRows {
   std::size_t width() const { return columns_.size(); }
   Value cell(std::size_t row, std::size_t column) { return rows_->cell(row, columns_[column]); }
   // Gives the writer the cells of one row.
-  void put(std::size_t row, ShadowWriter& writer);
+  template <class Writer>
+  void put(std::size_t row, Writer& writer) {
+    for (const std::size_t column : columns_) writer << rows_->cell(row, column);
+  }
   // For a table whose only other columns are fit and position.
-  void write_all(std::int64_t fit, ShadowWriter& writer, Runtime& runtime);
+  void write_all(FitRowWriter& writer, Runtime& runtime);
 
  private:
   std::unique_ptr<Rows> rows_;

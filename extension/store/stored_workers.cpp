@@ -130,12 +130,12 @@ WorkerRows::WorkerRows(const Query& query, std::span<const StoredWorker> earlier
       sample_(sample_of(query, earlier)),
       rows_(kWorkersTable, {sample_ ? *sample_ : group_of(query), query.options, query.runtime}) {}
 
-void WorkerRows::write_all(std::int64_t fit, ShadowWriter& writer, Runtime& runtime) {
+void WorkerRows::write_all(FitRowWriter& writer, const NumberedWorkers& workers, Runtime& runtime) {
   const auto columns = kWorkersTable.fields.subspan(2, rows_.width());
   for (WorkerId worker = 0; worker < votes_.size(); ++worker) {
-    runtime.poll(1);
-    const bool keeps = sample_ && !earlier_[worker].assessment.empty();
-    writer << fit << worker;
+    runtime.poll(128);
+    const bool keeps = !earlier_.empty() && !earlier_[worker].assessment.empty();
+    writer.at(workers.numbers[worker]);
     for (std::size_t at = 0; at < columns.size(); ++at) {
       const auto kept = std::ranges::find(kAssessment, columns[at].name);
       if (keeps && kept != kAssessment.end()) {

@@ -26,7 +26,7 @@ class WorkerRows {
  public:
   // `earlier` may be empty, and must outlive the rows.
   WorkerRows(const Query& query, std::span<const StoredWorker> earlier);
-  void write_all(std::int64_t fit, ShadowWriter& writer, Runtime& runtime);
+  void write_all(FitRowWriter& writer, const NumberedWorkers& workers, Runtime& runtime);
 
  private:
   std::span<const StoredWorker> earlier_;

@@ -133,9 +133,7 @@ class FittedState final : public LabellingState {
     std::string scratch;
     if (!folded_keys_) folded_keys_ = index_of(name_keys(data_.workers, CaseRule::fold, runtime_));
     if (folded_keys_->find(name_key_of(key, CaseRule::fold, scratch)) == Interner::kAbsent) return;
-    throw Error(concat("the worker ", describe(key), " differs only in letter case from one who ",
-                       "has voted; spell it as the source does, or pass worker_case=fold if they ",
-                       "are one worker and worker_case=keep if they are two"));
+    throw worker_case_error(key);
   }
 
   const Dataset& data_;
@@ -174,6 +172,12 @@ void check_gold_matches(const Analysis& fitted, const NextRequest& request, Runt
 }
 
 }  // namespace
+
+Error worker_case_error(const Value& worker) {
+  return Error(concat("the worker ", describe(worker), " differs only in letter case from one who ",
+                      "has voted; spell it as the source does, or pass worker_case=fold if they ",
+                      "are one worker and worker_case=keep if they are two"));
+}
 
 Analysis plan_from_fits(Analysis fitted, const Options& given, const SourceTable& source,
                         Runtime& runtime) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/error.h"
 #include "core/engine/kind.h"
 #include "core/kinds/classes/next/next_request.h"
 
@@ -9,5 +10,8 @@ namespace crowd {
 // as for NextRequest.
 Analysis plan_from_fits(Analysis fitted, const Options& given, const SourceTable& source,
                         Runtime& runtime);
+
+// For a worker to ask who is known only in another letter case.
+Error worker_case_error(const Value& worker);
 
 }  // namespace crowd
