@@ -1,4 +1,5 @@
--- The categories in doccano's database, db.sqlite3.
+-- The categories in doccano's database, db.sqlite3. Its other answers are in doccano_tags,
+-- doccano_spans, doccano_boxes and doccano_text, for crowd_tags and so on with by=problem.
 --
 --   SELECT * FROM crowd_truth('doccano_labels', 'by=problem');
 --   SELECT * FROM doccano_left_out;
@@ -74,3 +75,61 @@ FROM (
 JOIN examples_example e ON e.id = example_id
 JOIN doccano_projects ON project = e.project_id
 GROUP BY what;
+
+-- A row per answer of any kind, and for tags, spans and boxes a blank one where a worker gave none
+-- to an example that they confirmed or otherwise worked on.
+CREATE TEMP VIEW doccano_kinds_answers AS
+WITH given(kind, item, user_id, label, x, y, width, height) AS (
+  SELECT 'tags', example_id, user_id, text, NULL, NULL, NULL, NULL
+  FROM labels_category JOIN label_types_categorytype t ON t.id = label_id
+  UNION ALL
+  SELECT 'spans', example_id, user_id, text, start_offset, NULL, end_offset - start_offset, NULL
+  FROM labels_span JOIN label_types_spantype t ON t.id = label_id
+  UNION ALL
+  SELECT 'boxes', example_id, user_id, text, x, y, width, height
+  FROM labels_boundingbox JOIN label_types_categorytype t ON t.id = label_id
+  UNION ALL
+  SELECT 'text', example_id, user_id, text, NULL, NULL, NULL, NULL FROM labels_textlabel
+  UNION ALL
+  SELECT NULL, example_id, confirmed_by_id, NULL, NULL, NULL, NULL, NULL FROM examples_examplestate
+), answers AS MATERIALIZED (
+  SELECT iif(kind = 'tags' AND single_class_classification, 'classes', kind) AS kind, item,
+         username AS worker, label, x, y, width, height, title AS problem, shared
+  FROM given
+  JOIN auth_user u ON u.id = user_id
+  JOIN examples_example e ON e.id = item
+  JOIN projects_project p ON p.id = e.project_id
+  JOIN doccano_projects ON project = p.id
+)
+SELECT * FROM (SELECT DISTINCT item, worker, problem, shared FROM answers)
+JOIN (SELECT DISTINCT kind, problem FROM answers WHERE kind IS NOT NULL) USING (problem)
+LEFT JOIN answers USING (item, worker, problem, shared, kind);
+
+CREATE TEMP VIEW doccano_tags AS
+SELECT item, worker, label, problem FROM doccano_kinds_answers WHERE kind = 'tags' AND NOT shared;
+
+CREATE TEMP VIEW doccano_spans AS
+SELECT item, worker, x AS start, x + width AS "end", label, problem
+FROM doccano_kinds_answers WHERE kind = 'spans' AND NOT shared;
+
+CREATE TEMP VIEW doccano_boxes AS
+SELECT item, worker, x, y, width, height, label, problem
+FROM doccano_kinds_answers WHERE kind = 'boxes' AND NOT shared;
+
+CREATE TEMP VIEW doccano_text AS
+SELECT item, worker, label AS text, problem
+FROM doccano_kinds_answers WHERE kind = 'text' AND label IS NOT NULL AND NOT shared;
+
+CREATE TEMP VIEW doccano_kinds AS
+SELECT kind, problem, count(label) AS answers
+FROM doccano_kinds_answers WHERE NOT shared GROUP BY kind, problem;
+
+-- What no view holds.
+CREATE TEMP VIEW doccano_kinds_left_out AS
+SELECT NULL AS kind, what, count FROM doccano_left_out
+WHERE what LIKE 'relations in %' OR what LIKE 'segments in %'
+UNION ALL
+SELECT kind, iif(shared, 'shared annotations', 'examples confirmed with no text') || ' in ' || problem,
+       count(*)
+FROM doccano_kinds_answers WHERE iif(shared, label IS NOT NULL, label IS NULL AND kind = 'text')
+GROUP BY kind, problem;

@@ -1,4 +1,5 @@
 -- The choices, taxonomies and ratings in Label Studio's database, label_studio.sqlite3.
+-- label_studio_kinds.sql adds the other kinds of answer.
 --
 --   SELECT * FROM crowd_truth('label_studio_labels', 'by=problem, gold_column=gold');
 --   SELECT * FROM label_studio_left_out;
@@ -66,6 +67,20 @@ WHERE entry.value ->> 'type' IN ('choices', 'taxonomy', 'rating')
 
 CREATE TEMP VIEW label_studio_drafts AS
 SELECT task_id AS task FROM tasks_annotationdraft;
+
+-- What label_studio_kinds.sql and the way back read: the database or the export, whichever is last.
+DROP VIEW IF EXISTS label_studio_source;
+CREATE TEMP VIEW label_studio_source AS
+SELECT a.*, title FROM label_studio_annotations a LEFT JOIN label_studio_projects USING (project);
+DROP VIEW IF EXISTS label_studio_source_tasks;
+CREATE TEMP VIEW label_studio_source_tasks AS
+SELECT t.id AS task, t.data, p.parsed_label_config AS form
+FROM task t JOIN project p ON p.id = t.project_id
+WHERE instr(p.label_config, '<Pairwise');
+DROP VIEW IF EXISTS label_studio_source_classes;
+CREATE TEMP VIEW label_studio_source_classes AS SELECT * FROM label_studio_classes;
+DROP VIEW IF EXISTS label_studio_source_left_out;
+CREATE TEMP VIEW label_studio_source_left_out AS SELECT * FROM label_studio_left_out;
 
 -- From here on, label_studio.sql and label_studio_export.sql differ only in the views' prefix.
 

@@ -1,5 +1,6 @@
 -- The choices, taxonomies and ratings in Label Studio's JSON or JSON-MIN export. For CSV, use the
 -- sqlite-crowd command. Only JSON marks ground truth, pre-labels and pages.
+-- label_studio_kinds.sql adds the other kinds of answer.
 --
 --   CREATE TABLE label_studio_export AS SELECT readfile('export.json') AS content;
 --   SELECT * FROM crowd_truth('label_studio_export_labels', 'by=problem, gold_column=gold');
@@ -112,6 +113,51 @@ GROUP BY item;
 CREATE TEMP VIEW label_studio_export_drafts AS
 SELECT task FROM label_studio_export_records, json_each(record, '$.drafts')
 WHERE flat_annotation IS NULL;
+
+-- A flat export's result with all its regions. An entry's keys tell its type, and a column with
+-- about as many answers as tasks is text.
+CREATE TEMP VIEW label_studio_export_results AS
+WITH cells AS MATERIALIZED (SELECT * FROM label_studio_export_cells),
+texts AS MATERIALIZED (
+  SELECT question FROM cells GROUP BY question
+  HAVING type = 'free text'
+      OR type = 'choices' AND count(DISTINCT value) > max(4, 0.8 * count(DISTINCT task))
+         AND NOT max(value LIKE '{"choices"%')
+), entries AS (
+  SELECT annotation, question, c.type AS guess, c.value AS cell, entry.value AS answer,
+         (SELECT CASE key WHEN 'selected' THEN 'pairwise' WHEN 'text' THEN 'textarea' ELSE key END
+          FROM json_each(entry.value)
+          WHERE key LIKE '%labels' OR key IN ('number', 'selected') OR key = 'text' AND type = 'array'
+         ) AS type
+  FROM cells c,
+       json_each(iif(c.value LIKE '[{%' AND json_valid(c.value), c.value, '[' || answer || ']')) entry
+  WHERE entry.type = 'object'
+  UNION ALL
+  SELECT annotation, question, type, value, answer, NULL FROM cells WHERE answer NOT LIKE '{%'
+)
+SELECT annotation, json_group_array(json_object(
+         'from_name', question,
+         'type', coalesce(type, iif(question IN texts, 'textarea', guess)),
+         'original_width', answer ->> 'original_width',
+         'original_height', answer ->> 'original_height',
+         'value', json(iif(type IS NULL AND question IN texts,
+                           json_object('text', json_array(CAST(cell AS TEXT))), answer)))) AS result
+FROM entries WHERE coalesce(type, guess) IS NOT NULL GROUP BY annotation;
+
+-- What label_studio_kinds.sql and the way back read: the database or the export, whichever is last.
+DROP VIEW IF EXISTS label_studio_source;
+CREATE TEMP VIEW label_studio_source AS
+SELECT annotation, task, project, project AS title, worker, coalesce(flat.result, a.result) AS result,
+       skipped, ground_truth, answered, has_parent, from_consensus
+FROM label_studio_export_annotations a LEFT JOIN label_studio_export_results flat USING (annotation);
+DROP VIEW IF EXISTS label_studio_source_tasks;
+CREATE TEMP VIEW label_studio_source_tasks AS
+SELECT task, iif(flat_annotation IS NULL, record -> 'data', record) AS data, NULL AS form
+FROM label_studio_export_records GROUP BY task;
+DROP VIEW IF EXISTS label_studio_source_classes;
+CREATE TEMP VIEW label_studio_source_classes AS SELECT * FROM label_studio_export_classes;
+DROP VIEW IF EXISTS label_studio_source_left_out;
+CREATE TEMP VIEW label_studio_source_left_out AS SELECT * FROM label_studio_export_left_out;
 
 -- From here on, label_studio.sql and label_studio_export.sql differ only in the views' prefix.
 

@@ -4,6 +4,9 @@
 --
 --   SELECT * FROM crowd_truth('judge_votes');
 --   SELECT * FROM judge_left_out;
+--
+-- To rank what was compared, name A and B in the further columns model_a and model_b, and pass
+-- judge_comparisons to crowd_ranking. crowd_measures then gives each judge's left_bias and flip_rate.
 
 -- The verdict as it was written. Models break their JSON with raw newlines, and put braces in their
 -- prose, so failing valid JSON the text after the last mark is read.
@@ -106,3 +109,26 @@ FROM judge_answers ORDER BY place;
 CREATE TEMP VIEW judge_left_out AS
 SELECT fault || coalesce(', by ' || model, '') AS what, count(*) AS count
 FROM judge_answers WHERE fault IS NOT NULL GROUP BY what;
+
+-- Each verdict as it was given, with the contenders on the sides on which the judge saw them.
+CREATE TEMP VIEW judge_sides AS
+WITH pairs AS MATERIALIZED (
+  SELECT row_number() OVER () AS place,
+         coalesce(model_a, 'a') AS first, coalesce(model_b, 'b') AS second,
+         coalesce(lower(trim(swapped)) IN ('1', '1.0', 'true', 't', 'yes', 'y'), 0) AS swapped
+  FROM judgments NATURAL LEFT JOIN (SELECT NULL AS swapped, NULL AS model_a, NULL AS model_b WHERE 0)
+)
+SELECT item, model AS worker,
+       iif(swapped, second, first) AS "left", iif(swapped, first, second) AS "right",
+       CASE WHEN label IN ('a', 'b') THEN iif((label = 'a') <> swapped, 'left', 'right')
+            WHEN label IN ('tie', 'c') THEN 'tie' END AS winner,
+       iif(label IS NULL, fault, 'verdicts that are neither A, B nor a tie') AS fault
+FROM judge_answers JOIN pairs USING (place);
+
+-- A verdict that changed with the order stays, as it shows the judge's bias.
+CREATE TEMP VIEW judge_comparisons AS
+SELECT item, worker, "left", "right", winner FROM judge_sides WHERE winner IS NOT NULL;
+
+CREATE TEMP VIEW judge_kinds_left_out AS
+SELECT 'comparisons' AS kind, fault || coalesce(', by ' || worker, '') AS what, count(*) AS count
+FROM judge_sides WHERE winner IS NULL GROUP BY what;

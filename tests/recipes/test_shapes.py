@@ -107,15 +107,16 @@ def test_the_manual_lists_every_recipe_and_its_views_of_votes():
         views = re.findall(r"CREATE TEMP VIEW (\w+)", path.read_text())
         # The manual gives the ending of the views that several tools have, and no recipe's steps.
         listed = [view for view in views if not view.endswith(("_labels", *SHARED, *STEPS))]
+        listed = [view for view in listed if not re.search("_kinds_|_source|_gold$", view)]
         for name in [path.name, *listed]:
             assert f"`{name}`" in manual
     for ending in ("_labels", *SHARED):
         assert f"`TOOL{ending}" in manual
 
 
-SHARED = ("_left_out", "_names", "_items")
+SHARED = ("_left_out", "_names", "_items", "_kinds")
 STEPS = tuple(
     f"_{step}"
     for step in """annotations answers cells classes datasets drafts entries examples fields
-        projects questions records tasks ticks verdicts""".split()
+        projects questions records results sides tasks ticks verdicts""".split()
 )

@@ -9,7 +9,7 @@ TABLES = {
     "label_studio": "project task task_completion prediction tasks_annotationdraft htx_user",
     "doccano": """projects_project examples_example examples_examplestate label_types_categorytype
         labels_category labels_span labels_relation labels_textlabel labels_boundingbox
-        labels_segmentation auth_user""",
+        labels_segmentation label_types_spantype auth_user""",
     "argilla": "workspaces datasets questions records responses suggestions users",
 }
 SECRET_COLUMNS = {"password", "password_hash", "api_key", "token"}
@@ -35,7 +35,8 @@ def cut_down(source, target, tables):
 
 
 installs, fixtures = map(Path, sys.argv[1:])
-for tool, tables in TABLES.items():
+for tool in [*TABLES, "label_studio_kinds", "doccano_kinds"]:
+    tables = TABLES[tool.removesuffix("_kinds")]
     shutil.rmtree(fixtures / tool, ignore_errors=True)
     (fixtures / tool).mkdir(parents=True)
     for file in (installs / tool).iterdir():

@@ -13,6 +13,7 @@ _USAGE = (
 
 _EPILOG = """\
 common key=value options (--options lists them all):
+  kind=                    ratings, comparisons, tags, spans, boxes or text, if not classes
   item=, worker=, label=   the columns, if their names are unusual
   layout=wide              a row per item and a column per worker
   by=COLUMN                a fit for each value of this column
@@ -50,8 +51,8 @@ def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
         metavar="FILE",
         action="append",
         default=[],
-        help="write the consensus as .csv or .json, or with the workers and the review queue as "
-        ".xlsx or .db; may be repeated",
+        help="write the consensus as .csv or .json, or with the workers and the review queue or "
+        "their measures as .xlsx or .db; may be repeated",
     )
     add("--report", metavar="FILE.html", help="write the full report, as one page")
     add(

@@ -82,6 +82,8 @@ def take_items_from_votes(results: Results) -> None:
     if results.options.given("items") or not (is_numbered or in_force.get("item") in columns):
         return
     used = [in_force.get(role) for role in ("item", "worker", "label", "by", "gold_column")]
+    if not results.has_classes:
+        used += [value for role, value in in_force.items() if role not in ("kind", "method")]
     spare = [column for column in columns if column not in used + in_force.get("workers", [])]
     by = [in_force["by"]] if in_force.get("by") else []
     keys = ", ".join(map(quote_name, [in_force["item"], *by]))

@@ -13,6 +13,7 @@ from .advice import for_command_line
 from .arguments import parse_arguments
 from .captions import take_items_from_votes
 from .database import Database
+from .detection import settle_kind
 from .errors import CommandError, Status
 from .files import InputFile
 from .options import SIDE_TABLES, Options, describe_options
@@ -71,8 +72,10 @@ def _fit(arguments: argparse.Namespace, sources: Sources, outputs: list[Output])
         votes = recipes.load_votes(sources, arguments.tool, has_gold)
     else:
         votes = sources.load_votes()
+        sources.notes += settle_kind(sources.db, sources.options, votes)
+    sources.options.check_kind()
     if arguments.predictions is not None:
-        outputs += prediction_outputs(sources, arguments.tool, arguments.predictions)
+        outputs += prediction_outputs(sources, arguments.predictions)
     for key in SIDE_TABLES:
         sources.load_side_table(key, arguments.gold if key == "gold" else None)
     check_paths(outputs, sources.paths)

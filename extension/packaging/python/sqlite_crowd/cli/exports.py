@@ -69,18 +69,19 @@ def doccano(sources: Sources, table: str) -> None:
             continue
         text = data.decode("utf-8-sig")
         if path.suffix.lower() == ".csv":
-            path, text = path.with_suffix(".json"), _doccano_csv_as_json(text)
+            path, text = path.with_suffix(".json"), _doccano_csv_as_json(text, sources.options.kind)
         contents.append((str(path), text))
     create_table(sources.db.connection, table, ["name", "content"], contents)
 
 
-def _doccano_csv_as_json(text: str) -> str:
+def _doccano_csv_as_json(text: str, kind: str) -> str:
     csv.field_size_limit(2**31 - 1)
     examples: list[Record] = list(csv.DictReader(io.StringIO(text, newline="")))
     for example in examples:
         if str(example.get("id")).isdecimal():
             example["id"] = int(example["id"])
-        example["label"] = list(filter(None, (example.get("label") or "").split("#")))
+        label = example.get("label") or ""
+        example["label"] = list(filter(None, [label] if kind == "text" else label.split("#")))
     return json.dumps(examples)
 
 

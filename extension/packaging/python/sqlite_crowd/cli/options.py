@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import copy
 import difflib
+import itertools
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Dict, List, Union
 
-from .database import Database
+from .database import Database, Record
 from .errors import UsageError
+from .kinds import KINDS
 
 Values = Dict[str, Union[str, List[str]]]
 
@@ -47,6 +49,7 @@ _RELATIONS = (
     "crowd_sample",
     "crowd_share",
     "crowd_alt_test",
+    *(kind.relation for kind in KINDS.values()),
 )
 
 _KEY = re.compile(r"[\s,]*(\w+)\s*= *")
@@ -63,17 +66,51 @@ class Options:
     def __init__(self, db: Database, words: Sequence[str]) -> None:
         self._lists: set[str] = set()
         self._of_methods: set[str] = set()
-        self._takers: dict[str, set[str | None]] = {}
-        specs = db.rows("SELECT option, type, relation, method FROM crowd_options")
-        for key, kind, relation, method in specs:
-            if method:
+        # By kind and option, the relations that take it. None stands for all.
+        self._takers: dict[str, dict[str, set[str | None]]] = {kind: {} for kind in KINDS}
+        for kind, spec in _specs(db):
+            key = spec["option"]
+            if spec["method"]:
                 self._of_methods.add(key)
-            self._takers.setdefault(key, set()).add(relation)
-            if kind == "list":
+            self._takers[kind].setdefault(key, set()).add(spec["relation"])
+            if spec["type"] == "list":
                 self._lists.add(key)
         self._values: Values = dict(self._parse(words))
         for key in self._values:
             self._check(key)
+        if self.kind not in KINDS:
+            raise UsageError(f"unknown kind={self.text('kind')}; choose from {', '.join(KINDS)}")
+        if self.text("separator") in TAG_SEPARATORS:
+            self.set("separator", TAG_SEPARATORS[self.text("separator")])
+        # An option such as winner= or separator= tells the kind.
+        possible = [kind for kind in KINDS if not self.foreign_to(kind)]
+        if not self.given("kind") and len(possible) == 1 and possible != ["classes"]:
+            self.set("kind", possible[0])
+
+    @property
+    def kind(self) -> str:
+        return self.text("kind").lower() or "classes"
+
+    def for_kind(self, kind: str) -> Options:
+        other = copy.copy(self)
+        other._values = {**self._values, "kind": kind}
+        return other
+
+    def foreign_to(self, kind: str) -> list[str]:
+        """The options in use that only other kinds take."""
+        return [key for key in self._values if self.text(key) and kind not in self._kinds_of(key)]
+
+    def check_kind(self) -> None:
+        """Refuses what the kind, once it is known, does not take."""
+        for key in self.foreign_to(self.kind):
+            raise UsageError(
+                f"{key}= is an option of kind={' or '.join(self._kinds_of(key))}, not of "
+                f"{self.kind}; leave it out, or pass that kind"
+            )
+
+    def _kinds_of(self, key: str) -> list[str]:
+        takers = [kind for kind in KINDS if key in self._takers[kind]]
+        return ["classes"] if key == "tags" else takers or list(KINDS)
 
     def text(self, key: str) -> str:
         value = self._values.get(key, "")
@@ -102,17 +139,17 @@ class Options:
         values = {
             key: value
             for key, value in self._values.items()
-            if self._takers.get(key, set()) & {None, relation}
+            if self._takers[self.kind].get(key, set()) & {None, relation}
         }
         return json.dumps({key: value for key, value in {**values, **changes}.items() if value})
 
     def _check(self, key: str) -> None:
-        takers = self._takers.get(key)
+        takers = {name for of_kind in self._takers.values() for name in of_kind.get(key, ())}
         if takers and takers.isdisjoint([None, *_RELATIONS]):
             raise UsageError(
                 f"{key}= is an option of {min(map(str, takers))}, which only SQL has; leave it out"
             )
-        known = [*self._takers, *READING, "tags"]
+        known = [*itertools.chain(*self._takers.values()), *READING, "tags"]
         known += [f"{side}_{reading}" for side in SIDE_TABLES for reading in READING]
         if key not in known:
             guess = "".join(
@@ -164,14 +201,21 @@ class Options:
 
 
 def describe_options(db: Database) -> list[tuple[str, str]]:
-    """Every option that the command takes, with its meaning."""
+    """Every option that the command takes, with its meaning for the first kind that has it."""
     meanings = {**READING, "tags": _TAGS}
-    for spec in db.records("SELECT * FROM crowd_options ORDER BY method IS NOT NULL, option"):
+    for kind, spec in _specs(db):
         if spec["relation"] in (None, *_RELATIONS) and spec["option"] not in meanings:
             choices = f" ({spec['allowed']})" if spec["type"] == "choice" else ""
-            owner = f"For {spec['method']}: " if spec["method"] else ""
-            meanings[spec["option"]] = owner + spec["description"] + choices
+            owner = spec["method"] if kind == "classes" else kind
+            lead = f"For {owner}: " if owner else ""
+            meanings[spec["option"]] = lead + spec["description"] + choices
     return list(meanings.items())
+
+
+def _specs(db: Database) -> Iterator[tuple[str, Record]]:
+    for kind in KINDS:
+        listing = "SELECT * FROM crowd_options(?) ORDER BY method IS NOT NULL, option"
+        yield from ((kind, spec) for spec in db.records(listing, f"kind={kind}"))
 
 
 def _unquote(value: str) -> str:

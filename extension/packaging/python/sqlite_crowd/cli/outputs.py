@@ -21,7 +21,7 @@ Writer = Callable[[Results, Path], List[str]]
 
 class Output(NamedTuple):
     path: Path
-    content: str  # For "Wrote the report to ...".
+    content: str  # For "Wrote the report to ...". {last} is what the kind adds to its workers.
     write: Writer
 
 
@@ -60,7 +60,8 @@ def write_all(outputs: Sequence[Output], results: Results) -> list[str]:
                 )
                 drafts.append(Path(cleanup.enter_context(folder), "draft"))
                 remarks = write(results, drafts[-1])
-                lines.append("; ".join([f"Wrote {content} to {path}", *remarks]))
+                last = "the review queue" if results.has_classes else "their measures"
+                lines.append("; ".join([f"Wrote {content.format(last=last)} to {path}", *remarks]))
             for (path, _, _), draft in zip(outputs, drafts):
                 if path.exists():
                     shutil.copymode(path, draft)

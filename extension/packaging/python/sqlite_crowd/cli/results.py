@@ -9,6 +9,7 @@ from typing import Any
 from .advice import for_command_line
 from .database import Record
 from .errors import CommandError
+from .kinds import KINDS
 from .options import Options
 from .sources import Sources
 
@@ -18,6 +19,8 @@ class Results:
         self.sources = sources
         self.db = sources.db
         self.options = options or sources.options
+        self.kind = KINDS[self.options.kind]
+        self.has_classes = self.options.kind == "classes"
         self.votes = votes  # The table's name.
         self.problems = self.records("crowd_check")
         errors = [problem for problem in self.problems if problem["severity"] == "error"]
@@ -27,7 +30,8 @@ class Results:
         if not any(fit["votes"] for fit in self.fits):
             raise CommandError(
                 *self.warnings(),
-                f"{sources.title} holds no votes; it needs rows with an item, a worker and a label",
+                *sources.notes,
+                f"{sources.title} holds no votes; it needs rows with {self.kind.vote}",
             )
         self.in_force: Record = json.loads(self.fits[0]["options"])
 

@@ -8,13 +8,12 @@ from pathlib import Path
 import apsw
 
 from .database import Database, create_table, quote_name
+from .detection import reads_as, shown_kind
 from .errors import CommandError
 from .files import InputFile
 from .formats import Grids, read_grids
 from .options import SIDE_TABLES, Options
 from .tables import Table
-
-_COLUMN_PROBLEMS = "'missing_column', 'unknown_column'"
 
 
 class Sources:
@@ -26,6 +25,7 @@ class Sources:
         self.db = Database(file.path if file.format == "sqlite" else None)
         self.title = file.name
         self.warnings: list[str] = []
+        self.notes: list[str] = []  # Unlike warnings, they do not fail --strict.
         self.paths = [file.path]  # Every file that is read.
         self.votes_table: Table | None = None  # None if the votes are in a database.
 
@@ -40,7 +40,7 @@ class Sources:
             tables = self.db.table_names()
             if not part and len(tables) > 1:
                 free = [table for table in tables if table.casefold() not in spoken_for]
-                part = _only(free) or _only(list(filter(self._holds_votes, free)))
+                part = _only(free) or self._with_votes({t: self._columns(t) for t in free})
             part = _choose(self.file, tables, part)
             self.title += f", table {part}"
             if name and name.lower() != part.lower():
@@ -94,25 +94,21 @@ class Sources:
         """The only sheet that is not empty, or the only one with the columns of votes."""
         headers = {name: Table(self.file, read()).columns for name, read in grids.items()}
         filled = [name for name in headers if headers[name]]
-        return _only(filled) or _only([n for n in filled if self._are_vote_columns(headers[n])])
+        return _only(filled) or self._with_votes(headers)
 
-    def _holds_votes(self, table: str) -> bool:
+    def _columns(self, table: str) -> list[str]:
         try:
-            return self._are_vote_columns(self.db.columns(table))
+            return self.db.columns(table)
         except apsw.SQLError:  # A view that is broken, or a table of some other extension.
-            return False
+            return []
 
-    def _are_vote_columns(self, columns: list[str]) -> bool:
-        name = self.db.unused_name("header")
-        create_table(self.db.connection, name, columns, [])
-        options = self.options.taken_by("crowd_check", gold="", history="")
-        problems = self.db.value(
-            f"SELECT count(*) FROM crowd_check(?, ?) WHERE problem IN ({_COLUMN_PROBLEMS})",
-            name,
-            options,
-        )
-        self.db.execute(f"DROP TABLE temp.{quote_name(name)}")
-        return not problems
+    def _with_votes(self, headers: dict[str, list[str]]) -> str:
+        """The only part with the columns of votes or, if none has them, of another kind."""
+        for has_votes in (reads_as, shown_kind):
+            found = [n for n, c in headers.items() if c and has_votes(self.db, self.options, c)]
+            if found:
+                return _only(found)
+        return ""
 
 
 def _only(names: list[str]) -> str:

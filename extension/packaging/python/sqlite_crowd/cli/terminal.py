@@ -27,6 +27,15 @@ def shown(value: object, most: int = 40) -> str:
     return text if len(text) <= most else text[: most - 3] + "..."
 
 
+def number(value: float | None) -> str:
+    """On any scale: two decimals, but none for a large number and two digits of a small one."""
+    if value is None:
+        return ""
+    if 1e-9 < abs(value) < 0.01:
+        return f"{value:.2g}"
+    return f"{value:,.0f}" if abs(value) >= 1000 else f"{round(value, 2) + 0.0:.2f}"
+
+
 def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 

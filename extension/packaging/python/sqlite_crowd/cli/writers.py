@@ -17,16 +17,20 @@ import apsw
 from .captions import item_texts, worker_names
 from .database import Database, create_table
 from .errors import CommandError, UsageError
+from .kinds import KINDS
 from .outputs import Output, Writer
 from .results import Results
 from .terminal import counted, shown, with_progress
 
+# The sheets beside the consensus.
 _RELATIONS = {
-    "consensus": "crowd_truth",
     "workers": "crowd_workers",
+    "measures": "crowd_measures",
     "review": "crowd_review",
     "accepted": "crowd_accept",
 }
+_OF_CLASSES = ("consensus", "workers", "review")
+_OF_OTHER_KINDS = ("consensus", "workers", "measures")
 
 # What a spreadsheet would run. A signed number or a bare sign, as in labels +1 and -, is harmless.
 FORMULA = re.compile(r"\s*(?:[=@]|[+-](?!(?:[\d.,]*|[+-]*)\s*\Z))")
@@ -52,7 +56,7 @@ def table_output(name: str) -> Output:
     }
     if suffix in consensus_writers:
         return Output(path, "the consensus", consensus_writers[suffix])
-    everything = "the consensus, the workers and the review queue"
+    everything = "the consensus, the workers and {last}"
     if suffix == ".xlsx":
         return Output(path, everything, write_workbook)
     if suffix in (".db", ".sqlite", ".sqlite3"):
@@ -127,8 +131,8 @@ def _is_earlier_output(path: Path) -> bool:
         with closing(Database(path)) as db:
             names = db.table_names()
             return not names or (
-                {*names, "accepted"} == set(_RELATIONS)
-                and db.columns("consensus") == db.columns("crowd_truth")
+                set(names) - {"accepted"} in (set(_OF_CLASSES), set(_OF_OTHER_KINDS))
+                and db.columns("consensus") in [db.columns(k.relation) for k in KINDS.values()]
             )
     except apsw.Error:
         return False
@@ -197,17 +201,20 @@ def _write_cell(page: Any, row: int, column: int, value: Any) -> None:
 
 
 def _sheet_names(results: Results) -> list[str]:
-    return [name for name in _RELATIONS if name != "accepted" or results.options.text("max_error")]
+    if not results.has_classes:
+        return list(_OF_OTHER_KINDS)
+    return [*_OF_CLASSES, *(["accepted"] if results.options.text("max_error") else [])]
 
 
 def _sheet(results: Results, name: str) -> Sheet:
     """A relation's rows. Workers gain their names and the review queue its text, where known."""
-    relation = _RELATIONS[name]
+    relation = _RELATIONS.get(name, results.kind.relation)
     columns = results.db.columns(relation)
-    total = sum(fit["workers" if name == "workers" else "items"] for fit in results.fits)
+    is_workers = name in ("workers", "measures")
+    counts = [fit["workers" if is_workers else "items"] for fit in results.fits]
+    total = sum(counts) if results.has_classes else None
     rows = with_progress(results.rows(relation), f"writing the {name}", total)
     if name != "consensus":
-        is_workers = name == "workers"
         captions = worker_names(results) if is_workers else item_texts(results)
         key = columns.index("worker" if is_workers else "item")
         group = columns.index("group_key")
