@@ -1,6 +1,7 @@
 import example from "../../sql/example.csv";
 import { Engine, loadProgram } from "./engine";
 import { describe } from "./errors";
+import { kindOf } from "./kinds";
 import { Activity } from "./ui/activity";
 import { forPage } from "./ui/advice";
 import { ChoicesForm } from "./ui/choices_form";
@@ -59,7 +60,8 @@ async function analyse(): Promise<void> {
     find("#sql").hidden = true;
   }
   const source = await open(votes, "openVotes");
-  form.setLayouts(await engine.call("layouts"));
+  form.setKind(votes.opened?.kind);
+  form.setLayouts(await engine.call("layouts", form.kind));
   find("#sql").hidden = false;
   if (source) form.setTables(await engine.call("tables"), { source });
   if (!gold.opened) await engine.call("closeGold");
@@ -79,7 +81,7 @@ async function analyse(): Promise<void> {
     if (advice.includes("Reading the file")) field.revealSettings();
     return { ...problem, advice };
   });
-  if (analysis.fit) await results.show(analysis.fit);
+  if (analysis.fit) await results.show(analysis.fit, kindOf(analysis.taken).tables);
   problems.replaceChildren(...problemViews(found));
   outcome.textContent = analysis.fit ? describeFit(analysis.fit) : "";
 }

@@ -35,6 +35,8 @@ export interface Opened {
   format: Format;
   /** The file's table to start with. */
   first: string;
+  /** The kind of answer that its column names suggest. */
+  kind?: string;
   problems: Problem[];
 }
 
@@ -95,7 +97,7 @@ export interface Methods {
   openGold(input: Input): Promise<Opened>;
   closeGold(): void;
   tables(): Table[];
-  layouts(): string[];
+  layouts(kind: string): string[];
   analyse(choices: Choices): Analysis;
   runScript(sql: string): ScriptResult;
   page(id: string, order: Order | null, offset: number, limit: number): Cell[][];

@@ -46,6 +46,21 @@ inline void bind_cell(sqlite3_stmt* statement, int column, std::string_view cell
   }
 }
 
+// Runs `sql` for each line of `text`, with its comma-separated cells.
+inline void insert_lines(const Database& db, const char* sql, std::string_view text) {
+  sqlite3_stmt* insert = nullptr;
+  sqlite3_prepare_v2(db.get(), sql, -1, &insert, nullptr);
+  while (!text.empty()) {
+    std::string_view line = take_until(text, '\n');
+    for (int column = 1; column <= sqlite3_bind_parameter_count(insert); ++column) {
+      bind_cell(insert, column, take_until(line, ','));
+    }
+    sqlite3_step(insert);
+    sqlite3_reset(insert);
+  }
+  sqlite3_finalize(insert);
+}
+
 // Runs SQL that may fail, and interrupts it if the input asks for endless work.
 inline Outcome attempt(const Database& db, std::string_view sql, std::string_view parameter = "") {
   using Clock = std::chrono::steady_clock;

@@ -38,19 +38,6 @@ const Database& database() {
   return db;
 }
 
-void fill(const Database& db, std::string_view text) {
-  db.rows("DELETE FROM labels");
-  sqlite3_stmt* insert = nullptr;
-  sqlite3_prepare_v2(db.get(), "INSERT INTO labels VALUES (?, ?, ?, ?)", -1, &insert, nullptr);
-  while (!text.empty()) {
-    std::string_view line = take_until(text, '\n');
-    for (int column = 1; column <= 4; ++column) bind_cell(insert, column, take_until(line, ','));
-    sqlite3_step(insert);
-    sqlite3_reset(insert);
-  }
-  sqlite3_finalize(insert);
-}
-
 void check_source(const Database& db, const std::string& options, std::string_view relation) {
   const Outcome errors = attempt(
       db, "SELECT count(*) > 0 FROM crowd_check('labels', ?1) WHERE severity = 'error'", options);
@@ -95,7 +82,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   if (size < 3) return -1;
   const Database& db = database();
   static const std::vector<std::string> queries = further_queries(db);
-  fill(db, text_of(data + 3, size - 3));
+  db.rows("DELETE FROM labels");
+  insert_lines(db, "INSERT INTO labels VALUES (?, ?, ?, ?)", text_of(data + 3, size - 3));
   const std::string_view method = all_estimators()[data[1] % all_estimators().size()]->name;
   check_source(db,
                concat("method=", method, ", max_iter=5, ", kReadings[data[0] % kReadings.size()]),

@@ -4,8 +4,11 @@
 #include <doctest/doctest.h>
 
 #include <cstdlib>
+#include <fstream>
+#include <sstream>
 
 #include "core/base/text.h"
+#include "core/kinds/kinds.h"
 #include "tests/host/database.h"
 #include "tests/host/failing_allocator.h"
 
@@ -198,6 +201,20 @@ TEST_CASE("allocation failure: stored models") {
            "SELECT * FROM crowd_truth('labels', 'dawid_skene, history=m')",
        }) {
     sweep_both({query, behind});
+  }
+}
+
+TEST_CASE("allocation failure: every other kind of answer") {
+  std::ostringstream crowds;
+  crowds << std::ifstream("tests/support/kinds.sql").rdbuf();
+  for (const Kind* kind : all_kinds().subspan(1)) {
+    const std::string options =
+        concat("kind=", kind->name, ", by=part, gold=", kind->name, "_gold");
+    const std::string create =
+        concat("CREATE VIRTUAL TABLE m USING crowd_model(source=", kind->name, ", ", options, ')');
+    Sweep({concat("SELECT crowd_report('", kind->name, "', '", options, "')"), crowds.str()})
+        .through(Heap::extension);
+    sweep_both({create, crowds.str(), "SELECT * FROM m; SELECT * FROM crowd_measures('m')"}, 20);
   }
 }
 

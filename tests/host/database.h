@@ -80,10 +80,13 @@ class Database {
     return db;
   }
 
-  // Every relation that takes a source.
+  // Every relation that takes a source of classes.
   std::vector<std::string> relations() const {
     return lines(
-        "SELECT name FROM pragma_module_list m WHERE name GLOB 'crowd_*' AND name <> 'crowd_model' "
+        "SELECT name FROM pragma_module_list m WHERE name GLOB 'crowd_*' AND name NOT IN "
+        "('crowd_model', 'crowd_measures', "
+        "'crowd_ratings', 'crowd_ranking', 'crowd_tags', 'crowd_spans', 'crowd_boxes', "
+        "'crowd_text') "
         "AND 'crowd_source' IN (SELECT name FROM pragma_table_xinfo(m.name)) ORDER BY name");
   }
 

@@ -1,5 +1,6 @@
+import { KINDS, kindOf } from "../kinds";
 import type { Analysis, Choices, Table } from "../protocol";
-import { find, setChoices } from "./dom";
+import { element, find, setChoices } from "./dom";
 
 // Beside its columns, a role may take these.
 const ROLES: Record<string, string[][]> = {
@@ -8,7 +9,7 @@ const ROLES: Record<string, string[][]> = {
     ["rowid", "The row number"],
     ["none", "None: anonymous votes"],
   ],
-  label: [],
+  ...Object.fromEntries(Object.values(KINDS).flatMap(({ roles }) => roles.map((r) => [r, []]))),
 };
 
 const LAYOUTS: Record<string, string> = {
@@ -26,19 +27,27 @@ export class ChoicesForm {
   private tables: Table[] = [];
 
   constructor(onChange: () => void) {
+    this.list("gold").parentElement!.before(
+      ...Object.keys(ROLES).map((name) =>
+        element("label", {}, name[0].toUpperCase() + name.slice(1), element("select", { name })),
+      ),
+    );
     this.form.onsubmit = (event) => {
       event.preventDefault();
       onChange();
     };
     this.form.onchange = ({ target }) => {
       if (target instanceof HTMLInputElement) return; // Enter or the button submits it.
-      if (target === this.list("source") || target === this.list("layout")) this.listColumns("");
+      if (target === this.list("kind")) this.list("layout").value = "";
+      if (["source", "kind", "layout"].some((name) => target === this.list(name))) {
+        this.listColumns("");
+      }
       onChange();
     };
   }
 
   get choices(): Choices {
-    const named = ["layout", ...Object.keys(ROLES), "gold"]
+    const named = ["kind", "layout", ...Object.keys(ROLES), "gold"]
       .map((name) => [name, this.list(name).value])
       .filter(([, value]) => value);
     return {
@@ -49,6 +58,10 @@ export class ChoicesForm {
     };
   }
 
+  get kind(): string {
+    return this.list("kind").value || "classes";
+  }
+
   clear(): void {
     for (const list of this.form.querySelectorAll("select")) list.replaceChildren();
     this.further.value = this.forReport.value = "";
@@ -57,6 +70,16 @@ export class ChoicesForm {
   setLayouts([, ...others]: string[]): void {
     const choices = others.map((name) => [name, `${LAYOUTS[name] ?? "Other"} (${name})`]);
     setChoices(this.list("layout"), [["", LAYOUTS.long], ...choices]);
+    this.list("layout").parentElement!.hidden = others.length === 0;
+  }
+
+  /** The present choice stays, if there is one. */
+  setKind(suggested = "classes"): void {
+    const list = this.list("kind");
+    if (list.options.length > 0) return;
+    const value = (name: string) => (name === "classes" ? "" : name);
+    const choices = Object.entries(KINDS).map(([name, { title }]) => [value(name), title]);
+    setChoices(list, choices, value(suggested));
   }
 
   /** The present choices stay where they can, unless `gold` is given. */
@@ -72,9 +95,11 @@ export class ChoicesForm {
 
   /** Names, in each list's first choice, what the extension took. */
   showTaken(taken: Analysis["taken"]): void {
+    const shown = ["item", "worker", ...kindOf({ kind: taken.kind ?? this.kind }).roles];
     for (const role of Object.keys(ROLES)) {
       const list = this.list(role);
-      const column = taken[role] ?? ("layout" in taken ? "no single column" : "not found");
+      list.parentElement!.hidden = !shown.includes(role);
+      const column = taken[role] ?? ("method" in taken ? "no single column" : "not found");
       list.options[0].text = list.value ? "Automatic" : `Automatic: ${String(column)}`;
     }
     const layout = this.list("layout");

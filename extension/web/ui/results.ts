@@ -1,5 +1,5 @@
+import { KINDS, type ResultTable } from "../kinds";
 import type { Analysis } from "../protocol";
-import { RESULT_TABLES } from "../result_tables";
 import { button, counted, download, element, find } from "./dom";
 import { errorView } from "./problems";
 import { type Services, TableView } from "./table_view";
@@ -8,13 +8,16 @@ type Fit = NonNullable<Analysis["fit"]>;
 
 export function describeFit({ summaries, tables }: Fit): string {
   const total = (column: string) => summaries.reduce((sum, row) => sum + Number(row[column]), 0);
-  const votes = `${counted(total("votes"), "vote")} on ${counted(total("items"), "item")}`;
+  const items = total("items") ? ` on ${counted(total("items"), "item")}` : "";
+  const votes = counted(total("votes"), "vote") + items;
   const method = `Method: ${summaries[0].method}.`;
   if (summaries.length > 1) return `${votes}, in ${counted(summaries.length, "group")}. ${method}`;
   const areAnonymous =
     !("error" in tables.workers) && tables.workers.emptyColumns.includes("worker");
   const workers = areAnonymous ? "anonymous workers" : counted(total("workers"), "worker");
-  return `${votes}, from ${workers}, with ${counted(total("classes"), "class", "classes")}. ${method}`;
+  const hasClasses = "review" in tables;
+  const classes = hasClasses ? `, with ${counted(total("classes"), "class", "classes")}` : "";
+  return `${votes}, from ${workers}${classes}. ${method}`;
 }
 
 function reportView(html: string): HTMLElement[] {
@@ -25,12 +28,19 @@ function reportView(html: string): HTMLElement[] {
   return [element("div", { className: "toolbar" }, button("Download the report", save)), frame];
 }
 
+/** Of all kinds; a result shows its own. */
+const TITLES = new Map(
+  [...Object.values(KINDS).flatMap(({ tables }) => tables), { id: "report", title: "Report" }].map(
+    ({ id, title }) => [id, title],
+  ),
+);
+
 /** The tabs with the result tables and the report. */
 export class Results {
   private root = find("#results");
-  private tabs = [...RESULT_TABLES, { id: "report", title: "Report" }].map(({ id, title }, at) => {
+  private tabs = [...TITLES].map(([id, title]) => {
     const tab = Object.assign(
-      button(title, () => this.select(at)),
+      button(title, () => this.select(id)),
       { id: `${id}-tab`, role: "tab" },
     );
     const panel = element("div", { id, role: "tabpanel", ariaLabel: title });
@@ -45,22 +55,29 @@ export class Results {
       ...this.tabs.map(({ tab }) => tab),
     );
     list.onkeydown = (event) => {
-      const at = this.tabs.findIndex(({ tab }) => tab === event.target);
+      const shown = this.tabs.filter(({ tab }) => !tab.hidden);
+      const at = shown.findIndex(({ tab }) => tab === event.target);
       const to = { ArrowLeft: at - 1, ArrowRight: at + 1, Home: 0, End: -1 }[event.key];
       if (to === undefined) return;
       event.preventDefault();
-      this.select((to + this.tabs.length) % this.tabs.length).focus();
+      const { tab, panel } = shown[(to + shown.length) % shown.length];
+      this.select(panel.id);
+      tab.focus();
     };
     this.root.append(list, ...this.tabs.map(({ panel }) => panel));
-    this.select(0);
+    this.select("consensus");
   }
 
   hide(): void {
     this.root.hidden = true;
   }
 
-  async show({ tables, report }: Fit): Promise<void> {
-    for (const { id, title, explanation, rounded } of RESULT_TABLES) {
+  async show({ tables, report }: Fit, listed: ResultTable[]): Promise<void> {
+    for (const { tab, panel } of this.tabs) {
+      tab.hidden = panel.id !== "report" && !(panel.id in tables);
+      if (tab.hidden && !panel.hidden) this.select("consensus");
+    }
+    for (const { id, title, explanation, rounded } of listed) {
       const rows = tables[id];
       const panel = find(`#${id}`);
       if ("error" in rows) {
@@ -81,12 +98,11 @@ export class Results {
     this.root.hidden = false;
   }
 
-  private select(chosen: number): HTMLElement {
-    this.tabs.forEach(({ tab, panel }, at) => {
-      tab.ariaSelected = String(at === chosen);
-      tab.tabIndex = at === chosen ? 0 : -1;
-      panel.hidden = at !== chosen;
-    });
-    return this.tabs[chosen].tab;
+  private select(chosen: string): void {
+    for (const { tab, panel } of this.tabs) {
+      tab.ariaSelected = String(panel.id === chosen);
+      tab.tabIndex = panel.id === chosen ? 0 : -1;
+      panel.hidden = panel.id !== chosen;
+    }
   }
 }

@@ -1,6 +1,7 @@
 // Asks the extension for everything that the page shows about one source.
 import type { Database } from "sqlite-crowd-wasm";
 import { describe } from "../errors";
+import { KINDS, kindOf } from "../kinds";
 import type {
   Analysis,
   Cell,
@@ -10,7 +11,6 @@ import type {
   Problem,
   ShowProgress,
 } from "../protocol";
-import { RESULT_TABLES } from "../result_tables";
 import { freeTableName, quoteName, quoteText } from "./sql";
 
 function attempt<Value>(work: () => Value): Value | Failure {
@@ -51,6 +51,14 @@ export function optionsFromHeader(db: Database, table: string, options: string) 
   }
 }
 
+/** Those with the most telling columns come first: a table of spans has a label too. */
+const KINDS_BY_HEADER = ["comparisons", "boxes", "spans", "classes", "ratings", "text"];
+
+/** The first kind that finds its columns in the table. */
+export function kindFromHeader(db: Database, table: string): string | undefined {
+  return KINDS_BY_HEADER.find((kind) => optionsFromHeader(db, table, `kind=${kind}`));
+}
+
 export function analyse(
   db: Database,
   { source, named, further, forReport }: Choices,
@@ -60,7 +68,7 @@ export function analyse(
   const options = optionText(named, further);
   const sql = (options ? [source, options] : [source]).map(quoteText).join(", ");
   let done = 0;
-  const begin = (step: string) => showProgress(step, done++ / (RESULT_TABLES.length + 3));
+  const begin = (step: string) => showProgress(step, done++ / (KINDS.classes.tables.length + 3));
 
   const problems: Problem[] = [];
   let summaries: Record<string, Cell>[] | undefined;
@@ -76,7 +84,7 @@ export function analyse(
   } catch (error) {
     problems.unshift({ severity: "error", advice: describe(error).replace(/^crowd_\w+: /, "") });
   }
-  if (!summaries?.some(({ items }) => items)) {
+  if (!summaries?.some(({ items, votes }) => items || votes)) {
     const withoutGold = Object.fromEntries(
       Object.entries(named).filter(([name]) => name !== "gold"),
     );
@@ -89,8 +97,9 @@ export function analyse(
     return { taken, sql, problems };
   }
 
+  const taken = JSON.parse(String(summaries[0].options)) as Analysis["taken"];
   const tables = Object.fromEntries(
-    RESULT_TABLES.map(({ id, title, relation }) => {
+    kindOf(taken).tables.map(({ id, title, relation }) => {
       begin(`Listing the ${title.toLowerCase()}`);
       return [id, attempt(() => keep(id, `SELECT * FROM ${relation}(${sql})`))];
     }),
@@ -101,6 +110,5 @@ export function analyse(
       db.selectValue("SELECT crowd_report(?, ?)", [source, optionText(named, further, forReport)]),
     ),
   }));
-  const taken = JSON.parse(String(summaries[0].options)) as Analysis["taken"];
   return { taken, sql, problems, fit: { summaries, tables, report } };
 }

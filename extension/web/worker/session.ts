@@ -9,7 +9,7 @@ import type {
   ScriptResult,
   ShowProgress,
 } from "../protocol";
-import { analyse, optionsFromHeader } from "./analysis";
+import { analyse, kindFromHeader } from "./analysis";
 import { FileLoader } from "./files";
 import { RowStore } from "./row_store";
 import { cFunctions, check, forEachStatement, quoteName, tableNames } from "./sql";
@@ -34,8 +34,8 @@ export class Session implements Methods {
     const { db, format, tables, problems } = await this.loader.open(input);
     this.db.close();
     this.db = db;
-    const first = tables.find((table) => optionsFromHeader(db, table, "")) ?? tables[0];
-    return { format, first, problems };
+    const first = tables.find((table) => kindFromHeader(db, table)) ?? tables[0];
+    return { format, first, kind: kindFromHeader(db, first), problems };
   }
 
   async openGold(input: Input) {
@@ -65,10 +65,12 @@ export class Session implements Methods {
     });
   }
 
-  layouts() {
-    return String(
-      this.db.selectValue("SELECT allowed FROM crowd_options() WHERE option = 'layout'"),
-    ).split("|");
+  layouts(kind: string) {
+    const allowed = this.db.selectValue(
+      "SELECT allowed FROM crowd_options(?) WHERE option = 'layout'",
+      [`kind=${kind}`],
+    );
+    return String(allowed ?? "long").split("|");
   }
 
   analyse(choices: Choices) {

@@ -4,7 +4,9 @@ import csv
 import gzip
 from collections import Counter
 
-from harness import ROOT
+import pytest
+from harness import ROOT, rows
+from kinds import RELATIONS, columns_of, with_crowds
 from web_page import SITE
 
 ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT count(*) FROM n"
@@ -45,10 +47,10 @@ def test_the_example_from_file_to_download(user):
 
 def test_sorting_and_paging_cover_all_rows(user):
     user.press("Try the example")
-    rows = user.download_rows()
+    listed = user.download_rows()
     for sign in (1, -1):
         user.press("confidence", "#consensus")
-        order = [row["item"] for row in sorted(rows, key=lambda r: sign * float(r["confidence"]))]
+        order = [row["item"] for row in sorted(listed, key=lambda r: sign * float(r["confidence"]))]
         assert [row[0] for row in user.shown()] == order[:25]
         user.press("Next", "#consensus")
         assert [row[0] for row in user.shown()] == order[25:50]
@@ -186,3 +188,28 @@ def test_the_first_load_is_small_and_the_only_one(user, site):
     assert user.page.workers[-1].evaluate(attempt, site.url) == "refused"
     assert site.requests == loaded
     user.faults[:] = [fault for fault in user.faults if "Content Security Policy" not in fault]
+
+
+@pytest.mark.parametrize("kind", RELATIONS)
+def test_each_kind_of_answer_from_file_to_download(user, kind):
+    db = with_crowds()
+    with (user.folder / "answers.csv").open("w", newline="") as file:
+        csv.writer(file).writerows([columns_of(db, kind), *rows(db, f"SELECT * FROM {kind}")])
+    user.choose(user.folder / "answers.csv")
+    if kind == "tags":  # Its columns are those of classes.
+        user.tab("Review queue")
+        user.select("kind", kind)
+    assert not user.errors and user.page.locator("select[name=kind]").input_value() == kind
+    expected = rows(db, f"SELECT * FROM {RELATIONS[kind]}(?)", kind)
+    for found, wanted in zip(user.download_rows(), expected, strict=True):
+        for cell, own in zip(found.values(), wanted, strict=True):
+            if isinstance(own, float):
+                assert float(cell) == pytest.approx(own, abs=1e-6)
+            else:
+                assert cell == ("" if own is None else str(own))
+    tabs = user.page.get_by_role("tab").all_inner_texts()
+    assert tabs == ["Consensus", "Workers", "Measures", "Report"]
+    user.tab("Measures")
+    assert user.shown("#measures")[0][0] == "w1"
+    user.tab("Report")
+    assert "w1" in user.download("#report", "Download the report")
