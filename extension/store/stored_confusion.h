@@ -18,7 +18,7 @@ inline std::uint64_t first_cell_of(std::uint32_t number, std::uint32_t classes) 
   return std::uint64_t{number} * classes * classes;
 }
 
-// WorkerRecord::confusion. Cells that are left out share the rest of their row evenly.
+// WorkerProfile::confusion. Cells that are left out share the rest of their row evenly.
 std::vector<double> record_of_cells(std::span<const StoredCell> cells, std::uint32_t classes,
                                     std::uint32_t votes);
 

@@ -111,8 +111,8 @@ bool StoredLabelling::has_item(const Value& key) {
   return false;
 }
 
-WorkerRecord StoredLabelling::record_of(const KnownWorker& worker, std::int64_t votes) {
-  WorkerRecord record{worker.name, static_cast<std::uint64_t>(votes), {}};
+WorkerProfile StoredLabelling::record_of(const KnownWorker& worker, std::int64_t votes) {
+  WorkerProfile record{worker.name, static_cast<std::uint64_t>(votes), {}};
   if (worker.scanned_votes == 0) return record;
   const std::uint64_t first = first_cell_of(worker.number, classes());
   const std::uint64_t size = first_cell_of(1, classes());
@@ -126,7 +126,7 @@ WorkerRecord StoredLabelling::record_of(const KnownWorker& worker, std::int64_t 
   return record;
 }
 
-std::optional<WorkerRecord> StoredLabelling::find_worker(const Value& key) {
+std::optional<WorkerProfile> StoredLabelling::find_worker(const Value& key) {
   runtime_.poll(256);
   const auto [worker, clashes] = ids_.find(*fit_, key);
   if (clashes) throw worker_case_error(key);
@@ -135,11 +135,11 @@ std::optional<WorkerRecord> StoredLabelling::find_worker(const Value& key) {
   return record_of(*worker, has_votes ? worker_votes_[0].integer() : 0);
 }
 
-std::vector<WorkerRecord> StoredLabelling::all_workers() {
+std::vector<WorkerProfile> StoredLabelling::all_workers() {
   const double cells = classes() <= kMostMatrixClasses ? classes() * classes() : 1;
-  runtime_.require_memory(fit_->workers * (sizeof(WorkerRecord) + (sizeof(double) * cells)),
+  runtime_.require_memory(fit_->workers * (sizeof(WorkerProfile) + (sizeof(double) * cells)),
                           "the workers' records");
-  std::vector<std::pair<OwnedValue, WorkerRecord>> keyed;
+  std::vector<std::pair<OwnedValue, WorkerProfile>> keyed;
   std::string scratch;
   ShadowRows rows(shadow_, kWorkersTable, {"position", "votes"}, "WHERE s.fit = ?1");
   for (rows.seek(fit_->id); rows.step(); runtime_.poll(256)) {
@@ -151,7 +151,7 @@ std::vector<WorkerRecord> StoredLabelling::all_workers() {
   std::ranges::sort(keyed, [](const auto& left, const auto& right) {
     return compare_keys(left.first.view(), right.first.view()) < 0;
   });
-  std::vector<WorkerRecord> records;
+  std::vector<WorkerProfile> records;
   records.reserve(keyed.size());
   for (auto& entry : keyed) records.push_back(std::move(entry.second));
   return records;

@@ -19,8 +19,8 @@ class StoredLabelling final : public LabellingState {
   std::uint32_t classes() const override { return fit_->classes; }
   bool next_item(const StoppingRule& rule, OpenItem& item) override;
   bool has_item(const Value& key) override;
-  std::optional<WorkerRecord> find_worker(const Value& key) override;
-  std::vector<WorkerRecord> all_workers() override;
+  std::optional<WorkerProfile> find_worker(const Value& key) override;
+  std::vector<WorkerProfile> all_workers() override;
   std::vector<double> mean_confusion() override;
 
  private:
@@ -38,7 +38,7 @@ class StoredLabelling final : public LabellingState {
 
   void offer(const ShadowRows& row, const StoppingRule& rule);
   void read_item(const Candidate& candidate, OpenItem& item);
-  WorkerRecord record_of(const KnownWorker& worker, std::int64_t votes);
+  WorkerProfile record_of(const KnownWorker& worker, std::int64_t votes);
 
   const Shadow& shadow_;
   Runtime& runtime_;

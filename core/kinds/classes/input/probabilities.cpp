@@ -24,7 +24,7 @@ constexpr double kFullestDistribution = 1.05;
 constexpr std::uint32_t kFewestRowsOfScorer = 20;
 
 struct StatedRow {
-  Statement statement;
+  StatedVote statement;
   double time;
 
   auto key() const {
@@ -115,10 +115,10 @@ class StatementResolver {
       result_.overfull_item = item;
       result_.overfull_worker = worker;
     }
-    const float top = std::ranges::max(answer, {}, &Statement::probability).probability;
+    const float top = std::ranges::max(answer, {}, &StatedVote::probability).probability;
     const bool is_against =
         !scorers_.empty() && scorers_[worker] && answer.size() == 1 && top < 0.5;
-    for (const Statement& row : answer) {
+    for (const StatedVote& row : answer) {
       if (row.probability < top) continue;
       kept_.votes.push_back({worker, is_against ? 1 - row.label : row.label});
     }

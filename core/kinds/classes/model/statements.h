@@ -11,7 +11,7 @@
 // The probabilities that voters state, as the option probability reads them.
 namespace crowd {
 
-struct Statement {
+struct StatedVote {
   WorkerId worker;
   ClassId label;
   float probability;  // NaN for a plain vote.
@@ -24,10 +24,10 @@ struct Statement {
 // do not name share the rest evenly.
 struct Statements {
   std::vector<std::uint32_t> starts{0};
-  std::vector<Statement> rows;
+  std::vector<StatedVote> rows;
   std::optional<WorkerId> anonymous;  // Each of this worker's rows is another voter's.
 
-  std::span<const Statement> on(ItemId item) const {
+  std::span<const StatedVote> on(ItemId item) const {
     return std::span(rows).subspan(starts[item], starts[item + 1] - starts[item]);
   }
   void end_item() { starts.push_back(static_cast<std::uint32_t>(rows.size())); }
@@ -36,7 +36,7 @@ struct Statements {
   template <class Visit>
   void for_each_answer(ItemId item, const Visit& visit) const {
     for (auto rest = on(item); !rest.empty();) {
-      const Statement& first = rest.front();
+      const StatedVote& first = rest.front();
       std::size_t size = 1;
       while (size < rest.size() && rest[size].worker == first.worker && !first.is_plain() &&
              first.worker != anonymous) {
@@ -49,10 +49,10 @@ struct Statements {
 };
 
 // The probability of each class that an answer does not name.
-inline double unnamed_probability(std::span<const Statement> answer, std::uint32_t classes) {
+inline double unnamed_probability(std::span<const StatedVote> answer, std::uint32_t classes) {
   if (answer.front().is_plain() || answer.size() >= classes) return 0;
   double rest = 1;
-  for (const Statement& row : answer) rest -= row.probability;
+  for (const StatedVote& row : answer) rest -= row.probability;
   return std::max(rest, 0.0) / static_cast<double>(classes - answer.size());
 }
 
