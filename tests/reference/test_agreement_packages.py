@@ -1,17 +1,9 @@
 """Alpha and kappa against the krippendorff and statsmodels packages, on seeded random data."""
 
-import importlib
 import random
 
 import pytest
-from harness import make_labels, rows, unavailable, value
-
-
-def package(name):
-    try:
-        return importlib.import_module(name)
-    except ImportError:
-        return unavailable(f"the Python package {name} is not installed")
+from harness import make_labels, package, rows, value
 
 
 def ratings(seed, missing):

@@ -1,6 +1,7 @@
 """What the Python tests and the benchmarks share: the extension, the shell and the public data."""
 
 import csv
+import importlib
 import os
 import sqlite3
 import subprocess
@@ -98,6 +99,14 @@ def unavailable(reason):
     import pytest
 
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+def package(name):
+    """A peer's module."""
+    try:
+        return importlib.import_module(name)
+    except ImportError:
+        return unavailable(f"the Python package {name} is not installed")
 
 
 def leave_out(reason):
