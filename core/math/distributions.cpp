@@ -3,6 +3,7 @@
 // On macOS, the types that Boost wraps its exceptions in would be exported.
 #define BOOST_EXCEPTION_DISABLE
 #include <boost/math/distributions/binomial.hpp>
+#include <boost/math/distributions/fisher_f.hpp>
 #include <boost/math/distributions/normal.hpp>
 #include <boost/math/distributions/students_t.hpp>
 
@@ -18,6 +19,11 @@ double binomial_cdf(double hits, double trials, double rate) {
 }
 
 double student_cdf(double t, double degrees) { return cdf(StudentT(degrees), t); }
+
+double fisher_quantile(double share, double upper_degrees, double lower_degrees) {
+  using FisherF = boost::math::fisher_f_distribution<double, NeverThrow>;
+  return quantile(FisherF(upper_degrees, lower_degrees), share);
+}
 
 double normal_reach(double level) {
   return quantile(boost::math::normal_distribution<double, NeverThrow>(), (1 + level) / 2);

@@ -203,12 +203,8 @@ constexpr std::array kAgreementOptions = {kMetricOption, kScaleOption};
 
 // One metric, without its interval.
 void return_agreement(sqlite3_context* call, const Query& query) {
-  AgreementRequest request = agreement_request(group_of(query).data, query.options);
-  request.with_intervals = false;
-  const auto results = measure_agreement(group_of(query).data.votes, request, query.runtime);
-  const std::string_view metric =
-      query.options.has("metric") ? query.options.text("metric") : "alpha";
-  set_result(call, results[std::ranges::find(kMetricNames, metric) - kMetricNames.begin()].value);
+  const Dataset& data = group_of(query).data;
+  set_result(call, requested_agreement(data, query.options, false, query.runtime).front().value);
 }
 
 }  // namespace

@@ -110,7 +110,9 @@ def test_the_interval_scale_ignores_units(db, offset, factor):
         ("1: a=x b=y", "scale=ordinal", r"classes=\["),
         ("1: a=1 b=y", "scale=interval", "needs finite numbers, and one label is 'y'"),
         ("1: a=1 b=-1", "scale=ratio", "0 or more, and one is -1"),
-        ("1: a=1 b=2", "scale=ordinal, metric=fleiss", "use metric=alpha"),
+        ("1: a=1 b=2", "scale=ordinal, metric=raw", "use metric=alpha"),
+        ("1: a=1 b=2", "scale=ratio, metric=fleiss", "use metric=alpha"),
+        ("1: a=1 b=y", "metric=icc2", "metric=icc2 needs finite numbers.*scale=ordinal"),
         ("1: a=1 b=2", "metric=cohen", "gwet"),
     ],
 )

@@ -11,7 +11,6 @@
 #include <vector>
 
 #include "core/base/random.h"
-#include "core/base/text.h"
 
 namespace crowd {
 namespace {
@@ -230,16 +229,6 @@ void set_interval(Agreement& result, std::size_t metric, std::span<const Values>
   set_bootstrap_interval(result, std::move(values));
 }
 
-std::string note_on(Metric metric, const Agreement& result, Scale scale) {
-  if (result.items == 0) return "undefined: no item has two workers' votes to compare";
-  if (!result.value) return "undefined: all compared votes are the same label, as chance would be";
-  const std::array<std::string, kMetricNames.size()> meanings = {
-      concat("Krippendorff's alpha, ", kScaleNames[static_cast<std::size_t>(scale)], " scale"),
-      "Fleiss' kappa", "Gwet's AC1", "share of agreeing pairs of votes, per item"};
-  return meanings[static_cast<std::size_t>(metric)] +
-         (result.items < 30 ? "; too few items for a dependable interval" : "");
-}
-
 }  // namespace
 
 std::array<Agreement, kMetricNames.size()> measure_agreement(const Votes& votes,
@@ -272,7 +261,8 @@ std::array<Agreement, kMetricNames.size()> measure_agreement(const Votes& votes,
     result.value = values[metric];
     result.items = static_cast<std::uint32_t>(total.paired_items());
     set_interval(result, metric, resamples);
-    result.note = note_on(static_cast<Metric>(metric), result, request.scale);
+    const Scale scale = result.metric == "alpha" ? request.scale : Scale::nominal;
+    explain(result, meaning_of(static_cast<Metric>(metric), scale));
   }
   return results;
 }

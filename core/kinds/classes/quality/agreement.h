@@ -14,9 +14,6 @@
 
 namespace crowd {
 
-enum class Metric : std::uint8_t { alpha, fleiss, gwet, raw };
-constexpr std::array<std::string_view, 4> kMetricNames = {"alpha", "fleiss", "gwet", "raw"};
-
 struct AgreementRequest {
   Scale scale = Scale::nominal;  // Alpha's. The other metrics ask only whether labels are equal.
   // Each class as a number: needed by the interval and ratio scales, and not negative for ratio.

@@ -3,29 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/math/squared_gaps.h"
+
 namespace crowd {
-namespace {
-
-// The weighted sum of (x - y)^2 over ordered pairs, by West's running variance.
-class SquaredGaps {
- public:
-  void add(double position, double weight) {
-    if (weight <= 0) return;
-    const double gap = position - mean_;
-    const double share = weight / (weight_ + weight);
-    squares_ += weight_ * share * gap * gap;
-    mean_ += share * gap;
-    weight_ += weight;
-  }
-  double total() const { return 2 * weight_ * squares_; }
-
- private:
-  double weight_ = 0;
-  double mean_ = 0;
-  double squares_ = 0;
-};
-
-}  // namespace
 
 Distances::Distances(Scale scale, std::span<const double> totals, std::span<const double> numbers)
     : scale_(scale) {
@@ -37,10 +17,7 @@ Distances::Distances(Scale scale, std::span<const double> totals, std::span<cons
       below += total;
     }
   } else if (scale != Scale::nominal) {
-    // A power of two keeps squares finite and rounds nothing.
-    double largest = 0;
-    for (const double number : numbers) largest = std::max(largest, std::abs(number));
-    const int shift = largest > 0 ? -std::ilogb(largest) : 0;
+    const int shift = normalising_exponent(numbers);
     for (const double number : numbers) positions_.push_back(std::ldexp(number, shift));
   }
 }

@@ -1,18 +1,13 @@
 #pragma once
 
-#include <array>
-#include <cstdint>
 #include <span>
-#include <string_view>
 #include <vector>
 
 #include "core/engine/runtime.h"
 #include "core/kinds/classes/model/votes.h"
+#include "core/math/rating_agreement.h"
 
 namespace crowd {
-
-enum class Scale : std::uint8_t { nominal, ordinal, interval, ratio };
-constexpr std::array<std::string_view, 4> kScaleNames = {"nominal", "ordinal", "interval", "ratio"};
 
 struct ClassCount {
   ClassId label;

@@ -13,13 +13,9 @@ constexpr std::array kOptions = {kMetricOption, kScaleOption};
 
 std::unique_ptr<Rows> open(const Query& query) {
   const Dataset& data = group_of(query).data;
-  const auto results =
-      measure_agreement(data.votes, agreement_request(data, query.options), query.runtime);
   auto rows = std::make_unique<ListedRows>();
-  for (std::size_t at = 0; at < results.size(); ++at) {
-    if (query.options.has("metric") && query.options.text("metric") != kMetricNames[at]) continue;
-    const Agreement& result = results[at];
-    rows->add({kMetricNames[at], result.value, result.low, result.high, result.items, result.note});
+  for (const Agreement& result : requested_agreement(data, query.options, true, query.runtime)) {
+    rows->add({result.metric, result.value, result.low, result.high, result.items, result.note});
   }
   return rows;
 }
