@@ -70,6 +70,7 @@ struct MeanSquare {
 struct VarianceAnalysis {
   MeanSquare items, raters, noise;
   double harmonic_raters = 0;
+  double unevenness = 0;  // The squared coefficient of variation of the raters per item.
   bool varies = false;
   bool converged = true;
 };
@@ -159,6 +160,7 @@ VarianceAnalysis analyse_variance(const RatingCells& cells, bool by_rater, Runti
   };
   VarianceAnalysis analysis;
   analysis.harmonic_raters = items / inverse_sizes;
+  analysis.unevenness = std::max(0.0, (squared_sizes * items / (size * size)) - 1);
   analysis.varies = all.around_mean() > 0;
   if (!by_rater) {
     analysis.items =
@@ -193,8 +195,8 @@ double mixed_degrees(const VarianceAnalysis& analysis, double icc2) {
 std::string intraclass_meaning(char model, double averaged, bool is_of_mean) {
   constexpr std::array kModels = {"one-way", "absolute agreement", "consistency"};
   const std::string raters = concat("the mean of ", std::round(averaged * 10) / 10, " ratings");
-  return concat("ICC(", model, is_of_mean ? ",k): " : ",1): ", kModels[model - '1'],
-                ", of ", is_of_mean ? raters : "one rating");
+  return concat("ICC(", model, is_of_mean ? ",k): " : ",1): ", kModels[model - '1'], ", of ",
+                is_of_mean ? raters : "one rating");
 }
 
 }  // namespace
@@ -236,8 +238,12 @@ Agreement intraclass_correlation(const RatedItems& rated, std::string_view name,
   const double degrees = model == '2'
                              ? mixed_degrees(analysis, correlation(items.value, 1).value_or(0))
                              : noise.degrees;
+  // Items with more raters weigh more in their mean square, which costs it degrees of freedom.
+  const double signal_share = items.value > noise.value ? 1 - (noise.value / items.value) : 0;
+  const double item_degrees =
+      items.degrees / (1 + (analysis.unevenness * signal_share * signal_share));
   const auto limit = [&](double tail) {
-    return correlation(items.value / fisher_quantile(tail, items.degrees, degrees), averaged);
+    return correlation(items.value / fisher_quantile(tail, item_degrees, degrees), averaged);
   };
   result.low = limit(0.975);
   result.high = limit(0.025);

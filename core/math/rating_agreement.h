@@ -66,7 +66,8 @@ std::string meaning_of(Metric metric, Scale scale);
 // Sets the note of a measured result: `meaning`, or why it is undefined.
 void explain(Agreement& result, std::string_view meaning);
 
-// The power of two that brings the largest value near 1: it keeps squares finite and rounds nothing.
+// The power of two that brings the largest value near 1: it keeps squares finite and rounds
+// nothing.
 int normalising_exponent(std::span<const double> values);
 
 }  // namespace crowd

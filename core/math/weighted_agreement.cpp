@@ -105,7 +105,10 @@ class Coefficient {
     }
     observed /= observed_weight;
     const std::vector<double> to_chance = distances_by_chance();
-    const double chance = metric_ == Metric::raw ? 1 : std::inner_product(shares_.begin(), shares_.end(), to_chance.begin(), 0.0);
+    const double chance =
+        metric_ == Metric::raw
+            ? 1
+            : std::inner_product(shares_.begin(), shares_.end(), to_chance.begin(), 0.0);
     if (!(chance > 0)) return result;
     const double ratio = observed / chance;
     result.value = 1 - (metric_ == Metric::alpha ? ratio * (1 - (1 / chance_weight)) : ratio);
@@ -266,10 +269,14 @@ std::string meaning_of(Metric metric, Scale scale) {
   const std::string on_scale = concat(", ", kScaleNames[static_cast<std::size_t>(scale)], " scale");
   const bool is_weighted = scale != Scale::nominal;
   switch (metric) {
-    case Metric::alpha: return "Krippendorff's alpha" + on_scale;
-    case Metric::fleiss: return is_weighted ? "weighted Fleiss' kappa" + on_scale : "Fleiss' kappa";
-    case Metric::gwet: return is_weighted ? "Gwet's AC2" + on_scale : "Gwet's AC1";
-    default: return "share of agreeing pairs of votes, per item";
+    case Metric::alpha:
+      return "Krippendorff's alpha" + on_scale;
+    case Metric::fleiss:
+      return is_weighted ? "weighted Fleiss' kappa" + on_scale : "Fleiss' kappa";
+    case Metric::gwet:
+      return is_weighted ? "Gwet's AC2" + on_scale : "Gwet's AC1";
+    default:
+      return "share of agreeing pairs of votes, per item";
   }
 }
 
@@ -316,9 +323,9 @@ std::vector<Agreement> weighted_agreement(const RatedItems& rated, Scale scale,
   runtime.require_memory((16 * votes) + (12.0 * rated.items()), "agreement");
   const Categories categories =
       categories_of(rated.values, unused, scale == Scale::ordinal, runtime);
-  runtime.require_memory((16 * votes) + (12.0 * rated.items()) +
-                             (40 * static_cast<double>(categories.values.size())),
-                         "agreement");
+  runtime.require_memory(
+      (16 * votes) + (12.0 * rated.items()) + (40 * static_cast<double>(categories.values.size())),
+      "agreement");
   std::vector<std::uint32_t> raters(rated.items());
   for (ItemId item = 0; item < rated.items(); ++item) {
     runtime.poll(rated.starts[item + 1] - rated.starts[item]);

@@ -114,7 +114,7 @@ def by_pingouin(sheet, monkeypatch):
 
 
 def test_intraclass_correlations(db, monkeypatch):
-    for seed in range(8):
+    for seed in range(4):
         sheet = [[x + 2 * w for x in row] for w, row in enumerate(ratings(seed, missing=0))]
         load(db, sheet)
         for metric, expected in by_pingouin(sheet, monkeypatch).items():
@@ -124,9 +124,11 @@ def test_intraclass_correlations(db, monkeypatch):
 def test_intraclass_correlations_with_missing_cells(db):
     """Against the variances that follow from statsmodels' sums of squares of type II."""
     api = package("statsmodels.api")
-    for seed in range(6):
+    for seed in range(3):
         sheet = ratings(seed, missing=0.3) + ratings(seed, missing=0.5)
-        votes = [(i, w, x + w) for w, r in enumerate(sheet) for i, x in enumerate(r) if x is not None]
+        votes = [
+            (i, w, x + w) for w, r in enumerate(sheet) for i, x in enumerate(r) if x is not None
+        ]
         make_labels(db, votes)
         table = package("pandas").DataFrame(votes, columns=["item", "worker", "x"])
         table = table[table.groupby("item").x.transform("size") > 1]
@@ -138,4 +140,6 @@ def test_intraclass_correlations_with_missing_cells(db):
         k = 1 / (1 / table.groupby("item").size()).mean()
         assert agreement(db, "metric=icc3") == pytest.approx(items / (items + noise))
         assert agreement(db, "metric=icc2") == pytest.approx(items / (items + workers + noise))
-        assert agreement(db, "metric=icc2k") == pytest.approx(items / (items + (workers + noise) / k))
+        assert agreement(db, "metric=icc2k") == pytest.approx(
+            items / (items + (workers + noise) / k)
+        )

@@ -68,7 +68,8 @@ AgreementRequest agreement_request(const Dataset& data, const Options& options,
         "scale=ordinal needs ordered classes, and these are text; list them in order, as "
         "in classes=[low, mid, high]");
   }
-  const std::string asker = asks_for_intraclass(options) ? concat("metric=", options.text("metric")) : concat("scale=", scale);
+  const std::string asker = asks_for_intraclass(options) ? concat("metric=", options.text("metric"))
+                                                         : concat("scale=", scale);
   for (ClassId label = 0; label < data.votes.classes(); ++label) {
     const Value number = number_of(data.classes[label]);
     if (number.is_null() || !std::isfinite(number.real())) {

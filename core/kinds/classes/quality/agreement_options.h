@@ -9,9 +9,9 @@ namespace crowd {
 constexpr OptionSpec kScaleOption =
     choice_option("scale", "nominal", "nominal|ordinal|interval|ratio",
                   "How far apart two labels are: for alpha, or for the one metric asked for");
-constexpr OptionSpec kMetricOption =
-    choice_option("metric", "", "alpha|fleiss|gwet|raw|icc1|icc2|icc3|icc1k|icc2k|icc3k",
-                  "Only this metric; without it the aggregate gives alpha, and the relation the first four");
+constexpr OptionSpec kMetricOption = choice_option(
+    "metric", "", "alpha|fleiss|gwet|raw|icc1|icc2|icc3|icc1k|icc2k|icc3k",
+    "Only this metric; without it the aggregate gives alpha, and the relation the first four");
 
 // The option scale. Throws if the option metric does not take it.
 Scale scale_of(const Options& options);
