@@ -27,9 +27,15 @@ namespace {
 // How far a model follows its inputs.
 enum class Currency : std::uint8_t {
   stale,
-  rows,  // Item updates have kept every row current, but the parameters are older.
+  rows,  // Every item's row has today's votes, but the fit was made on other rows.
   all,
 };
+
+// Then a row that is no vote, or repeats one, gives an item update nothing to do.
+bool depends_on_items_alone(const Group& group) {
+  return group.history.empty() && !group.pretrained &&
+         (group.data.pins_gold || group.data.gold.empty());
+}
 
 Currency currency_of(const StoredModel& model, const GroupedData& inputs) {
   if (inputs.groups.size() != model.fits().size()) return Currency::stale;
@@ -40,8 +46,10 @@ Currency currency_of(const StoredModel& model, const GroupedData& inputs) {
     if (fit == nullptr || fit->key != group.key) return Currency::stale;
     const Fingerprint today = Fingerprint::of(group, context.get());
     const bool was_fitted_on = fit->source_hash == today.whole;
-    if (fit->state.item_updates == 0 ? !was_fitted_on
-                                     : fit->state.items_hash != today.items_hash()) {
+    const bool was_followed = fit->state.item_updates > 0;
+    if (was_fitted_on && !was_followed) continue;
+    if (model.format() == 1 || fit->state.items_hash != today.items_hash() ||
+        !(was_followed || depends_on_items_alone(group))) {
       return Currency::stale;
     }
     if (!was_fitted_on) currency = Currency::rows;
@@ -57,8 +65,7 @@ struct Reread {
 Reread read_again(const StoredModel& model, const Options& options,
                   std::span<const OptionSpec> extra = {}) {
   try {
-    GroupedData inputs =
-        read_inputs(*model.shadow().connection, model.definition().source, options, extra);
+    GroupedData inputs = reread_inputs(model, options, extra);
     const Currency currency = currency_of(model, inputs);
     return {currency, std::move(inputs)};
   } catch (const ProblemError&) {
@@ -69,7 +76,7 @@ Reread read_again(const StoredModel& model, const Options& options,
 // A class stays in the fit when item updates take its last vote.
 void restore_classes(const StoredModel& model, const StoredFit& fit, Dataset& data,
                      Runtime& runtime) {
-  if (fit.state.item_updates == 0 || data.classes.size() == fit.classes) return;
+  if (fit.items == 0 || data.classes.size() == fit.classes) return;
   const ValueList classes = model.classes(fit);
   NameIndex known(fit.options->text("case") == "fold" ? CaseRule::fold : CaseRule::keep, "", "");
   for (std::size_t at = 0; at < classes.size(); ++at) known.add(classes[at]);
@@ -142,8 +149,9 @@ GroupedData reread_model(const StoredModel& model, const Options& given,
       }
       inputs.groups[0].data.problems.push_back(
           {"stale_model", Severity::warning, 1, model.shadow().name,
-           currency == Currency::stale ? stale_advice(model.shadow(), definition)
-                                       : old_parameters_advice(model.shadow())});
+           currency == Currency::rows && model.has_item_updates()
+               ? old_parameters_advice(model.shadow())
+               : stale_advice(model.shadow(), definition)});
     }
     return inputs;
   }
@@ -223,7 +231,10 @@ GroupedData load_groups(Connection& connection, const Source& source, const Opti
 void fit_and_write(const Shadow& shadow, const Definition& definition, ModelTotals totals,
                    bool continues) {
   Connection& connection = *shadow.connection;
-  GroupedData inputs = read_inputs(connection, definition.source, definition.options);
+  GroupedData inputs = continues ? reread_inputs(StoredModel(shadow), definition.options)
+                                 : read_inputs(connection, definition.source, definition.options);
+  const bool awaits_gold =
+      continues && lacks_its_gold(inputs) && StoredModel(shadow).is_provisional();
   totals.types = KeyTypes::of_source(connection, definition.source, inputs.options);
   totals.fits = inputs.groups.size();
   totals.items = 0;
@@ -242,6 +253,7 @@ void fit_and_write(const Shadow& shadow, const Definition& definition, ModelTota
   Revision revision = continues ? Revision::from(StoredModel(shadow), inputs, context.get())
                                 : Revision::afresh(inputs, context.get());
   if (revision.changes_nothing()) return;
+  for (GroupRevision& group : revision.groups) group.provisional = awaits_gold;
   FitCache::in(connection.caches[&classes_kind::kind]).fit(inputs, context.get());
   write_model(shadow, inputs, revision, totals, context.get());
 }

@@ -105,4 +105,23 @@ void InputReader::add_earlier_fits(GroupedData& inputs, Input input, Runtime& ru
   }
 }
 
+GroupedData reread_inputs(const StoredModel& model, const Options& given,
+                          std::span<const OptionSpec> extra) {
+  Connection& connection = *model.shadow().connection;
+  InputReader reader(connection, model.definition().source, given, extra);
+  try {
+    return reader.read();
+  } catch (const ProblemError& error) {
+    if (error.problem().name != "gold_unmatched" || !model.is_provisional()) throw;
+  }
+  SqlTable whole(connection, model.definition().source);
+  return reader.read_part(whole, Part::groups);
+}
+
+bool lacks_its_gold(const GroupedData& inputs) {
+  return inputs.options.has("gold") && std::ranges::all_of(inputs.groups, [](const Group& group) {
+           return group.data.gold.empty();
+         });
+}
+
 }  // namespace crowd

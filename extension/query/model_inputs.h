@@ -37,4 +37,10 @@ inline GroupedData read_inputs(Connection& connection, const Source& source, con
   return InputReader(connection, source, given, extra).read(input);
 }
 
+// The same for a model's own source. One that grew by item updates may not have reached any of its
+// gold items yet, which is then no error.
+GroupedData reread_inputs(const StoredModel& model, const Options& given,
+                          std::span<const OptionSpec> extra = {});
+bool lacks_its_gold(const GroupedData& inputs);
+
 }  // namespace crowd

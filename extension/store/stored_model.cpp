@@ -169,6 +169,15 @@ void StoredModel::read_fits(ShadowRows& rows) {
   }
 }
 
+bool StoredModel::has_item_updates() const {
+  return std::ranges::any_of(fits_,
+                             [](const StoredFit& fit) { return fit.state.item_updates > 0; });
+}
+
+bool StoredModel::is_provisional() const {
+  return std::ranges::any_of(fits_, [](const StoredFit& fit) { return fit.state.provisional; });
+}
+
 const StoredFit* StoredModel::fit_for(const Value& group_key) const {
   const auto found = std::ranges::equal_range(fits_, key_of(group_key), key_precedes, key_of_fit);
   return found.empty() ? nullptr : &found.front();

@@ -55,7 +55,8 @@ struct FitState {
   std::uint32_t fitted_votes = 0;
   std::uint32_t scanned_votes = 0;  // At that command, which may have kept older parameters.
   std::uint32_t scanned_workers = 0;
-  bool provisional = false;  // An item update had to make the fit.
+  // An item update had to make the fit, or made an earlier one and no gold item has a vote yet.
+  bool provisional = false;
   // The rows of the parameters table that are no worker's, and those that each worker has.
   std::uint32_t shared_rows = 0;
   std::uint32_t worker_rows = 0;
@@ -97,6 +98,9 @@ class StoredModel {
   const Options& options() const { return fits_.empty() ? definition_.options : *fits_[0].options; }
   // In key order.
   const std::vector<StoredFit>& fits() const { return fits_; }
+  // Whether any of them has or is so; see FitState.
+  bool has_item_updates() const;
+  bool is_provisional() const;
   // Null if there is no such group.
   const StoredFit* fit_for(const Value& group_key) const;
   // The place in fits() of the fit that a row of that table names. Throws if there is none.

@@ -66,9 +66,8 @@ OwnedValue worker_lookup(const Value& worker) {
 
 WorkerIds::WorkerIds(const Shadow& shadow)
     : shadow_(shadow),
-      // Without statistics, SQLite would walk all of the fit's rows in the primary key instead.
-      by_name_(shadow, kWorkerIdsTable, {},
-               "WHERE s.fit = ?1 AND s.lookup = ?2 ORDER BY s.lookup, s.position") {}
+      // For a column that the index lacks, SQLite would walk all of the fit's rows instead.
+      by_name_(shadow, kWorkerIdsTable, {"position"}, "WHERE s.fit = ?1 AND s.lookup = ?2") {}
 
 WorkerIds::Match WorkerIds::find(const StoredFit& fit, const Value& name) {
   const CaseRule rule = fit.worker_case();
@@ -76,8 +75,9 @@ WorkerIds::Match WorkerIds::find(const StoredFit& fit, const Value& name) {
   const OwnedValue key(name_key_of(name, rule, scratch));
   Match match;
   for (by_name_.seek(fit.id, worker_lookup(name).view()); by_name_.step();) {
-    if (name_key_of(by_name_.get("worker"), rule, scratch) == key.view()) {
-      match.worker = worker_in(by_name_);
+    KnownWorker known = at(fit, static_cast<std::uint32_t>(by_name_[0].integer()));
+    if (name_key_of(known.name.view(), rule, scratch) == key.view()) {
+      match.worker = std::move(known);
     } else {
       match.clashes = rule == CaseRule::refuse;
     }

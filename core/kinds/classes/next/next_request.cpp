@@ -23,6 +23,17 @@ std::string take_role(ColumnFinder& free, const SourceColumn& role, const Option
                      "= names; ", free.overview(), ". Make a view that calls it ", role));
 }
 
+ListColumns find_item_list_columns(SourceTable& table, const Options& options) {
+  ColumnFinder free(table.title(), table.column_names());
+  ListColumns columns;
+  columns.by = free.take(free.lookup(options.text("by")));
+  columns.item = take_role(free, kItemColumn, options);
+  if (columns.item.empty()) columns.item = free.take_called(kItemColumn, {"id"});
+  if (columns.item.empty() && free.names().size() == 1) columns.item = free.take_first();
+  if (columns.item.empty()) refuse_list("items", table, free, "item");
+  return columns;
+}
+
 ListColumns find_available_columns(SourceTable& table, const Options& options) {
   ColumnFinder free(table.title(), table.column_names());
   ListColumns columns;
@@ -84,17 +95,6 @@ std::uint32_t count_or_unlimited(const Options& options, std::string_view name) 
 
 }  // namespace
 
-ListColumns find_item_list_columns(SourceTable& table, const Options& options) {
-  ColumnFinder free(table.title(), table.column_names());
-  ListColumns columns;
-  columns.by = free.take(free.lookup(options.text("by")));
-  columns.item = take_role(free, kItemColumn, options);
-  if (columns.item.empty()) columns.item = free.take_called(kItemColumn, {"id"});
-  if (columns.item.empty() && free.names().size() == 1) columns.item = free.take_first();
-  if (columns.item.empty()) refuse_list("items", table, free, "item");
-  return columns;
-}
-
 void GroupedNames::read(SourceTable& table, const ListColumns& columns, Runtime& runtime) {
   std::vector<std::string> list;
   if (!columns.item.empty()) list.push_back(columns.item);
@@ -131,7 +131,7 @@ const ListedNames& GroupedNames::of(const Value& group_key) const {
 }
 
 NextRequest::NextRequest(const Options& in_force, const Options& given, const SourceTable& source,
-                         Runtime& runtime, bool reads_items)
+                         Runtime& runtime)
     : rule{in_force.real("settle"), count_or_unlimited(in_force, "min_votes"),
            count_or_unlimited(in_force, "max_votes")},
       budget(count_or_unlimited(in_force, "budget")),
@@ -158,7 +158,7 @@ NextRequest::NextRequest(const Options& in_force, const Options& given, const So
     limit = columns.item.empty() ? Available::workers : Available::pairs;
     available.read(*table, columns, runtime);
   }
-  if (!reads_items || !in_force.has("items")) return;
+  if (!in_force.has("items")) return;
   const auto table = source.other_table(in_force.text("items"));
   items.read(*table, find_item_list_columns(*table, in_force), runtime);
   if (in_force.has("gold") && in_force.text("gold_use") != "score") {

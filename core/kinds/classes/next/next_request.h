@@ -32,9 +32,6 @@ struct ListColumns {
   std::string item, worker, by;
 };
 
-// `options` name the columns of the votes. Throws if the item's column cannot be told.
-ListColumns find_item_list_columns(SourceTable& table, const Options& options);
-
 // The rows of such a table that belong to one group, without blanks.
 struct ListedNames {
   ValueList items, workers;  // Each is empty, or has an entry for every row.
@@ -70,10 +67,9 @@ struct NextRequest {
 
   // `in_force` are all the resolved options, kNextOptions and the names of the source's columns
   // among them. `given` are the caller's, which alone tell available=[name] from available=name.
-  // `source` only leads to the other tables. Without `reads_items` the table of items= is left to
-  // the LabellingState, whose next_item() must then begin with its new items.
+  // `source` only leads to the other tables.
   NextRequest(const Options& in_force, const Options& given, const SourceTable& source,
-              Runtime& runtime, bool reads_items = true);
+              Runtime& runtime);
 
   StoppingRule rule;
   std::size_t budget;
@@ -84,7 +80,7 @@ struct NextRequest {
   Available limit = Available::everyone;
   GroupedNames available;
   GroupedNames items;
-  GroupedNames pinned;  // The items of gold=, if it is pinned and `items` were read.
+  GroupedNames pinned;  // The items of gold=, if it is pinned and items= is given.
   Interner skipped_items, skipped_workers;  // Their keys.
 };
 
