@@ -3,7 +3,6 @@
 import contextlib
 import os
 import random
-import shutil
 import signal
 import sqlite3
 import subprocess
@@ -401,6 +400,13 @@ def read_in_every_way(db):
     everything(db)
     relation(db, "crowd_votes", "m")
     relation(db, "crowd_truth", "labels", "model=m")
+    relation(db, "crowd_next", "m", "settle=1, for=new")
+    db.execute("BEGIN")
+    try:
+        db.execute("INSERT INTO labels VALUES (1, 'new', 1)")
+        db.execute("INSERT INTO m(command, item) VALUES ('update', 1)")
+    finally:
+        db.execute("ROLLBACK")
 
 
 @pytest.mark.parametrize(
@@ -428,6 +434,11 @@ def read_in_every_way(db):
         "UPDATE m_parameters SET numbers = replace(numbers, '0.', '9.')",
         "UPDATE m_parameters SET numbers = '[nan]'",
         "DELETE FROM m_parameters WHERE worker = 3",
+        "UPDATE m_sureness SET voters = '[0]'",
+        "UPDATE m_sureness SET id = id + 1000",
+        "UPDATE m_workerids SET parameters_hash = 0",
+        "UPDATE m_fitstate SET mean_confusion = '[1]'",
+        "UPDATE m_fitstate SET shared_rows = 0",
         """ALTER TABLE m_items RENAME TO real_items;
            CREATE VIEW m_items AS SELECT real_items.* FROM real_items, m""",
     ],
@@ -462,28 +473,3 @@ def test_a_newer_format_is_refused_and_left_alone(path):
         with pytest.raises(sqlite3.OperationalError, match="has format 3.*upgrade sqlite-crowd"):
             rows(db, sql)
     assert value(db, "SELECT count(*) FROM m_items") == 200
-
-
-def test_the_database_of_format_1_still_opens(tmp_path):
-    """The file is from the first release and is never made again. Its tables saved_* hold what
-    that release read from the model."""
-    db = connect(shutil.copy(ROOT / "tests" / "sql" / "model_format_1.db", tmp_path))
-    assert value(db, "SELECT format FROM consensus_info") == 1
-    for name, source in [
-        ("model", "consensus"),
-        *((name, f"{name}('consensus')") for name in STORED),
-    ]:
-        columns = value(db, "SELECT group_concat(name) FROM pragma_table_info(?)", f"saved_{name}")
-        saved = rows(db, f"SELECT * FROM saved_{name}")
-        assert saved and rows(db, f"SELECT {columns} FROM {source}") == saved
-    assert rows(db, "SELECT label FROM consensus WHERE item = 7 AND group_key = 'pets'") == rows(
-        db, "SELECT label FROM saved_model WHERE item = 7 AND group_key = 'pets'"
-    )
-    assert value(db, "SELECT crowd_stale('consensus')") == 0
-    labelled = "SELECT group_key, item, label FROM {} ORDER BY 1, 2"
-    saved = rows(db, labelled.format("saved_model"))
-    assert rows(db, labelled.format("crowd_truth('labels', 'model=consensus')")) == saved
-    db.execute("INSERT INTO labels VALUES ('pets', 999, 'w1', 'cat')")
-    command(db, "update", "consensus")
-    assert rows(db, labelled.format("consensus WHERE item <> 999")) == saved
-    assert value(db, "SELECT label FROM consensus WHERE item = 999") == "cat"

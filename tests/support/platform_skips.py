@@ -28,6 +28,7 @@ SKIPS = [
     ),
     (BRIDGED, "loads the file into Python itself", ["test_a_second_copy_of_sqlite"]),
     (BRIDGED, "the bridge has no backup call", ["test_model_safety.py::test_backup"]),
+    (BRIDGED, "needs locks between processes on the target", ["test_four_processes"]),
     (BRIDGED, "would kill the bridge, not the writer behind it", ["test_a_process_killed"]),
     (
         {WINDOWS, ARM},

@@ -23,6 +23,7 @@ NEED_VOTES = [
     "crowd_calibration",
 ]
 SHADOWS = ["info", "fits", "items", "workers", "classes", "confusion", "parameters"]
+SHADOWS += ["fitstate", "workerids", "sureness"]  # Since format 2.
 
 
 # With 5 votes each, enough items for 'update' to resume rather than fit afresh.
