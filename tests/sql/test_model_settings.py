@@ -28,8 +28,11 @@ def results_under(pragmas):
     rows(db, NEW_VOTES)
     for word in "update", "refresh":
         rows(db, "INSERT INTO m(command) VALUES (?)", word)
+    rows(db, "INSERT INTO labels VALUES (7, 'new', 1)")
+    rows(db, "INSERT INTO m(command, item) VALUES ('update', 7)")
     db.execute("ALTER TABLE m RENAME TO n")
-    found = everything(db, "n") + [
+    found = everything(db, "n") + [rows(db, "SELECT * FROM crowd_next('n', 'settle=1')")]
+    found += [
         rows(db, f"SELECT * FROM crowd_truth({arguments})")
         for arguments in [
             "'labels', 'model=n'",
@@ -71,7 +74,7 @@ def checks_models(db):
     "damage",
     [f"DELETE FROM m_{table}" for table in SHADOWS]
     + [f"DROP TABLE m_{table}" for table in SHADOWS]
-    + [f"DELETE FROM m_{table} WHERE position = 1" for table in SHADOWS[3:]]
+    + [f"DELETE FROM m_{table} WHERE position = 1" for table in [*SHADOWS[3:7], "workerids"]]
     + [
         "DELETE FROM m_items WHERE item = 3",
         "UPDATE m_items SET label = (label + 1) % 3 WHERE item = 3",
@@ -87,6 +90,10 @@ def checks_models(db):
         "INSERT INTO m_parameters VALUES (9, 0, 'weight', 'shared', NULL, '[1]')",
         "UPDATE m_fits SET options = 'none'",
         "UPDATE m_info SET complete = 0",
+        "UPDATE m_sureness SET confidence = confidence / 2 WHERE id = 3",
+        "UPDATE m_sureness SET voters = '[0,0,0,0,0]' WHERE id = 3",
+        "UPDATE m_workerids SET lookup = 'lost' WHERE position = 1",
+        "UPDATE m_fitstate SET items_hash = 0",
     ],
 )
 def test_integrity_check_finds_damage(db, checks_models, damage):
