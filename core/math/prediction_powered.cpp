@@ -18,8 +18,8 @@ double MeanEstimate::variance_with(std::size_t count) const {
   if (count >= items) return 0;
   const auto size = static_cast<double>(count);
   const double squares = residual_squares * (size - 1) / (static_cast<double>(checked) - 1);
-  return (1 - (size / static_cast<double>(items))) * (squares + kUnseenErrors) /
-         (size * (size - 1));
+  return (1 - (size / static_cast<double>(items))) *
+         (squares + (kUnseenErrors * error_size * error_size)) / (size * (size - 1));
 }
 
 std::size_t MeanEstimate::checks_for(double target, std::size_t least) const {
@@ -36,7 +36,7 @@ std::size_t MeanEstimate::checks_for(double target, std::size_t least) const {
 }
 
 MeanEstimate estimate_mean(std::span<const CheckedValue> sample, double mean_predicted,
-                           std::size_t items) {
+                           std::size_t items, double error_size) {
   const auto size = static_cast<double>(sample.size());
   CheckedValue centre{0, 0};
   for (const auto [truth, predicted] : sample) {
@@ -51,14 +51,16 @@ MeanEstimate estimate_mean(std::span<const CheckedValue> sample, double mean_pre
     squares += (predicted - centre.predicted) * (predicted - centre.predicted);
   }
 
-  MeanEstimate estimate{.mean = centre.truth, .checked = sample.size(), .items = items};
+  MeanEstimate estimate{
+      .mean = centre.truth, .error_size = error_size, .checked = sample.size(), .items = items};
+  const double pull = error_size * error_size;
   const double own_weight = size / (size - 1);
   for (const auto [truth, predicted] : sample) {
     const double dy = truth - centre.truth;
     const double df = predicted - centre.predicted;
-    const double slope =
-        std::clamp((products - (dy * df * own_weight) + 1) / (squares - (df * df * own_weight) + 1),
-                   0.0, kSteepestSlope);
+    const double slope = std::clamp(
+        (products - (dy * df * own_weight) + pull) / (squares - (df * df * own_weight) + pull), 0.0,
+        kSteepestSlope);
     // With every item checked, the mean is known.
     if (sample.size() < items) estimate.mean += slope * (mean_predicted - predicted) / size;
     estimate.residual_squares += (dy - (slope * df)) * (dy - (slope * df));

@@ -22,6 +22,7 @@ struct CheckedValue {
 struct MeanEstimate {
   double mean = 0;
   double residual_squares = 0;  // Of the checked items, about their predictions.
+  double error_size = 1;        // Of an error that the sample may have missed.
   std::size_t checked = 0;
   std::size_t items = 0;
 
@@ -36,7 +37,7 @@ struct MeanEstimate {
 
 // `sample` needs three values or more. `mean_predicted` is over all the items.
 MeanEstimate estimate_mean(std::span<const CheckedValue> sample, double mean_predicted,
-                           std::size_t items);
+                           std::size_t items, double error_size);
 
 struct Slack {
   double down = 0;

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "core/kinds/classes/decisions/options.h"
+#include "core/kinds/common/decisions/options.h"
 #include "core/kinds/common/kind_of.h"
 #include "core/kinds/comparisons/ranking.h"
 

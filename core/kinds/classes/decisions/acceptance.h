@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <string>
 
-#include "core/kinds/classes/decisions/random_gold.h"
+#include "core/kinds/classes/decisions/unpinned_fit.h"
 
 // The surest items of a part, as many as its gold shows to be wrong at most max_error of the time.
 //

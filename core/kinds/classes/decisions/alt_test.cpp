@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "core/kinds/classes/decisions/parts.h"
+#include "core/kinds/classes/decisions/unpinned_fit.h"
 #include "core/kinds/classes/input/reference.h"
 #include "core/math/distributions.h"
 
@@ -181,7 +181,7 @@ std::vector<AltTestResult> alt_test(const Dataset& data, const AltTestRequest& r
   }
   Matchups matchups(votes, request.numbers, runtime);
   std::vector<std::vector<Matchup>> counting(results.size());
-  for (const Part& part : parts_of(data, runtime)) {
+  for (const Part& part : parts_of(frame_of(data), runtime)) {
     for (const ItemId item : part.items) {
       if (item < votes.items()) matchups.add(item);
     }

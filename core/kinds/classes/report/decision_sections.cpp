@@ -3,10 +3,10 @@
 
 #include "core/base/text.h"
 #include "core/kinds/classes/decisions/acceptance.h"
-#include "core/kinds/classes/decisions/shares.h"
 #include "core/kinds/classes/input/reference.h"
 #include "core/kinds/classes/registry.h"
 #include "core/kinds/classes/report/sections.h"
+#include "core/kinds/common/decisions/means.h"
 #include "core/report/charts.h"
 
 namespace crowd {

@@ -3,8 +3,8 @@
 #include <array>
 
 #include "core/base/option_spec.h"
-#include "core/kinds/classes/decisions/options.h"
 #include "core/kinds/classes/quality/agreement_options.h"
+#include "core/kinds/common/decisions/options.h"
 #include "core/report/page.h"
 
 namespace crowd {

@@ -5,7 +5,7 @@
 
 #include "core/base/text.h"
 #include "core/kinds/classes/decisions/acceptance.h"
-#include "core/kinds/classes/decisions/options.h"
+#include "core/kinds/common/decisions/options.h"
 
 namespace crowd::crowd_accept_table {
 namespace {

@@ -4,9 +4,9 @@
 
 #include "core/base/text.h"
 #include "core/kinds/classes/decisions/alt_test.h"
-#include "core/kinds/classes/decisions/options.h"
 #include "core/kinds/classes/quality/agreement_options.h"
 #include "core/kinds/classes/result.h"
+#include "core/kinds/common/decisions/options.h"
 
 namespace crowd::crowd_alt_test_table {
 namespace {

@@ -1,4 +1,4 @@
-#include "core/kinds/classes/decisions/parts.h"
+#include "core/kinds/common/decisions/parts.h"
 
 #include <algorithm>
 #include <utility>
@@ -6,7 +6,6 @@
 #include "core/base/digest.h"
 #include "core/base/random.h"
 #include "core/ingest/key.h"
-#include "core/kinds/classes/input/reference.h"
 
 namespace crowd {
 namespace {
@@ -21,34 +20,28 @@ std::uint64_t lot_of(const Value& key, std::uint64_t seed) {
 
 }  // namespace
 
-std::vector<Part> parts_of(const Dataset& data, Runtime& runtime) {
-  if (data.items.empty()) return {};
-  std::vector<Part> parts(data.parts ? data.parts->keys.size() : 1);
-  for (std::size_t at = 0; data.parts && at < parts.size(); ++at) {
-    parts[at].key = data.parts->keys[at];
+std::vector<Part> parts_of(const SamplingFrame& frame, Runtime& runtime) {
+  if (frame.items.empty()) return {};
+  std::vector<Part> parts(frame.parts ? frame.parts->keys.size() : 1);
+  for (std::size_t at = 0; frame.parts && at < parts.size(); ++at) {
+    parts[at].key = frame.parts->keys[at];
   }
-  for (ItemId item = 0; item < data.items.size(); ++item) {
+  for (ItemId item = 0; item < frame.items.size(); ++item) {
     runtime.poll(1);
-    parts[data.parts ? data.parts->of_item[item] : 0].items.push_back(item);
+    parts[frame.parts ? frame.parts->of_item[item] : 0].items.push_back(item);
   }
   std::erase_if(parts, [](const Part& part) { return part.items.empty(); });
   return parts;
 }
 
-bool is_checked(const Dataset& data, ItemId item) {
-  const Reference* const reference = data.votes.reference();
-  return data.gold_of(item) != kNoClass ||
-         (reference != nullptr && item < data.votes.items() && reference->decides[item]);
-}
-
-std::vector<ItemId> draw_sample(const Dataset& data, std::span<const ItemId> items,
+std::vector<ItemId> draw_sample(const SamplingFrame& frame, std::span<const ItemId> items,
                                 std::size_t count, std::uint64_t seed, Runtime& runtime) {
   if (count == 0) return {};
   std::vector<std::pair<std::uint64_t, ItemId>> heap;  // The lowest lots so far.
   for (const ItemId item : items) {
     runtime.poll(4);
-    const Value task = data.tasks ? data.tasks->keys[data.tasks->of_item[item]] : Value();
-    const std::pair entry(lot_of(key_of(task.is_null() ? data.items[item] : task), seed), item);
+    const Value task = frame.tasks ? frame.tasks->keys[frame.tasks->of_item[item]] : Value();
+    const std::pair entry(lot_of(key_of(task.is_null() ? frame.items[item] : task), seed), item);
     if (heap.size() == count) {
       if (entry > heap.front()) continue;
       std::ranges::pop_heap(heap);

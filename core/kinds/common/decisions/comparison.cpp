@@ -1,7 +1,7 @@
-// On separate items the two shares are independent, so their variances add. On shared tasks the
+// On separate items the two means are independent, so their variances add. On shared tasks the
 // estimator runs on the differences within each task, which cancels how hard the task is.
 
-#include "core/kinds/classes/decisions/comparison.h"
+#include "core/kinds/common/decisions/comparison.h"
 
 #include <algorithm>
 #include <utility>
@@ -9,6 +9,8 @@
 
 #include "core/base/text.h"
 #include "core/ingest/key.h"
+#include "core/kinds/common/decisions/checked_parts.h"
+#include "core/kinds/common/decisions/means.h"
 
 namespace crowd {
 namespace {
@@ -22,18 +24,18 @@ struct Task {
 };
 
 struct ComparedPart {
-  ComparedPart(const UnpinnedFit& fit, const CheckedPart& part, double level, Runtime& runtime)
-      : values(fit, part, runtime) {
+  ComparedPart(const Predictions& fit, const CheckedPart& part, double level, Runtime& runtime)
+      : values(fit.values(part, runtime)) {
     if (!part.has_enough_gold()) return;
-    for (ClassId label = 0; label < fit.data.votes.classes(); ++label) {
-      estimates.push_back(values.estimate(label, runtime));
-      slacks.push_back(values.skipped_slack(label, level, runtime));
+    for (Quantity label = 0; label < fit.quantities(); ++label) {
+      estimates.push_back(values->estimate(label, runtime));
+      slacks.push_back(values->skipped_slack(label, level, runtime));
     }
-    if (fit.data.tasks) list_tasks(*fit.data.tasks, runtime);
+    if (const ItemGroups* groups = fit.frame().tasks) list_tasks(*groups, runtime);
   }
 
   void list_tasks(const ItemGroups& groups, Runtime& runtime) {
-    const CheckedPart& part = values.part();
+    const CheckedPart& part = values->part();
     for (const ItemId item : part.items) {
       runtime.poll(1);
       const std::uint32_t task = groups.of_item[item];
@@ -52,18 +54,18 @@ struct ComparedPart {
     }
   }
 
-  CheckedValue value_of(const Task& task, ClassId label) const {
+  CheckedValue value_of(const Task& task, Quantity label) const {
     CheckedValue mean{0, 0};
     const double weight = 1.0 / (task.end - task.begin);
     for (std::uint32_t at = task.begin; at < task.end; ++at) {
-      if (task.is_checked) mean.truth += weight * values.truth(items[at].second, label);
-      mean.predicted += weight * values.predicted(items[at].second, label);
+      if (task.is_checked) mean.truth += weight * values->truth(items[at].second, label);
+      mean.predicted += weight * values->predicted(items[at].second, label);
     }
     return mean;
   }
 
-  PartValues values;
-  std::vector<MeanEstimate> estimates;  // Per class, as is the next.
+  std::unique_ptr<const PartValues> values;
+  std::vector<MeanEstimate> estimates;  // By quantity, as is the next.
   std::vector<Slack> slacks;
   std::vector<std::pair<std::uint32_t, ItemId>> items;
   std::vector<Task> tasks;
@@ -76,16 +78,19 @@ struct Estimate {
   double future_variance = 0;
 };
 
-Estimate separate_difference(const MeanEstimate& first, const MeanEstimate& second) {
-  const double a = std::clamp(first.mean, 0.0, 1.0);
-  const double b = std::clamp(second.mean, 0.0, 1.0);
+Estimate separate_difference(const ComparedPart& one, const ComparedPart& other, Quantity label) {
+  const MeanEstimate& first = one.estimates[label];
+  const MeanEstimate& second = other.estimates[label];
+  const double a = std::clamp(first.mean, one.values->least, one.values->most);
+  const double b = std::clamp(second.mean, one.values->least, one.values->most);
   const double variance = first.variance() + second.variance();
   // Welch and Satterthwaite's degrees of freedom.
   const double spread = (first.variance() * first.variance() / first.degrees()) +
                         (second.variance() * second.variance() / second.degrees());
   return {a - b, variance,
           spread > 0 ? variance * variance / spread : first.degrees() + second.degrees(),
-          share_variance(a, first.items) + share_variance(b, second.items)};
+          (one.values->item_variance(a) / static_cast<double>(first.items)) +
+              (other.values->item_variance(b) / static_cast<double>(second.items))};
 }
 
 class Pair {
@@ -112,13 +117,13 @@ class Pair {
     if (!is_paired()) {
       return concat("only ", counted(checked_.size(), "task"), " of ", shared_,
                     " have gold in both parts, so they are compared on separate items; to pair ",
-                    "them, ", how_to_draw(options, first_.values.part().gold.size()));
+                    "them, ", how_to_draw(options, first_.values->part().gold.size()));
     }
     if (shared_ == first_.tasks.size() && shared_ == second_.tasks.size()) return {};
     return concat("on the ", shared_, " tasks that both parts have");
   }
 
-  Estimate paired_difference(ClassId label) const {
+  Estimate paired_difference(Quantity label) const {
     std::vector<CheckedValue> sample;
     double squares = 0;
     for (const auto& [a, b] : checked_) {
@@ -126,7 +131,9 @@ class Pair {
       const double truth = sample.emplace_back(difference(a, b, label)).truth;
       squares += truth * truth;
     }
-    const MeanEstimate estimate = estimate_mean(sample, mean_predicted(label), shared_);
+    const MeanEstimate estimate =
+        estimate_mean(sample, mean_predicted(label), shared_,
+                      std::max(first_.values->error_size, second_.values->error_size));
     const double spread =
         (squares / static_cast<double>(sample.size())) - (estimate.mean * estimate.mean);
     return {estimate.mean, estimate.variance(), estimate.degrees(),
@@ -144,16 +151,16 @@ class Pair {
     }
   }
 
-  CheckedValue difference(const Task& a, const Task& b, ClassId label) const {
+  CheckedValue difference(const Task& a, const Task& b, Quantity label) const {
     const CheckedValue left = first_.value_of(a, label);
     const CheckedValue right = second_.value_of(b, label);
     return {left.truth - right.truth, left.predicted - right.predicted};
   }
 
-  double mean_predicted(ClassId label) const {
-    if (shared_ == first_.values.part().items.size() &&
-        shared_ == second_.values.part().items.size()) {
-      return first_.values.mean_predicted(label) - second_.values.mean_predicted(label);
+  double mean_predicted(Quantity label) const {
+    if (shared_ == first_.values->part().items.size() &&
+        shared_ == second_.values->part().items.size()) {
+      return first_.values->mean_predicted(label) - second_.values->mean_predicted(label);
     }
     double total = 0;
     for_each_shared([&](const Task& a, const Task& b) {
@@ -186,32 +193,32 @@ std::vector<std::string> notes_on(const CheckedPart& first, const CheckedPart& s
   return notes;
 }
 
-void compare_two(const ComparedPart& a, const ComparedPart& b, ClassId classes,
+void compare_two(const ComparedPart& a, const ComparedPart& b, Quantity classes,
                  const Options& options, Runtime& runtime,
                  const std::function<void(const Difference&)>& visit) {
-  const CheckedPart& first = a.values.part();
-  const CheckedPart& second = b.values.part();
+  const CheckedPart& first = a.values->part();
+  const CheckedPart& second = b.values->part();
   const bool has_gold = first.has_enough_gold() && second.has_enough_gold();
   const Pair pair(a, b, runtime);
   const bool is_paired = pair.is_paired();
+  const double range = a.values->most - a.values->least;
   std::vector<std::string> shared_notes = notes_on(first, second, options);
   if (has_gold && options.has("pair")) shared_notes.push_back(pair.note(options));
   std::erase(shared_notes, "");
 
-  for (ClassId label = 0; label < classes; ++label) {
+  for (Quantity label = 0; label < classes; ++label) {
     runtime.poll(1000);
     std::vector<std::string> notes = shared_notes;
     std::optional<Interval> interval;
     if (has_gold) {
-      const Estimate estimate = is_paired
-                                    ? pair.paired_difference(label)
-                                    : separate_difference(a.estimates[label], b.estimates[label]);
+      const Estimate estimate =
+          is_paired ? pair.paired_difference(label) : separate_difference(a, b, label);
       const auto with = [&](double more_variance) {
         return student_interval(estimate.value, estimate.variance + more_variance, estimate.degrees,
                                 options.real("level"))
             .widened({a.slacks[label].down + b.slacks[label].up,
                       a.slacks[label].up + b.slacks[label].down})
-            .clamped(-1, 1);
+            .clamped(-range, range);
       };
       const Interval future = with(estimate.future_variance);
       interval = options.text("population") == "future" ? future : with(0);
@@ -225,7 +232,7 @@ void compare_two(const ComparedPart& a, const ComparedPart& b, ClassId classes,
 
 }  // namespace
 
-void compare_parts(const UnpinnedFit& fit, std::span<const CheckedPart> parts,
+void compare_parts(const Predictions& fit, std::span<const CheckedPart> parts,
                    const Options& options, Runtime& runtime,
                    const std::function<void(const Difference&)>& visit) {
   if (parts.size() > kMostComparedParts) {
@@ -234,7 +241,7 @@ void compare_parts(const UnpinnedFit& fit, std::span<const CheckedPart> parts,
                        "systems with per=, and that of their tasks with pair="),
                 ErrorCode::over_limit);
   }
-  const ClassId classes = fit.data.votes.classes();
+  const Quantity classes = fit.quantities();
   const auto count = static_cast<double>(parts.size());
   runtime.require_memory(kBytesPerDecisionRow * count * (count - 1) / 2 * classes,
                          concat("comparing ", parts.size(), " parts in every class"));

@@ -5,9 +5,9 @@
 #include <span>
 #include <string>
 
-#include "core/kinds/classes/decisions/shares.h"
+#include "core/kinds/common/decisions/predictions.h"
 
-// One part's share of a class less another's.
+// One part's mean less another's.
 namespace crowd {
 
 constexpr std::size_t kMostComparedParts = 1000;
@@ -15,13 +15,13 @@ constexpr std::size_t kMostComparedParts = 1000;
 struct Difference {
   const CheckedPart& first;
   const CheckedPart& second;
-  ClassId label;
+  Quantity label;
   std::optional<Interval> interval;  // None unless both parts have enough random gold.
   std::string notes;
 };
 
-// Visits every pair of parts and every class, under the options level, population and pair.
-void compare_parts(const UnpinnedFit& fit, std::span<const CheckedPart> parts,
+// Visits every pair of parts and every quantity, under the options level, population and pair.
+void compare_parts(const Predictions& fit, std::span<const CheckedPart> parts,
                    const Options& options, Runtime& runtime,
                    const std::function<void(const Difference&)>& visit);
 

@@ -1,13 +1,10 @@
-#include "core/kinds/classes/decisions/random_gold.h"
+#include "core/kinds/common/decisions/checked_parts.h"
 
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
 #include "core/base/text.h"
-#include "core/ingest/key.h"
-#include "core/kinds/classes/input/reference.h"
-#include "core/kinds/classes/model/gold_sample.h"
 #include "core/math/distributions.h"
 #include "core/math/probability.h"
 
@@ -27,60 +24,9 @@ double checked_share(const CheckedPart& part) {
   return static_cast<double>(part.gold.size()) / static_cast<double>(part.items.size());
 }
 
-bool is_judged(const Votes& votes, ItemId item) {
-  return item < votes.items() &&
-         std::ranges::any_of(
-             votes.on(item), [&](const Vote& vote) { return !is_reference(votes, vote.worker); });
-}
-
-// Gold that was also entered as votes has reached the fit that way. Such a worker votes on little
-// but gold items, and is nearly always right.
-std::string gold_among_votes(const Dataset& data, std::span<const CheckedPart> parts,
-                             Runtime& runtime) {
-  const Votes& votes = data.votes;
-  std::vector<std::uint32_t> right(votes.workers());
-  std::vector<double> likeliest(votes.workers());  // The chance that an item of theirs has gold.
-  for (const CheckedPart& part : parts) {
-    for (const ItemId item : part.gold) {
-      runtime.poll(1);
-      if (item >= votes.items()) continue;
-      for (const auto [worker, label] : votes.on(item)) {
-        right[worker] += label == data.gold_of(item) && !is_reference(votes, worker) ? 1 : 0;
-        likeliest[worker] = std::max(likeliest[worker], checked_share(part));
-      }
-    }
-  }
-  const std::vector<std::uint32_t> all = votes.count_by_worker();
-  for (WorkerId worker = 0; worker < votes.workers(); ++worker) {
-    runtime.poll(1);
-    if (right[worker] == 0 || right[worker] < 0.9 * all[worker] ||
-        upper_tail(right[worker], all[worker], likeliest[worker]) * votes.workers() >
-            kNoCoincidence) {
-      continue;
-    }
-    const std::string name = describe(data.workers[worker]);
-    return concat("the fit has seen the gold, as the votes of the worker ", name,
-                  "; leave those votes out, or pass reference=[", name, ']');
-  }
-  return {};
-}
-
-std::string why_gold_is_void(const UnpinnedFit& fit, const Options& options,
-                             std::span<const CheckedPart> parts, Runtime& runtime) {
-  if (fit.may_know_gold) {
-    const std::string_view option = options.has("model") ? "model" : "history";
-    return concat("what ", option, "= names may have seen the gold; leave the option out");
-  }
-  if (fit.data.votes.gold_sample() == GoldSample::picked) {
-    return concat("the gold was picked, so it says nothing about the other items; ",
-                  how_to_draw(options, kUsualSampleSize), ", without gold_sample=picked");
-  }
-  return gold_among_votes(fit.data, parts, runtime);
-}
-
 // How many of the items in crowd_sample's order were drawn: the likeliest place at which the rate
 // of answers falls.
-std::size_t end_of_sample(const Dataset& data, const CheckedPart& part,
+std::size_t end_of_sample(const SamplingFrame& frame, const CheckedPart& part,
                           std::span<const ItemId> order, Runtime& runtime) {
   const double overall = checked_share(part);
   const auto evidence = [&](std::size_t answers, std::size_t items) {
@@ -93,7 +39,7 @@ std::size_t end_of_sample(const Dataset& data, const CheckedPart& part,
   double best = 0;
   for (std::size_t size = 1; size <= order.size(); ++size) {
     runtime.poll(50);
-    if (!is_checked(data, order[size - 1])) continue;
+    if (!frame.is_checked(order[size - 1])) continue;
     if (static_cast<double>(++answers) <= overall * static_cast<double>(size)) continue;
     const double total =
         evidence(answers, size) + evidence(part.gold.size() - answers, part.items.size() - size);
@@ -106,17 +52,17 @@ std::size_t end_of_sample(const Dataset& data, const CheckedPart& part,
 
 // If the gold holds a sample of crowd_sample, keeps only that: other answers in the same table are
 // often corrections. Returns whether the sample is whole, which proves it random.
-bool keep_drawn_sample(const Dataset& data, CheckedPart& part, std::uint64_t seed,
+bool keep_drawn_sample(const SamplingFrame& frame, CheckedPart& part, std::uint64_t seed,
                        Runtime& runtime) {
   constexpr std::size_t kMostDrawnPerAnswer = 4;
-  const auto has_answer = [&](ItemId item) { return is_checked(data, item); };
+  const auto& has_answer = frame.is_checked;
   const std::size_t checked = part.gold.size();
   std::vector<ItemId> sample =
-      draw_sample(data, part.items, kMostDrawnPerAnswer * checked, seed, runtime);
+      draw_sample(frame, part.items, kMostDrawnPerAnswer * checked, seed, runtime);
   const std::size_t unbroken = std::ranges::find_if_not(sample, has_answer) - sample.begin();
   if (unbroken == checked) return true;
 
-  sample.resize(end_of_sample(data, part, sample, runtime));
+  sample.resize(end_of_sample(frame, part, sample, runtime));
   const std::size_t answers = std::ranges::count_if(sample, has_answer);
   if (answers < kFewestGold ||
       upper_tail(answers, sample.size(), checked_share(part)) > kNoCoincidence) {
@@ -142,49 +88,24 @@ bool keep_drawn_sample(const Dataset& data, CheckedPart& part, std::uint64_t see
   return false;
 }
 
-// Compares the gold items with the part's other items, as a fit does with its pins.
-bool looks_picked(const UnpinnedFit& fit, const CheckedPart& part, Runtime& runtime) {
-  const Votes& all = fit.data.votes;
-  if (all.classes() < 2) return false;
-  std::vector<ClassId> pins(part.judged.size(), kNoClass);
-  std::size_t answers = 0;
-  for (const ItemId item : part.gold) {
-    runtime.poll(1);
-    const auto found = std::ranges::lower_bound(part.judged, item);
-    if (found == part.judged.end() || *found != item) continue;
-    const ClassId answer = fit.data.gold_of(item);
-    pins[found - part.judged.begin()] =
-        answer != kNoClass ? answer : leading_classes(all, item).front();
-    ++answers;
-  }
-  // Gold that mostly fills in where the workers gave no answer.
-  if (answers < part.gold.size() &&
-      binomial_cdf(static_cast<double>(answers), static_cast<double>(part.gold.size()),
-                   static_cast<double>(part.judged.size()) /
-                       static_cast<double>(part.items.size())) < 1e-3) {
-    return true;
-  }
-  if (answers == 0) return false;
-  const Posterior& posterior = fit.posterior;
-  if (part.judged.size() == all.items() && all.reference() == nullptr) {
-    return compare_gold(all.with_gold(std::move(pins)), posterior, runtime).is_clearly_picked;
-  }
-  Votes votes = all.subset(part.judged);
-  const Posterior rows = posterior_of_items(posterior, part.judged, votes, runtime);
-  if (all.reference() != nullptr) {
-    const auto is_other = [&](ItemId, WorkerId worker) { return !is_reference(all, worker); };
-    votes = select_votes(votes, is_other, runtime).votes;
-  }
-  return compare_gold(votes.with_gold(std::move(pins)), rows, runtime).is_clearly_picked;
+// Whether the gold mostly fills in where the workers gave no answer.
+bool lacks_votes(const CheckedPart& part) {
+  const auto judged = static_cast<double>(std::ranges::count_if(
+      part.gold, [&](ItemId item) { return std::ranges::binary_search(part.judged, item); }));
+  const auto checked = static_cast<double>(part.gold.size());
+  const double rate =
+      static_cast<double>(part.judged.size()) / static_cast<double>(part.items.size());
+  return judged < checked && binomial_cdf(judged, checked, rate) < 1e-3;
 }
 
-void test_randomness(const UnpinnedFit& fit, const Options& options, CheckedPart& part,
+void test_randomness(const Predictions& fit, const Options& options, CheckedPart& part,
                      Runtime& runtime) {
   const auto seed = static_cast<std::uint64_t>(options.integer("seed"));
-  if (part.gold.size() == part.items.size() || keep_drawn_sample(fit.data, part, seed, runtime)) {
+  if (part.gold.size() == part.items.size() ||
+      keep_drawn_sample(fit.frame(), part, seed, runtime)) {
     return;
   }
-  if (looks_picked(fit, part, runtime)) {
+  if (lacks_votes(part) || fit.looks_picked(part, runtime)) {
     part.notes.clear();
     part.skipped.clear();
     part.refusal = concat("the gold looks picked, not drawn at random; ",
@@ -199,24 +120,27 @@ void test_randomness(const UnpinnedFit& fit, const Options& options, CheckedPart
 
 }  // namespace
 
-std::vector<CheckedPart> checked_parts(const UnpinnedFit& fit, const Options& options,
+std::vector<CheckedPart> checked_parts(const Predictions& fit, const Options& options,
                                        Runtime& runtime) {
-  const Dataset& data = fit.data;
+  const SamplingFrame frame = fit.frame();
   std::vector<CheckedPart> parts;
-  for (Part& plain : parts_of(data, runtime)) {
+  for (Part& plain : parts_of(frame, runtime)) {
     CheckedPart& part = parts.emplace_back(CheckedPart{std::move(plain), {}, {}, {}, {}, {}});
     for (const ItemId item : part.items) {
       runtime.poll(1);
-      if (is_judged(data.votes, item)) part.judged.push_back(item);
-      if (is_checked(data, item)) part.gold.push_back(item);
+      if (fit.is_judged(item)) part.judged.push_back(item);
+      if (frame.is_checked(item)) part.gold.push_back(item);
     }
   }
-  const std::string void_because = why_gold_is_void(fit, options, parts, runtime);
+  const std::string void_because =
+      options.text("gold_sample") == "picked"
+          ? concat("the gold was picked, so it says nothing about the other items; ",
+                   how_to_draw(options, kUsualSampleSize), ", without gold_sample=picked")
+          : fit.how_gold_was_seen(parts, options, runtime);
   for (CheckedPart& part : parts) {
     runtime.poll(1);
     if (!part.gold.empty()) part.refusal = void_because;
-    if (part.refusal.empty() && part.has_enough_gold() &&
-        data.votes.gold_sample() == GoldSample::unknown) {
+    if (part.refusal.empty() && part.has_enough_gold() && !fit.is_known_random()) {
       test_randomness(fit, options, part, runtime);
     }
     if (!part.refusal.empty()) part.gold.clear();
@@ -244,6 +168,31 @@ std::string why_no_interval(const CheckedPart& part, const Options& options) {
   }
   return concat(cause, "this part has ", part.gold.size(), "; ",
                 how_to_draw(options, std::min(kUsualSampleSize, part.items.size())));
+}
+
+std::optional<WorkerId> worker_with_gold(
+    std::span<const CheckedPart> parts, std::span<const std::uint32_t> votes_by_worker,
+    const std::function<std::vector<WorkerId>(ItemId)>& right_workers, Runtime& runtime) {
+  const std::size_t workers = votes_by_worker.size();
+  std::vector<std::uint32_t> right(workers);
+  std::vector<double> likeliest(workers);  // The chance that an item of theirs has gold.
+  for (const CheckedPart& part : parts) {
+    for (const ItemId item : part.gold) {
+      runtime.poll(16);
+      for (const WorkerId worker : right_workers(item)) {
+        ++right[worker];
+        likeliest[worker] = std::max(likeliest[worker], checked_share(part));
+      }
+    }
+  }
+  for (WorkerId worker = 0; worker < workers; ++worker) {
+    runtime.poll(1);
+    const std::uint32_t all = votes_by_worker[worker];
+    if (right[worker] == 0 || right[worker] < 0.9 * all) continue;
+    const double chance = upper_tail(right[worker], all, likeliest[worker]);
+    if (chance * static_cast<double>(workers) <= kNoCoincidence) return worker;
+  }
+  return {};
 }
 
 }  // namespace crowd
