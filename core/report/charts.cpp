@@ -23,12 +23,13 @@ struct Frame {
                 x(0) - 6, "' y='", y(share) + 4, "' text-anchor='end'>", text, "</text>");
   }
 
-  Html around(const Html& marks, std::string_view across, std::string_view up) const {
+  Html around(const Html& marks, std::string_view across, std::string_view up,
+              const TickText& tick = as_percent) const {
     Html svg("<svg class='plot' role='img' aria-label='", up, " by ", across, "' viewBox='0 0 ",
              x(1) + 18, " ", y(0) + 40, "'>", marks);
     for (int step = 0; step <= 5; ++step) {
       svg.add("<text x='", x(step / 5.0), "' y='", y(0) + 16, "' text-anchor='middle'>",
-              percent(step / 5.0), "</text>");
+              tick(step / 5.0), "</text>");
     }
     return svg.add("<text x='", x(0.5), "' y='", y(0) + 35, "' text-anchor='middle'>", across,
                    "</text><text transform='translate(11 ", y(0.5),
@@ -63,7 +64,8 @@ std::string brief(std::size_t count) {
 
 }  // namespace
 
-Html histogram(std::span<const std::size_t> counts, std::string_view axis, std::string_view noun) {
+Html histogram(std::span<const std::size_t> counts, std::string_view axis, std::string_view noun,
+               const TickText& tick) {
   const Frame frame{150};
   const std::size_t most = std::max<std::size_t>(1, std::ranges::max(counts));
   const std::size_t step = round_step(most);
@@ -80,10 +82,10 @@ Html histogram(std::span<const std::size_t> counts, std::string_view axis, std::
     const double height = std::max(1.0, share(counts[bin]) * frame.height);
     marks.add("<rect class='mark' x='", Frame::x(from) + 1, "' y='", frame.y(0) - height,
               "' width='", (width * Frame::kWidth) - 2, "' height='", height, "'><title>",
-              percent(from), " to ", percent(from + width), ": ", amount(counts[bin], noun),
+              tick(from), " to ", tick(from + width), ": ", amount(counts[bin], noun),
               "</title></rect>");
   }
-  return frame.around(marks, axis, concat(noun, 's'));
+  return frame.around(marks, axis, concat(noun, 's'), tick);
 }
 
 Html reliability_diagram(std::span<const CalibrationBin> bins) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -10,8 +11,13 @@
 // Inline SVG. Colours come from the style sheet, and shares run from 0 to 1.
 namespace crowd {
 
+// What a place on an axis reads as.
+using TickText = std::function<std::string(double share)>;
+inline std::string as_percent(double share) { return percent(share); }
+
 // Equal bins of shares, with `noun` for what is counted.
-Html histogram(std::span<const std::size_t> counts, std::string_view axis, std::string_view noun);
+Html histogram(std::span<const std::size_t> counts, std::string_view axis, std::string_view noun,
+               const TickText& tick = as_percent);
 
 Html reliability_diagram(std::span<const CalibrationBin> bins);
 

@@ -5,6 +5,31 @@ import statistics
 from collections import defaultdict
 from math import exp, sqrt
 
+from harness import load_public, make_table, value
+
+# The largest root mean squared error against the gold that the default may have.
+PUBLIC_TARGETS = {
+    "ratings/emotion": 17.9,
+    "ratings/wordsim": 1.11,
+    "ratings/nflx": 0.37,
+    "ratings/population": 10_500,
+    "web": 0.56,
+}
+
+
+def load_ratings(db, votes):
+    db.execute("DROP TABLE IF EXISTS ratings")
+    make_table(db, "ratings", "item, worker, value", votes)
+
+
+def public_error(db, name, method):
+    load_public(db, name)
+    sql = (
+        "SELECT avg((value - label) * (value - label)) "
+        "FROM crowd_ratings('labels', ?) JOIN truth USING (item)"
+    )
+    return sqrt(value(db, sql, f"method={method}"))
+
 
 def random_panel(seed):
     """Returns the rows (item, worker, value) and each item's truth."""
@@ -21,9 +46,9 @@ def random_panel(seed):
     slips = rng.choice([0, 0, 0, 0.03])
     middle = least + width / 2
 
-    def on_scale(value):
-        value = min(most, max(least, value))
-        return round(value) if step else value
+    def on_scale(said):
+        said = min(most, max(least, said))
+        return round(said) if step else said
 
     def rater():
         own_noise = noise * exp(rng.gauss(0, unevenness))
@@ -63,8 +88,8 @@ def random_panel(seed):
 
 def plain_means(votes):
     values = defaultdict(list)
-    for item, _, value in votes:
-        values[item].append(value)
+    for item, _, said in votes:
+        values[item].append(said)
     return [statistics.fmean(values[item]) for item in sorted(values)]
 
 

@@ -7,6 +7,7 @@
 #include "core/ingest/key.h"
 #include "core/kinds/classes/input/columns.h"
 #include "core/kinds/classes/registry.h"
+#include "core/kinds/common/decisions/options.h"
 
 namespace crowd {
 namespace {

@@ -13,19 +13,28 @@ RatingConsensus::RatingConsensus(const Ratings& of_ratings, const Options& optio
   converged = fit.model->converged;
 }
 
-std::unique_ptr<Rows> RatingConsensus::rows(const Options& /*options*/, Runtime& /*runtime*/) const {
+std::unique_ptr<Rows> RatingConsensus::rows(const Options& /*options*/,
+                                            Runtime& /*runtime*/) const {
   return computed_rows(ratings.items(), [this](std::size_t row, std::size_t column) -> Value {
     const auto item = static_cast<ItemId>(row);
     const auto number = [](double value) { return std::isnan(value) ? Value() : Value(value); };
     switch (column) {
-      case 0: return ratings.answers().items[item];
-      case 1: return number(fit.estimates[item].value);
-      case 2: return number(fit.estimates[item].low);
-      case 3: return number(fit.estimates[item].high);
-      case 4: return ratings.on(item).size();
-      case 5: return ratings.on(item).empty() ? Value() : Value(mean_of(ratings.on(item)));
-      case 6: return number(fit.medians[item]);
-      default: return pins_gold && ratings.gold(item).has_value();
+      case 0:
+        return ratings.answers().items[item];
+      case 1:
+        return number(fit.estimates[item].value);
+      case 2:
+        return number(fit.estimates[item].low);
+      case 3:
+        return number(fit.estimates[item].high);
+      case 4:
+        return ratings.on(item).size();
+      case 5:
+        return ratings.on(item).empty() ? Value() : Value(mean_of(ratings.on(item)));
+      case 6:
+        return number(fit.medians[item]);
+      default:
+        return pins_gold && ratings.gold(item).has_value();
     }
   });
 }

@@ -12,7 +12,9 @@ class RatingConsensus final : public Consensus {
 
   std::unique_ptr<Rows> rows(const Options& options, Runtime& runtime) const override;
   std::vector<WorkerRecord> workers(Runtime& runtime) const override;
-  std::vector<Measure> measures(Runtime& runtime) const override { return assess(runtime).measures; }
+  std::vector<Measure> measures(Runtime& runtime) const override {
+    return assess(runtime).measures;
+  }
   GoldScore score(Runtime& runtime) const override { return score_ratings(ratings, fit, runtime); }
   // Both are in report.cpp.
   std::vector<ItemId> disputed_items(Runtime& runtime) const override;

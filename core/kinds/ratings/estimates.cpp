@@ -14,7 +14,8 @@ namespace {
 // land: it adds the doubt about the item, about its raters, and about the whole panel's scale.
 class ModelEstimator {
  public:
-  ModelEstimator(const Ratings& ratings, const RaterModel& model, const GoldLine& line, double level)
+  ModelEstimator(const Ratings& ratings, const RaterModel& model, const GoldLine& line,
+                 double level)
       : ratings_(ratings),
         model_(model),
         line_(line),
@@ -23,7 +24,8 @@ class ModelEstimator {
         most_(model.scale.most) {
     // Raters who round alike agree more closely than they know the value.
     const double rounding = model.scale.step * model.scale.step / 12;
-    if (rounding > 0 && model.tied_share < 1) {
+    constexpr double kFewestToBeSure = 20;
+    if (rounding > 0 && (model.tied_share < 1 || model.noise_degrees < kFewestToBeSure)) {
       rounding_ = rounding * std::exp(-model.noise / (2 * rounding));
     }
     line.items > 0 ? measure_gold(level) : measure_panel(level);
@@ -50,11 +52,13 @@ class ModelEstimator {
       return std::clamp(model_.scale.from_model(at), least_, most_);
     };
     // Raters who agree exactly get their value back, not one a rounding error away.
-    const bool is_exact = model_.noise < kNegligible * kNegligible * 100 && model_.tied_share > 0 &&
-                          std::abs(place - model_.scale.to_model(median)) < kNegligible;
+    const bool is_exact = (model_.tied_share == 1 && !line_.moves()) ||
+                          (model_.noise < kNegligible / 100 &&
+                           std::abs(place - model_.scale.to_model(median)) < kNegligible);
     const double value = is_exact ? median : value_at(place);
     if (is_exact && reach < kNegligible) return {value, value, value};
-    return {value, std::min(value, value_at(place - reach)), std::max(value, value_at(place + reach))};
+    return {value, std::min(value, value_at(place - reach)),
+            std::max(value, value_at(place + reach))};
   }
 
  private:
@@ -80,7 +84,8 @@ class ModelEstimator {
   // The gold shows how far the results are off, also where all raters err alike.
   void measure_gold(double level) {
     const double factor = std::pow(student_reach(level, line_.items - 2), 2);
-    const double expected = own_reach_ * own_reach_ * line_.slope * line_.slope * line_.own_variance;
+    const double expected =
+        own_reach_ * own_reach_ * line_.slope * line_.slope * line_.own_variance;
     const double of_line = factor * line_.residual_variance / line_.items;
     shift_reach_ = of_line + std::max(0.0, (factor * line_.residual_variance) - expected);
     tilt_reach_ = of_line / model_.item_variance;
@@ -89,7 +94,7 @@ class ModelEstimator {
       most_ = std::max(most_, gold);
     }
     // Gold that the line takes past the raters' range shows that the range is no limit.
-    if (line_.shift == 0 && line_.slope == 1) return;
+    if (!line_.moves()) return;
     const auto moved = [&](double value) {
       const double place = model_.scale.to_model(value) - model_.centre;
       return model_.scale.from_model(model_.centre + line_.shift + (line_.slope * place));
@@ -110,12 +115,13 @@ class ModelEstimator {
   double tilt_reach_ = 0;
 };
 
-// The value that splits the item's raters by precision.
+// The value that splits the item's raters, each weighted by 1 over their noise.
 double weighted_median(const Ratings& ratings, const RaterModel& model, ItemId item) {
   std::vector<std::pair<double, double>> answers;
   double half = 0;
   for (const std::uint32_t row : ratings.rows().of(item)) {
-    answers.emplace_back(ratings.values()[row], 1 / model.raters[ratings.rows().workers[row]].noise);
+    answers.emplace_back(ratings.values()[row],
+                         1 / std::sqrt(model.raters[ratings.rows().workers[row]].noise));
     half += answers.back().second / 2;
   }
   std::ranges::sort(answers);
@@ -158,7 +164,8 @@ void estimate_by_model(const Ratings& ratings, const Options& options, bool pins
       if (ratings.gold(item)) gold.push_back(item);
     }
     const std::string_view sample = options.text("gold_sample");
-    const bool looks_picked = sample == "unknown" && is_unlike_the_rest(ratings, gold, rated, runtime);
+    const bool looks_picked =
+        sample == "unknown" && is_unlike_the_rest(ratings, gold, rated, runtime);
     if (looks_picked) {
       fit.notes.emplace_back(
           "the gold looks picked, so the other items keep the raters' scale; if it is a random "
@@ -184,13 +191,13 @@ void estimate_by_model(const Ratings& ratings, const Options& options, bool pins
     fit.notes.emplace_back(
         "answers are either equal or far apart, so each value is a median, weighted by precision");
   }
-  if (line.shift != 0 || line.slope != 1) {
-    const Scale& scale = model.scale;
-    fit.notes.push_back(concat(
-        "the values are moved to the gold's scale: the raters' ",
-        format_number(scale.from_model(model.centre), 4), " is its ",
-        format_number(scale.from_model(model.centre + line.shift), 4), ", with a slope of ",
-        format_fixed(line.slope, 2), "; if the gold is no random sample, pass gold_sample=picked"));
+  if (line.moves()) {
+    const ValueScale& scale = model.scale;
+    fit.notes.push_back(concat("the values are moved to the gold's scale: the raters' ",
+                               format_digits(scale.from_model(model.centre), 4), " is its ",
+                               format_digits(scale.from_model(model.centre + line.shift), 4),
+                               ", with a slope of ", format_fixed(line.slope, 2),
+                               "; if the gold is no random sample, pass gold_sample=picked"));
   }
 }
 
@@ -221,7 +228,8 @@ std::unique_ptr<RaterModel> start_model(const Ratings& ratings, std::span<const 
   runtime.require_memory((20 * votes) + (60.0 * ratings.items()) + (sizeof(Rater) * workers) +
                              ItemSweep::bytes(votes, 8 * workers, 16),
                          "the model of the raters");
-  return std::make_unique<RaterModel>(ratings, medians, scale_of(ratings, medians, runtime), runtime);
+  return std::make_unique<RaterModel>(ratings, medians, value_scale(ratings, medians, runtime),
+                                      runtime);
 }
 
 }  // namespace
@@ -238,7 +246,8 @@ RatingFit fit_ratings(const Ratings& ratings, const Options& options, bool pins_
   } else if (method == "mean") {
     estimate_by_mean(ratings, options.real("level"), fit, runtime);
   } else {
-    for (ItemId item = 0; item < ratings.items(); ++item) fit.estimates[item].value = fit.medians[item];
+    for (ItemId item = 0; item < ratings.items(); ++item)
+      fit.estimates[item].value = fit.medians[item];
   }
   for (ItemId item = 0; pins_gold && item + 1 < ratings.answers().gold.starts.size(); ++item) {
     if (const auto gold = ratings.gold(item)) fit.estimates[item] = {*gold, *gold, *gold};

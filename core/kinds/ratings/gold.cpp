@@ -36,7 +36,8 @@ GoldLine line_through(const Ratings& ratings, const RaterModel& model, std::span
   for (std::size_t at = 0; at < gold.size(); ++at) {
     products += (places[at] - mean_place) * (errors[at] - mean_error);
   }
-  const double unexplained = (variance_of(errors) * (line.items - 1)) - (products * products / squares);
+  const double unexplained =
+      (variance_of(errors) * (line.items - 1)) - (products * products / squares);
   const double variance = std::max(unexplained, 0.0) / (line.items - 2);
   const double tilt = shrunk(products / squares, variance / squares);
   line.slope = 1 + tilt;
@@ -84,8 +85,9 @@ bool is_unlike_the_rest(const Ratings& ratings, std::span<const ItemId> gold,
       if (std::ranges::binary_search(gold, item)) own.push_back(all.back());
     }
     if (own.empty() || own.size() == all.size()) return false;
-    const double variance = std::max(variance_of(all), variance_of(own)) *
-                            ((1 / static_cast<double>(own.size())) - (1 / static_cast<double>(all.size())));
+    const double variance =
+        std::max(variance_of(all), variance_of(own)) *
+        ((1 / static_cast<double>(own.size())) - (1 / static_cast<double>(all.size())));
     return std::abs(mean_of(own) - mean_of(all)) > kClearErrors * std::sqrt(variance);
   };
   return differs(mean_of) ||

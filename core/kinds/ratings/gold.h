@@ -12,6 +12,8 @@ struct GoldLine {
   double items = 0;  // Those that it rests on; 0 if the gold is too little, or picked.
   double residual_variance = 0;
   double own_variance = 0;  // The part of that which the fit expected.
+
+  bool moves() const { return shift != 0 || slope != 1; }
 };
 
 // Fits the model again with the gold items pinned, so that they teach who is precise. With

@@ -126,14 +126,14 @@ std::unique_ptr<Rows> open_share(const Query& query) {
 
 }  // namespace
 
-constinit const Relation kRatingSample{
-    .name = "crowd_sample",
-    .columns = kSampleColumns,
-    .options = kSampleOptions,
-    .input = Input::votes,
-    .open = [](const Query& query) {
-      return sample_rows(frame_of(answer_group_of(query).answers), query);
-    }};
+constinit const Relation kRatingSample{.name = "crowd_sample",
+                                       .columns = kSampleColumns,
+                                       .options = kSampleOptions,
+                                       .input = Input::votes,
+                                       .open = [](const Query& query) {
+                                         return sample_rows(
+                                             frame_of(answer_group_of(query).answers), query);
+                                       }};
 
 constinit const Relation kRatingShare{.name = "crowd_share",
                                       .columns = kShareColumns,

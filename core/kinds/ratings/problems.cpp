@@ -37,10 +37,11 @@ void check_ends(const Ratings& ratings, InputProblems& problems, Runtime& runtim
     const auto count = static_cast<std::size_t>(std::ranges::count(values, value));
     if (3 * count > values.size()) return;
     const std::string text = format_number(value);
-    problems.push_back({"off_scale", Severity::warning, count, text,
-                        concat("the value ", text, " lies outside the others, which run from ",
-                               format_number(from), " to ", format_number(to),
-                               "; correct it, or if it means no answer, pass missing=[", text, ']')});
+    problems.push_back(
+        {"off_scale", Severity::warning, count, text,
+         concat("the value ", text, " lies outside the others, which run from ",
+                format_number(from), " to ", format_number(to),
+                "; correct it, or if it means no answer, pass missing=[", text, ']')});
   };
   const bool has_both = is_off_scale(least, next_least, next_most) && most > next_most &&
                         is_off_scale(most, next_least, next_most);

@@ -1,6 +1,7 @@
 #include "core/kinds/ratings/rater_model.h"
 
 #include <array>
+#include <utility>
 
 #include "core/engine/large_arrays.h"
 
@@ -41,7 +42,7 @@ struct RaterModel::Totals {
 };
 
 RaterModel::RaterModel(const Ratings& ratings, std::span<const double> medians,
-                       const Scale& of_scale, Runtime& runtime)
+                       const ValueScale& of_scale, Runtime& runtime)
     : scale(of_scale), rows_(ratings.rows()), counts_(ratings.count_by_worker(runtime)) {
   constexpr double kLargestSquare = 25;
   assign_zeros(answers_, rows_.size(), runtime);
@@ -108,12 +109,12 @@ void RaterModel::add_item(ItemId item, double pin, std::vector<double>& scratch,
   const double last_variance = items_[item].variance;
   const double variance = variance_given(evidence);
   const double place = variance * evidence.total;
-  items_[item].place = place;
+  const double change = place - std::exchange(items_[item].place, place);
   items_[item].variance = static_cast<float>(std::min(variance, 1e30));
   table[kPlaces] += place;
   table[kPlaceSquares] += place * place;
   table[kVariances] += variance;
-  table[kChanges] += (place - last_place) * (place - last_place);
+  table[kChanges] += change * change;
 
   const bool is_pinned = !std::isnan(pin);
   if (scratch.size() < 2 && !is_pinned) return;
@@ -124,8 +125,8 @@ void RaterModel::add_item(ItemId item, double pin, std::vector<double>& scratch,
     const WorkerId worker = rows_.workers[row];
     const Rater& rater = raters[worker];
     const double said = answers_[row++] - centre;
-    const double error = squared_error(rater, said, is_pinned ? x : last_place,
-                                       is_pinned ? 0 : last_variance);
+    const double error =
+        squared_error(rater, said, is_pinned ? x : last_place, is_pinned ? 0 : last_variance);
     double u = 1;
     if (error > rater.wild) {
       u = fading(error, rater.wild);
@@ -163,8 +164,8 @@ void RaterModel::update_raters(const double* table) {
     const double slope_pull = rater.noise / slope_spread_;
     const double known = std::max(sums[kF], 0.0);
     const double known_slope = std::max(sums[kFXZ], 0.0);
-    const double step = (sums[kR] - (offset_pull * rater.offset)) /
-                        (std::min(sums[kOne], 2 * known) + offset_pull);
+    const double step =
+        (sums[kR] - (offset_pull * rater.offset)) / (std::min(sums[kOne], 2 * known) + offset_pull);
     rater.offset += step;
     rater.slope += (sums[kRX] - (step * sums[kFX]) - (slope_pull * (rater.slope - 1))) /
                    (std::min(sums[kXZ], 2 * known_slope) + slope_pull);
@@ -202,8 +203,8 @@ void RaterModel::anchor(const Totals& totals) {
   shift_ = -stretch_ * totals.mean_place;
   const double centre_step = panel_offset - shift_;
   centre += centre_step;
-  item_variance = ((stretch_ * stretch_ * totals.place_squares) + kItemPull) /
-                  (rated_items - 1 + kItemPull);
+  item_variance =
+      ((stretch_ * stretch_ * totals.place_squares) + kItemPull) / (rated_items - 1 + kItemPull);
   for (Rater& rater : raters) {
     rater.slope /= stretch_;
     rater.offset -= (rater.slope * shift_) + centre_step;

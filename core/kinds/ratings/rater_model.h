@@ -10,8 +10,8 @@
 //
 //   centre + offset_j + slope_j (t - centre) + noise of variance noise_j,
 //
-// and the offsets, slopes, noises and true values are each drawn from a distribution that is learned
-// too. Answers far beyond the noise fade. All is in the units of a Scale.
+// and the offsets, slopes, noises and true values are each drawn from a distribution that is
+// learned too. Answers far beyond the noise fade. All is in the units of a ValueScale.
 //
 // After Li, Bampis, Krasula, Janowski and Katsavounidis, "A Simple Model for Subject Behavior in
 // Subjective Experiments", 2020, which has offsets and noises. Departures: the slope, without which
@@ -40,7 +40,7 @@ struct Evidence {
 class RaterModel {
  public:
   // `ratings` must outlive it, and have an item with two answers. `medians` are the items'.
-  RaterModel(const Ratings& ratings, std::span<const double> medians, const Scale& of_scale,
+  RaterModel(const Ratings& ratings, std::span<const double> medians, const ValueScale& of_scale,
              Runtime& runtime);
 
   // `pins` is empty, or has each item's known value or NaN. A further fit goes on from the last.
@@ -54,7 +54,7 @@ class RaterModel {
     return 1 / (evidence.precision + (1 / item_variance));
   }
 
-  Scale scale;
+  ValueScale scale;
   std::vector<Rater> raters;
   double centre = 0;
   double item_variance = 1;

@@ -26,7 +26,8 @@ class Correlation {
   std::uint32_t count() const { return count_; }
   std::optional<double> value() const {
     if (count_ < 3 || first_squares_ <= 0 || second_squares_ <= 0) return {};
-    return std::clamp(products_ / std::sqrt(first_squares_) / std::sqrt(second_squares_), -1.0, 1.0);
+    return std::clamp(products_ / std::sqrt(first_squares_) / std::sqrt(second_squares_), -1.0,
+                      1.0);
   }
   // So many standard errors away, by Fisher's transformation.
   std::optional<double> end(double errors) const {
@@ -178,7 +179,11 @@ RaterTables assess_raters(const Ratings& ratings, const RaterModel* model, bool 
       record.flag = flag_of(own, rater, usual);
     }
     if (record.gold_votes == 0) continue;
-    out.measures.push_back({id, "gold_error", std::sqrt(own.gold_squares / record.gold_votes), {}, {},
+    out.measures.push_back({id,
+                            "gold_error",
+                            std::sqrt(own.gold_squares / record.gold_votes),
+                            {},
+                            {},
                             record.gold_votes});
   }
   return out;
@@ -201,9 +206,9 @@ GoldScore score_ratings(const Ratings& ratings, const RatingFit& fit, Runtime& r
   }
   const double count = correlation.count();
   if (count == 0) return {.notes = "no gold item has a rating"};
-  std::string notes = concat("rmse ", format_number(std::sqrt(squares / count), 5), "; mae ",
-                             format_number(distances / count, 5), "; bias ",
-                             format_number(errors / count, 5));
+  std::string notes =
+      concat("rmse ", format_digits(std::sqrt(squares / count), 5), "; mae ",
+             format_digits(distances / count, 5), "; bias ", format_digits(errors / count, 5));
   if (const auto value = correlation.value()) notes += "; correlation " + format_fixed(*value, 3);
   return {.gold_items = correlation.count(), .notes = std::move(notes)};
 }

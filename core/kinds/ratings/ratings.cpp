@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/text.h"
 #include "core/engine/large_arrays.h"
 
 namespace crowd::ratings {
@@ -66,6 +67,13 @@ double variance_of(std::span<const double> values) {
   double squares = 0;
   for (const double value : values) squares += (value - mean) * (value - mean);
   return squares / std::max(1.0, static_cast<double>(values.size()) - 1);
+}
+
+std::string format_digits(double value, int digits) {
+  if (std::abs(value) < 1e-12 || std::abs(value) > 1e15) return format_number(value);
+  const int whole_digits = 1 + static_cast<int>(std::floor(std::log10(std::abs(value))));
+  const std::string text = format_fixed(value, std::max(0, digits - whole_digits));
+  return format_number(parse_real(text).value_or(value));
 }
 
 }  // namespace crowd::ratings

@@ -40,4 +40,7 @@ double median_of(std::span<double> reordered);
 // With Bessel's correction; 0 for one value.
 double variance_of(std::span<const double> values);
 
+// Rounded to so many significant digits, but never within a whole number.
+std::string format_digits(double value, int digits);
+
 }  // namespace crowd::ratings

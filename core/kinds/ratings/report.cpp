@@ -40,7 +40,7 @@ class Axis {
   // With the digits that tell the values apart.
   std::string text(double value) const {
     const double range = is_log_ ? value : most_ - least_;
-    if (range <= 0 || range > 1e12 || range < 1e-6) return format_number(value, 6);
+    if (range <= 0 || range > 1e12 || range < 1e-6) return format_digits(value, 6);
     return format_fixed(value, std::clamp(static_cast<int>(2.99 - std::log10(range)), 0, 9));
   }
 
@@ -84,14 +84,13 @@ Html leaders_section(const RatingConsensus& consensus, const Axis& axis, const R
   const auto add = [&](ItemId item) {
     const auto [value, low, high] = estimates[item];
     const bool has_ends = !std::isnan(low);
-    rows.add("<tr><td>", names.item(item), "</td><td class='n'>", axis.text(value),
-             "</td><td class='n plain'>",
-             has_ends ? concat(axis.text(low), " to ", axis.text(high)) : "–",
-             "</td><td class='wide'>",
-             interval_bar(axis.share(has_ends ? low : value), axis.share(value),
-                          axis.share(has_ends ? high : value), "good"),
-             "</td><td class='n extra'>", with_commas(consensus.ratings.on(item).size()),
-             "</td></tr>");
+    rows.add(
+        "<tr><td>", names.item(item), "</td><td class='n'>", axis.text(value),
+        "</td><td class='n plain'>",
+        has_ends ? concat(axis.text(low), " to ", axis.text(high)) : "–", "</td><td class='wide'>",
+        interval_bar(axis.share(has_ends ? low : value), axis.share(value),
+                     axis.share(has_ends ? high : value), "good"),
+        "</td><td class='n extra'>", with_commas(consensus.ratings.on(item).size()), "</td></tr>");
   };
   const bool has_gap = items > 2 * kShownAtEachEnd;
   const std::vector<ItemId> highest =
@@ -124,7 +123,7 @@ Html disputed_section(const RatingConsensus& consensus, std::span<const ItemId> 
     Html answers;
     for (std::size_t at = 0; at < shown; ++at) {
       const std::uint32_t row = own[at * (own.size() - 1) / (shown - 1)];
-      answers.add("<span class='vote'><b>", format_number(ratings.values()[row], 6), "</b> <small>",
+      answers.add("<span class='vote'><b>", format_digits(ratings.values()[row], 6), "</b> <small>",
                   names.worker(ratings.rows().workers[row]), "</small></span> ");
     }
     if (shown < own.size()) answers.add("<small>of ", with_commas(own.size()), "</small>");
@@ -135,8 +134,9 @@ Html disputed_section(const RatingConsensus& consensus, std::span<const ItemId> 
              "</td></tr>");
     if (!caption.empty()) rows.add("<tr><td class='caption' colspan='3'>", caption, "</td></tr>");
   }
-  return section("Most disputed items", Html("Those whose ratings lie furthest apart."),
-                 stacking_table(Html("<th>Item</th><th class='n'>Value</th><th>Ratings</th>"), rows));
+  return section(
+      "Most disputed items", Html("Those whose ratings lie furthest apart."),
+      stacking_table(Html("<th>Item</th><th class='n'>Value</th><th>Ratings</th>"), rows));
 }
 
 }  // namespace

@@ -49,11 +49,10 @@ double spread_of(std::span<const double> sample, double centre) {
 
 }  // namespace
 
-Scale scale_of(const Ratings& ratings, std::span<const double> medians,
-               Runtime& runtime) {
+ValueScale value_scale(const Ratings& ratings, std::span<const double> medians, Runtime& runtime) {
   constexpr std::size_t kMostCoarseValues = 20;
   constexpr std::size_t kFewestForStep = 20;
-  Scale scale{.least = HUGE_VAL, .most = -HUGE_VAL};
+  ValueScale scale{.least = HUGE_VAL, .most = -HUGE_VAL};
   double least_positive = HUGE_VAL;
   for (ItemId item = 0; item < ratings.items(); ++item) {
     runtime.poll(ratings.on(item).size());
@@ -69,9 +68,8 @@ Scale scale_of(const Ratings& ratings, std::span<const double> medians,
   const double low = sample[size / 20];
   const double middle = sample[size / 2];
   const double high = sample[size - 1 - (size / 20)];
-  scale.is_log = size >= kFewestForStep && scale.least >= 0 && low > 0 &&
-                 high > 100 * low && high > 5 * middle &&
-                 noise_grows(ratings, medians, middle, runtime);
+  scale.is_log = size >= kFewestForStep && scale.least >= 0 && low > 0 && high > 100 * low &&
+                 high > 5 * middle && noise_grows(ratings, medians, middle, runtime);
   scale.log_floor = scale.least > 0 ? scale.least : least_positive / 2;
   for (double& value : sample) {
     value = scale.is_log ? std::log(std::max(value, scale.log_floor)) : value;
@@ -85,7 +83,8 @@ Scale scale_of(const Ratings& ratings, std::span<const double> medians,
   if (scale.is_log || sample.size() < 2) return scale;
   // The gaps between a few values say little of the scale's steps.
   double gap = size < kFewestForStep || sample.size() == 2 ? 1 : HUGE_VAL;
-  for (std::size_t at = 1; at < sample.size(); ++at) gap = std::min(gap, sample[at] - sample[at - 1]);
+  for (std::size_t at = 1; at < sample.size(); ++at)
+    gap = std::min(gap, sample[at] - sample[at - 1]);
   scale.step = gap / scale.spread;
   return scale;
 }

@@ -15,7 +15,8 @@ constexpr OptionSpec kWithinOption =
     real_option("within", "0.02", 0.0001, 0.5, "The half-width that gold_needed aims at");
 constexpr OptionSpec kMaxErrorOption = real_option(
     "max_error", "0.05", 0.0001, 0.5, "The largest share of accepted items that may be wrong");
-constexpr OptionSpec kGoldSampleOption = choice_option("gold_sample", "unknown", "unknown|random|picked",
+constexpr OptionSpec kGoldSampleOption =
+    choice_option("gold_sample", "unknown", "unknown|random|picked",
                   "Whether the gold is a random sample, or holds corrections and doubtful items");
 
 constexpr OptionSpec population_option(std::string_view default_value) {
