@@ -12,16 +12,24 @@ constexpr std::array<std::string_view, sizeof...(Names)> synonyms(const Names&..
   return {names...};
 }
 
-inline constexpr auto kStartNames = synonyms("begin", "startoffset", "startchar", "onset");
-inline constexpr auto kEndNames = synonyms("stop", "endoffset", "endchar");
-inline constexpr auto kXNames = synonyms("left", "x1");
-inline constexpr auto kYNames = synonyms("top", "y1");
-inline constexpr auto kWidthNames = synonyms("w");
-inline constexpr auto kHeightNames = synonyms("h");
+inline constexpr auto kTextNames =
+    synonyms("task", "example", "record", "question", "doc", "document", "sentence");
+inline constexpr auto kImageNames = synonyms("task", "example", "record", "question", "image", "img",
+                                             "imagename", "file", "filename");
+inline constexpr auto kStartNames =
+    synonyms("begin", "startoffset", "startchar", "charstart", "startindex", "spanstart", "onset");
+inline constexpr auto kEndNames =
+    synonyms("stop", "endoffset", "endchar", "charend", "endindex", "spanend");
+inline constexpr auto kXNames = synonyms("left", "x1", "bboxx");
+inline constexpr auto kYNames = synonyms("top", "y1", "bboxy");
+inline constexpr auto kWidthNames = synonyms("w", "bboxwidth");
+inline constexpr auto kHeightNames = synonyms("h", "bboxheight");
 inline constexpr auto kXMaxNames = synonyms("right", "x2");
 inline constexpr auto kYMaxNames = synonyms("bottom", "y2");
 inline constexpr auto kRotationNames = synonyms("angle");
-inline constexpr auto kMarkLabelNames = synonyms("class", "category", "tag", "labels", "answer");
+inline constexpr auto kMarkLabelNames =
+    synonyms("class", "category", "tag", "labels", "answer", "type", "entitytype", "classname",
+             "categoryname", "labelname");
 
 inline constexpr AnswerField kMarkLabelField{{"label", kMarkLabelNames},
                                              CellType::name,

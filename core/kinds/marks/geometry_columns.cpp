@@ -53,6 +53,7 @@ GeometryColumns::GeometryColumns(const Answers& answers, bool is_boxes, bool is_
   refuse_column("missing_column", join(lacking),
                 concat("the ", is_gold ? "gold" : "source", " has no column for ", join(lacking),
                        "; a box needs x, y, width and height, or xmin, ymin, xmax and ymax. ",
+                       "x and y are its corner: from a centre, take off half the size in a view. ",
                        is_gold ? "Make a view with those names"
                                : concat("Name the columns, as in ", lacking.front(), "=COLUMN")));
 }

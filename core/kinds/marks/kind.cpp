@@ -1,6 +1,7 @@
 // The kinds spans and boxes.
 
 #include "core/kinds/common/kind_of.h"
+#include "core/kinds/common/overlap_problems.h"
 #include "core/kinds/marks/fields.h"
 #include "core/kinds/marks/quality.h"
 #include "core/kinds/marks/reading.h"
@@ -84,7 +85,9 @@ template <bool kIsBoxes>
 std::unique_ptr<Panel> prepare_marks(Answers& answers, const Options& options, Runtime& runtime) {
   MarkTable table(answers, kIsBoxes);
   if (!read_marks(table, options, answers.problems, runtime)) return nullptr;
-  return std::make_unique<MarkPanel>(std::move(table));
+  auto panel = std::make_unique<MarkPanel>(std::move(table));
+  check_overlap(answers, panel->votes);
+  return panel;
 }
 
 constexpr std::array kMarkMethods = {
@@ -129,8 +132,8 @@ constexpr Relation kSpanRelation = consensus_relation("crowd_spans", kSpanColumn
 constexpr Relation kBoxRelation = consensus_relation("crowd_boxes", kBoxColumns);
 constexpr std::array kSpanRelations = {&kSpanRelation, &kDistanceAgreement};
 constexpr std::array kBoxRelations = {&kBoxRelation, &kDistanceAgreement};
-constexpr std::array kSpanForms = {AnswerForm{.fields = kSpanFields}};
-constexpr std::array kBoxForms = {AnswerForm{.fields = kBoxFields}};
+constexpr std::array kSpanForms = {AnswerForm{.fields = kSpanFields, .item_column = {"item", kTextNames}}};
+constexpr std::array kBoxForms = {AnswerForm{.fields = kBoxFields, .item_column = {"item", kImageNames}}};
 
 constexpr AnswerKind kSpanKind{.name = "spans",
                                .form = kSpanForms[0],

@@ -13,6 +13,8 @@
 namespace crowd::marks {
 
 constexpr std::uint32_t kNone = ~std::uint32_t{0};
+// The overlap from which detection benchmarks count two boxes as the same.
+constexpr double kUsualMinIou = 0.5;
 
 struct Mark {
   Shape shape;

@@ -10,7 +10,6 @@
 namespace crowd::marks {
 namespace {
 
-constexpr double kUsualMinIou = 0.5;
 constexpr double kBytesPerRow = 240;  // With the source's own cells and a fit.
 
 bool has_whole_edges(const Mark& mark) {
@@ -134,25 +133,16 @@ class SheetReader {
   std::string first_repeat_;
 };
 
-void check_coverage(const MarkTable& table, InputProblems& problems) {
-  if (table.sheet_workers.empty()) return;
-  bool has_overlap = false;
-  for (ItemId item = 0; item < table.items(); ++item) has_overlap |= table.sheets.count(item) > 1;
-  if (!has_overlap) {
-    const bool is_alone = table.workers() == 1 && !table.answers.anonymous;
-    problems.push_back({is_alone ? "single_worker" : "no_overlap", Severity::warning, 1, "",
-                        concat(is_alone ? "there is only one worker" : "no item has two workers",
-                               ", so every ", table.noun(),
-                               " is kept unchecked; have several people mark the same items")});
-  } else if (table.empty_sheets == 0) {
-    problems.push_back(
-        {"no_empty_rows", Severity::note, 1, "",
-         concat("no row says that a worker saw an item and marked nothing, so anyone who did is ",
-                "not counted: their misses go unseen, stray ", table.nouns(), " are kept more ",
-                "often, and recall and agreement read too high. If that happened, add a row with ",
-                "only the item and the worker"),
-         true});
-  }
+void check_empty_sheets(const MarkTable& table, InputProblems& problems) {
+  const bool has_overlap = table.sheet_workers.size() > table.items();
+  if (table.empty_sheets > 0 || !has_overlap) return;
+  problems.push_back(
+      {"no_empty_rows", Severity::note, 1, "",
+       concat("no row says that a worker saw an item and marked nothing, so anyone who did is ",
+              "not counted: their misses go unseen, stray ", table.nouns(), " are kept more ",
+              "often, and recall and agreement read too high. If that happened, add a row with ",
+              "only the item and the worker"),
+       true});
 }
 
 }  // namespace
@@ -192,7 +182,7 @@ bool read_marks(MarkTable& table, const Options& options, InputProblems& problem
   if (options.has("min_iou")) table.min_iou = options.real("min_iou");
   reader.report(problems);
   if (table.is_boxes) check_units(table, problems, runtime);
-  check_coverage(table, problems);
+  check_empty_sheets(table, problems);
   return true;
 }
 

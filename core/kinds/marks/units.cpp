@@ -1,114 +1,188 @@
 // Boxes in percent lie within 100 by 100, and fractions within 1 by 1. A sheet like that is odd if
 // others on its item reach far beyond, and nothing of theirs lies under its boxes. One odd sheet may
-// be a stray click in the corner, so it takes most of a worker's, or many in all.
+// be a stray click in the corner, so a warning takes most of a worker's, or many in all. It is an
+// error if those sheets, once stretched, show what the others drew.
 
 #include <algorithm>
 
+#include "core/kinds/marks/matching.h"
 #include "core/kinds/marks/reading.h"
 
 namespace crowd::marks {
 namespace {
 
+constexpr double kMostSheets = 0.8;  // Of one worker, or of the gold.
+constexpr double kManySheets = 0.1;  // Of all.
+constexpr std::uint64_t kBeyondChance = 3;
+
 // Sheets that could show a difference of units, and those that do.
 struct OddSheets {
   std::uint64_t compared = 0;
   std::uint64_t odd = 0;
+  std::uint64_t copies = 0;  // Their boxes that match another's when stretched.
   ItemId first_item = 0;
 
-  void add(bool is_odd, ItemId item) {
-    ++compared;
-    if (is_odd && odd++ == 0) first_item = item;
+  void add_odd(ItemId item, std::uint64_t more_copies) {
+    if (odd++ == 0) first_item = item;
+    copies += more_copies;
   }
   bool reaches(double share) const {
     return odd > 0 && static_cast<double>(odd) >= share * static_cast<double>(compared);
   }
+  bool is_proven() const { return copies >= kBeyondChance && 2 * copies >= odd; }
 };
 
-double reach_of(std::span<const Mark> marks) {
-  double reach = 0;
-  for (const Mark& mark : marks) reach = std::max({reach, mark.shape.high[0], mark.shape.high[1]});
-  return reach;
+std::array<double, 2> far_corner(std::span<const Mark> marks) {
+  std::array<double, 2> corner{};
+  for (const Mark& mark : marks) {
+    for (const std::size_t axis : {0U, 1U}) {
+      corner[axis] = std::max(corner[axis], mark.shape.high[axis]);
+    }
+  }
+  return corner;
 }
+
+double reach_of(std::span<const Mark> marks) { return std::ranges::max(far_corner(marks)); }
 
 bool is_smaller_unit(double reach, double other) {
   return reach > 0 && ((reach <= 1.01 && other > 10) || (reach <= 101 && other > 150));
 }
 
-InputProblem units_problem(const MarkTable& table, const OddSheets& sheets, const std::string& who,
-                           std::string_view others) {
-  const std::string example =
-      concat(who, " on item ", describe(table.answers.items[sheets.first_item]));
-  return misreading(
-      "mixed_units", sheets.odd, example,
-      concat("the boxes of ", example, " seem to be in percent or fractions of the image, and ",
-             others, " in a larger unit such as pixels, so they never agree; bring all to one ",
-             "unit in a view, as with x * image_width / 100"));
-}
+class UnitCheck {
+ public:
+  UnitCheck(const MarkTable& table, Runtime& runtime)
+      : table_(table), matcher_(runtime), workers_(table.workers()) {}
+
+  void add(ItemId item) {
+    reaches_.clear();
+    for (const auto sheet : table_.sheets.of(item)) {
+      reaches_.push_back(reach_of(table_.marks[sheet]));
+    }
+    const auto marked = std::ranges::count_if(reaches_, [](double reach) { return reach > 0; });
+    if (marked == 0) return;
+    const auto widest = std::ranges::max_element(reaches_);
+    const auto large =
+        table_.marks[table_.sheets.at[item] + static_cast<std::uint32_t>(widest - reaches_.begin())];
+    if (!table_.gold[item].empty()) {
+      compare_gold(item, table_.gold[item], large, small_gold_);
+      compare_gold(item, large, table_.gold[item], large_gold_);
+    }
+    if (marked > 1) compare_sheets(item, large, *widest);
+  }
+
+  void report(InputProblems& problems) const {
+    ProblemList list(problems);
+    bool is_listed = false;
+    for (WorkerId worker = 0; worker < workers_.size(); ++worker) {
+      const OddSheets& own = workers_[worker];
+      // In a large table a single sheet proves nothing.
+      const bool is_enough = own.odd >= kBeyondChance || own.odd * 4 >= shared_items_;
+      if (!is_enough || !own.reaches(kMostSheets)) continue;
+      is_listed = true;
+      list.add(own.odd, [&] {
+        return problem(own, "worker " + describe(table_.answers.workers[worker]), "others");
+      });
+    }
+    const bool is_widespread = all_.reaches(kManySheets) && odd_items_ * 4 >= shared_items_;
+    if (!is_listed && (is_widespread || all_.is_proven())) {
+      problems.push_back(problem(all_, "some workers", "others"));
+      // Among very many sheets, a few may look like copies by chance.
+      if (!is_widespread) problems.back().severity = Severity::warning;
+    }
+    if (small_gold_.reaches(kMostSheets)) {
+      problems.push_back(problem(small_gold_, "the gold", "the workers'"));
+    } else if (large_gold_.reaches(kMostSheets)) {
+      problems.push_back(problem(large_gold_, "the workers", "the gold"));
+    }
+  }
+
+ private:
+  void compare_gold(ItemId item, std::span<const Mark> small, std::span<const Mark> large,
+                    OddSheets& sheets) {
+    ++sheets.compared;
+    if (is_smaller_unit(reach_of(small), reach_of(large)) &&
+        matcher_.match(small, large, kUsualMinIou, false).empty()) {
+      sheets.add_odd(item, count_copies(small, large));
+    }
+  }
+
+  void compare_sheets(ItemId item, std::span<const Mark> large, double widest) {
+    const std::uint32_t first = table_.sheets.at[item];
+    const auto place_of = [&](std::uint32_t mark) { return table_.marks.all[mark].sheet - first; };
+    const auto is_large = [&](std::uint32_t mark) {
+      return !is_smaller_unit(reaches_[place_of(mark)], widest);
+    };
+    is_confirmed_.assign(reaches_.size(), 0);
+    for (const std::uint32_t candidate : table_.candidates.of_items.of(item)) {
+      const auto members = table_.candidates[candidate];
+      if (std::ranges::none_of(members, is_large)) continue;
+      for (const std::uint32_t mark : members) is_confirmed_[place_of(mark)] = 1;
+    }
+    const std::uint64_t before = all_.odd;
+    for (std::uint32_t at = 0; at < reaches_.size(); ++at) {
+      if (reaches_[at] <= 0) continue;
+      OddSheets& own = workers_[table_.sheet_workers[first + at]];
+      ++own.compared;
+      ++all_.compared;
+      if (is_confirmed_[at] != 0) continue;
+      const std::uint64_t copies = count_copies(table_.marks[first + at], large);
+      own.add_odd(item, copies);
+      all_.add_odd(item, copies);
+    }
+    ++shared_items_;
+    odd_items_ += all_.odd > before ? 1 : 0;
+  }
+
+  // The image's size is unknown, so the stretch is the one that aligns the far edges.
+  std::uint64_t count_copies(std::span<const Mark> small, std::span<const Mark> large) {
+    constexpr double kCloseCopy = 0.7;
+    const auto from = far_corner(small);
+    const auto to = far_corner(large);
+    if (std::ranges::min(from) <= 0 || std::ranges::min(to) <= 0) return 0;
+    stretched_.assign(small.begin(), small.end());
+    for (Mark& mark : stretched_) {
+      for (const std::size_t axis : {0U, 1U}) {
+        mark.shape.low[axis] = mark.shape.low[axis] / from[axis] * to[axis];
+        mark.shape.high[axis] = mark.shape.high[axis] / from[axis] * to[axis];
+      }
+    }
+    return matcher_.match(stretched_, large, kCloseCopy, false).size();
+  }
+
+  InputProblem problem(const OddSheets& sheets, const std::string& who,
+                       std::string_view others) const {
+    const std::string example =
+        concat(who, " on item ", describe(table_.answers.items[sheets.first_item]));
+    InputProblem found = misreading(
+        "mixed_units", sheets.odd, example,
+        concat("the boxes of ", example, " seem to be in percent or fractions of the image, and ",
+               others, " in a larger unit such as pixels, so they never agree; bring all to one ",
+               "unit in a view, as with x * image_width / 100"));
+    if (sheets.is_proven()) found.severity = Severity::error;
+    return found;
+  }
+
+  const MarkTable& table_;
+  Matcher matcher_;
+  std::vector<OddSheets> workers_;
+  OddSheets all_, small_gold_, large_gold_;
+  std::uint64_t shared_items_ = 0;
+  std::uint64_t odd_items_ = 0;
+  // Of the present item.
+  std::vector<double> reaches_;
+  std::vector<char> is_confirmed_;
+  std::vector<Mark> stretched_;
+};
 
 }  // namespace
 
 void check_units(const MarkTable& table, InputProblems& problems, Runtime& runtime) {
-  std::vector<OddSheets> workers(table.workers());
-  OddSheets all;
-  OddSheets small_gold;
-  OddSheets large_gold;
-  std::uint64_t shared_items = 0;
-  std::uint64_t odd_items = 0;
-  std::vector<double> reaches;
-  std::vector<char> is_confirmed;
+  UnitCheck check(table, runtime);
   for (ItemId item = 0; item < table.items(); ++item) {
-    const std::uint32_t first = table.sheets.at[item];
-    reaches.clear();
-    for (const auto sheet : table.sheets.of(item)) reaches.push_back(reach_of(table.marks[sheet]));
-    runtime.poll(32 * reaches.size());
-    const auto marked = std::ranges::count_if(reaches, [](double reach) { return reach > 0; });
-    if (marked == 0) continue;
-    const double widest = std::ranges::max(reaches);
-    if (const double known = reach_of(table.gold[item]); known > 0) {
-      small_gold.add(is_smaller_unit(known, widest), item);
-      large_gold.add(is_smaller_unit(widest, known), item);
-    }
-    if (marked < 2) continue;
-    const auto place_of = [&](std::uint32_t mark) { return table.marks.all[mark].sheet - first; };
-    is_confirmed.assign(reaches.size(), 0);
-    for (const std::uint32_t candidate : table.candidates.of_items.of(item)) {
-      const auto members = table.candidates[candidate];
-      const auto is_large = [&](auto mark) {
-        return !is_smaller_unit(reaches[place_of(mark)], widest);
-      };
-      if (std::ranges::none_of(members, is_large)) continue;
-      for (const std::uint32_t mark : members) is_confirmed[place_of(mark)] = 1;
-    }
-    const std::uint64_t before = all.odd;
-    for (std::size_t at = 0; at < reaches.size(); ++at) {
-      if (reaches[at] <= 0) continue;
-      workers[table.sheet_workers[first + at]].add(is_confirmed[at] == 0, item);
-      all.add(is_confirmed[at] == 0, item);
-    }
-    ++shared_items;
-    odd_items += all.odd > before ? 1 : 0;
+    runtime.poll(8 * table.answers.rows.of(item).size());
+    check.add(item);
   }
-  constexpr double kMost = 0.8;
-  ProblemList list(problems);
-  bool is_listed = false;
-  for (WorkerId worker = 0; worker < workers.size(); ++worker) {
-    // In a large table a single sheet proves nothing.
-    const bool is_enough = workers[worker].odd >= 3 || workers[worker].odd * 4 >= shared_items;
-    if (!is_enough || !workers[worker].reaches(kMost)) continue;
-    is_listed = true;
-    list.add(workers[worker].odd, [&] {
-      return units_problem(table, workers[worker],
-                           "worker " + describe(table.answers.workers[worker]), "others");
-    });
-  }
-  if (!is_listed && all.reaches(0.1) && odd_items * 4 >= shared_items) {
-    problems.push_back(units_problem(table, all, "some workers", "others"));
-  }
-  if (small_gold.reaches(kMost)) {
-    problems.push_back(units_problem(table, small_gold, "the gold", "the workers'"));
-  } else if (large_gold.reaches(kMost)) {
-    problems.push_back(units_problem(table, large_gold, "the workers", "the gold"));
-  }
+  check.report(problems);
 }
 
 }  // namespace crowd::marks
