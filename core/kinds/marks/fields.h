@@ -14,8 +14,8 @@ constexpr std::array<std::string_view, sizeof...(Names)> synonyms(const Names&..
 
 inline constexpr auto kTextNames =
     synonyms("task", "example", "record", "question", "doc", "document", "sentence");
-inline constexpr auto kImageNames = synonyms("task", "example", "record", "question", "image", "img",
-                                             "imagename", "file", "filename");
+inline constexpr auto kImageNames = synonyms("task", "example", "record", "question", "image",
+                                             "img", "imagename", "file", "filename");
 inline constexpr auto kStartNames =
     synonyms("begin", "startoffset", "startchar", "charstart", "startindex", "spanstart", "onset");
 inline constexpr auto kEndNames =

@@ -68,6 +68,15 @@ std::optional<Mark> GeometryColumns::mark(std::uint32_t row) const {
   return mark;
 }
 
+std::array<double, 2> GeometryColumns::sizes(std::uint32_t row) const {
+  std::array<double, 2> sizes{1, 1};
+  for (std::size_t axis = 0; axis < axes_; ++axis) {
+    const double far = cell(far_[axis], row);
+    sizes[axis] = is_size_[axis] ? far : Shape::span(cell(low_[axis], row), far).rounded_size(0);
+  }
+  return sizes;
+}
+
 double GeometryColumns::size(std::uint32_t row, std::size_t axis) const {
   return cell(far_[axis], row) - (is_size_[axis] ? 0 : cell(low_[axis], row));
 }

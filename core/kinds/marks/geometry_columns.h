@@ -19,9 +19,7 @@ class GeometryColumns {
   // None for a row that says "saw it, marked nothing".
   std::optional<Mark> mark(std::uint32_t row) const;
   // As the row states them, since adding an edge and taking it off again may round.
-  std::array<double, 2> sizes(std::uint32_t row) const {
-    return {size(row, 0), axes_ == 2 ? size(row, 1) : 1};
-  }
+  std::array<double, 2> sizes(std::uint32_t row) const;
 
  private:
   double size(std::uint32_t row, std::size_t axis) const;

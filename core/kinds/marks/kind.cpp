@@ -51,10 +51,14 @@ class MarkConsensus final : public Consensus {
       return key_of(column < 3 ? mark.shape.low[column - 1] : support.size[column - 3]);
     }
     switch (column - label_column) {
-      case 0: return mark.label == kNoName ? Value() : table_.answers.dictionaries[0][mark.label];
-      case 1: return support.confidence;
-      case 2: return table_.sheets.count(support.item);
-      default: return support.agreeing;
+      case 0:
+        return mark.label == kNoName ? Value() : table_.answers.dictionaries[0][mark.label];
+      case 1:
+        return support.confidence;
+      case 2:
+        return table_.sheets.count(support.item);
+      default:
+        return support.agreeing;
     }
   }
 
@@ -66,12 +70,14 @@ class MarkPanel final : public Panel {
  public:
   explicit MarkPanel(MarkTable table) : table_(std::move(table)) {
     votes = table_.marks.all.size() + table_.empty_sheets;
-    if (const std::size_t labels = table_.answers.dictionaries[0].size(); labels > 0) classes = labels;
+    if (const std::size_t labels = table_.answers.dictionaries[0].size(); labels > 0)
+      classes = labels;
   }
 
   std::unique_ptr<Consensus> fit(const Options& options, bool pins_gold,
                                  Runtime& runtime) const override {
-    return std::make_unique<MarkConsensus>(table_, estimate_marks(table_, options, pins_gold, runtime));
+    return std::make_unique<MarkConsensus>(table_,
+                                           estimate_marks(table_, options, pins_gold, runtime));
   }
   std::vector<Agreement> agreement(const Options& options, Runtime& runtime) const override {
     return sheet_agreement(table_, static_cast<std::uint64_t>(options.integer("seed")), runtime);
@@ -91,17 +97,20 @@ std::unique_ptr<Panel> prepare_marks(Answers& answers, const Options& options, R
 }
 
 constexpr std::array kMarkMethods = {
-    MethodInfo{"auto",
-               "Groups overlapping marks, and learns who misses, invents, mislabels and misplaces them",
-               "after Dawid & Skene 1979, and Braylan & Lease 2021", {}},
+    MethodInfo{
+        "auto",
+        "Groups overlapping marks, and learns who misses, invents, mislabels and misplaces them",
+        "after Dawid & Skene 1979, and Braylan & Lease 2021",
+        {}},
     MethodInfo{"majority", "What half of an item's workers or more marked", "", {}},
 };
 
 constexpr std::array kSpanOptions = {
     choice_option("nested", "auto", "auto|on|off",
                   "Whether spans of the result may overlap; auto is where workers' own spans do"),
-    real_option("min_iou", "", 0.01, 1,
-                "The overlap from which two spans agree: 1 if all edges are whole numbers, else 0.5"),
+    real_option(
+        "min_iou", "", 0.01, 1,
+        "The overlap from which two spans agree: 1 if all edges are whole numbers, else 0.5"),
 };
 constexpr std::array kBoxOptions = {
     real_option("min_iou", "0.5", 0.01, 1, "The overlap from which two boxes agree"),
@@ -132,8 +141,10 @@ constexpr Relation kSpanRelation = consensus_relation("crowd_spans", kSpanColumn
 constexpr Relation kBoxRelation = consensus_relation("crowd_boxes", kBoxColumns);
 constexpr std::array kSpanRelations = {&kSpanRelation, &kDistanceAgreement};
 constexpr std::array kBoxRelations = {&kBoxRelation, &kDistanceAgreement};
-constexpr std::array kSpanForms = {AnswerForm{.fields = kSpanFields, .item_column = {"item", kTextNames}}};
-constexpr std::array kBoxForms = {AnswerForm{.fields = kBoxFields, .item_column = {"item", kImageNames}}};
+constexpr std::array kSpanForms = {
+    AnswerForm{.fields = kSpanFields, .item_column = {"item", kTextNames}}};
+constexpr std::array kBoxForms = {
+    AnswerForm{.fields = kBoxFields, .item_column = {"item", kImageNames}}};
 
 constexpr AnswerKind kSpanKind{.name = "spans",
                                .form = kSpanForms[0],

@@ -8,7 +8,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/kinds/marks/knob.h"
 #include "core/kinds/marks/stages.h"
 #include "core/math/probability.h"
 
@@ -18,16 +17,27 @@ namespace {
 constexpr std::size_t kMostLabelRows = 16;
 constexpr double kMostConfusionCells = 1 << 20;
 constexpr std::size_t kMostRivalLabels = 16;
+constexpr int kLabelRounds = 6;
+// Imagined marks: in a row of the crowd's, in a row of a worker's, and among a worker's errors.
+constexpr double kPooledRowStrength = 20;
+constexpr double kOwnRowStrength = 10;
+constexpr double kErrorScaleStrength = 3;
+constexpr double kMostImaginedError = 0.7;
+// Workers already lean to the common labels, so their shares count at half strength.
+constexpr double kShareWeight = 0.5;
 
 class LabelModel {
  public:
   LabelModel(const MarkTable& table, Pins pins, std::span<const double> existence, Runtime& runtime)
-      : table_(table), pins_(table.gold_has_labels ? pins : Pins()), existence_(existence), runtime_(runtime) {
+      : table_(table),
+        pins_(table.gold_has_labels ? pins : Pins()),
+        existence_(existence),
+        runtime_(runtime) {
     assign_rows();
   }
 
   void run(std::span<Mark> marks, std::span<double> sureness) {
-    const int rounds = labels_ > 1 ? (int)knob("LROUNDS", 10) : 0;
+    const int rounds = labels_ > 1 ? kLabelRounds : 0;
     for (int round = 0; round <= rounds; ++round) {
       counts_.assign(table_.workers() * rows_ * width(), 0);
       for (std::uint32_t candidate = 0; candidate < marks.size(); ++candidate) {
@@ -80,7 +90,7 @@ class LabelModel {
     const auto members = table_.candidates[candidate];
     const std::span<const Mark> marks = table_.marks.all;
     runtime_.poll(8 * members.size());
-    const Mark* const known = pins_.empty() || pins_[candidate] == &kNothingThere ? nullptr : pins_[candidate];
+    const Mark* const known = known_mark(pins_, candidate);
     rivals_.assign(1, known != nullptr ? known->label : marks[members[0]].label);
     chances_.assign(1, 1);
     const auto is_first = [&](std::uint32_t member) { return marks[member].label == rivals_[0]; };
@@ -109,10 +119,11 @@ class LabelModel {
 
   void count(std::uint32_t candidate) {
     const auto members = table_.candidates[candidate];
-    if (members.size() == 1 && (pins_.empty() || pins_[candidate] == nullptr)) return;
+    if (members.size() == 1 && known_mark(pins_, candidate) == nullptr) return;
     for (std::size_t at = 0; at < rivals_.size(); ++at) {
       for (const std::uint32_t member : members) {
-        counts_[cell(table_.marks.all[member], rivals_[at])] += existence_[candidate] * chances_[at];
+        counts_[cell(table_.marks.all[member], rivals_[at])] +=
+            existence_[candidate] * chances_[at];
       }
     }
   }
@@ -124,30 +135,29 @@ class LabelModel {
     double right = 3;
     for (std::size_t row = 0; row < rows_; ++row) right += pooled[(row * width()) + rows_];
     const double accuracy = right / std::accumulate(pooled.begin(), pooled.end(), 4.0);
-    const double strength = knob("LP", 20);
     log_shares_.clear();
     for (std::size_t row = 0; row < rows_; ++row) {
       const auto cells = std::span(pooled).subspan(row * width(), width());
       for (std::size_t column = 0; column < rows_; ++column) {
-        cells[column] += strength * (1 - accuracy) * labels_in(row, column) / static_cast<double>(labels_ - 1);
+        cells[column] += kPooledRowStrength * (1 - accuracy) * labels_in(row, column) /
+                         static_cast<double>(labels_ - 1);
       }
-      cells[rows_] += strength * accuracy;
-      log_shares_.push_back(knob("LS", 1) * std::log(normalise(cells) / labels_in(rows_, row)));
+      cells[rows_] += kPooledRowStrength * accuracy;
+      log_shares_.push_back(kShareWeight * std::log(normalise(cells) / labels_in(rows_, row)));
     }
     return pooled;
   }
 
   void learn() {
     const std::vector<double> pooled = pooled_rows();
-    const double own = knob("LW", 10), coin = knob("LC", 3);
     log_rates_.resize(counts_.size());
     for (std::size_t first = 0; first < counts_.size(); first += pooled.size()) {
       runtime_.poll(16 * pooled.size());
       const auto counts_of = [&](std::size_t row) {
         return std::span(counts_).subspan(first + (row * width()), width());
       };
-      double errors = coin;
-      double expected = coin;
+      double errors = kErrorScaleStrength;
+      double expected = kErrorScaleStrength;
       for (std::size_t row = 0; row < rows_; ++row) {
         const auto cells = counts_of(row);
         const double total = std::accumulate(cells.begin(), cells.end(), 0.0);
@@ -158,13 +168,15 @@ class LabelModel {
         const auto cells = counts_of(row);
         const auto crowd = std::span(pooled).subspan(row * width(), width());
         const double wrong = 1 - crowd[rows_];
-        const double scale = std::min(errors / expected, std::max(1.0, 0.7 / wrong));
-        for (std::size_t column = 0; column < rows_; ++column) cells[column] += own * scale * crowd[column];
-        cells[rows_] += own * (1 - (scale * wrong));
+        const double scale = std::min(errors / expected, std::max(1.0, kMostImaginedError / wrong));
+        for (std::size_t column = 0; column < rows_; ++column)
+          cells[column] += kOwnRowStrength * scale * crowd[column];
+        cells[rows_] += kOwnRowStrength * (1 - (scale * wrong));
         normalise(cells);
         for (std::size_t column = 0; column <= rows_; ++column) {
           const double labels = column < rows_ ? std::max(labels_in(row, column), 1.0) : 1;
-          log_rates_[first + (row * width()) + column] = std::log(std::max(cells[column] / labels, 1e-300));
+          log_rates_[first + (row * width()) + column] =
+              std::log(std::max(cells[column] / labels, 1e-300));
         }
       }
     }

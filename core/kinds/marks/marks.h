@@ -69,6 +69,11 @@ struct MarkTable {
   ItemId items() const { return sheets.size(); }
   std::size_t workers() const { return answers.workers.size(); }
   WorkerId worker_of(const Mark& mark) const { return sheet_workers[mark.sheet]; }
+  // Of a candidate's members, in their order.
+  std::span<const WorkerId> workers_of(std::uint32_t candidate) const {
+    return std::span(member_workers)
+        .subspan(candidates.starts.at[candidate], candidates.starts.count(candidate));
+  }
   bool has_gold(ItemId item) const { return answers.gold.has(item); }
   bool is_exact() const { return min_iou == 1; }
   bool matches(const Mark& one, const Mark& other) const {
@@ -79,15 +84,16 @@ struct MarkTable {
 
   const Answers& answers;
   bool is_boxes;
-  bool is_whole = true;           // Every edge in the source is a whole number.
-  double min_iou = 1;             // From which two marks count as the same.
-  bool gold_has_labels = false;   // Both it and the source do, so they can be compared.
+  bool is_whole = true;          // Every edge in the source is a whole number.
+  double min_iou = 1;            // From which two marks count as the same.
+  bool gold_has_labels = false;  // Both it and the source do, so they can be compared.
   std::uint32_t empty_sheets = 0;
   Starts sheets;  // By item.
   std::vector<WorkerId> sheet_workers;
   MarkLists marks;  // By sheet.
   MarkLists gold;   // By item.
   Candidates candidates;
+  std::vector<WorkerId> member_workers;
 };
 
 }  // namespace crowd::marks

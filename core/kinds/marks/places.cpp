@@ -9,44 +9,24 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/kinds/marks/knob.h"
 #include "core/kinds/marks/stages.h"
+#include "core/kinds/marks/tally.h"
 #include "core/math/probability.h"
 
 namespace crowd::marks {
 namespace {
 
-// Each worker's mean of something, pulled toward the crowd's.
-class WorkerMeans {
- public:
-  explicit WorkerMeans(std::size_t workers) : sums_(workers), weights_(workers) {}
+constexpr int kSpanRounds = 4;
+constexpr double kUsualEdgeHits = 0.8;
+constexpr double kWaysToMissEdge = 2;  // In effect, since most slips are by one word.
+constexpr double kLeastEdgeWeight = 0.1;
+// For each mark, times its IoU. It makes a central span win where no edges are shared.
+constexpr double kOverlapWeight = 0.5;
+constexpr double kLengthWeight = 0.02;  // So that the longer wins a tie.
 
-  void add(WorkerId worker, double value, double weight) {
-    sums_[worker] += weight * value;
-    weights_[worker] += weight;
-  }
-  // `usual` stands in for the crowd's mean where there is little to go by.
-  std::vector<double> means(double usual, double strength) const {
-    double sum = usual;
-    double weight = 1;
-    for (std::size_t worker = 0; worker < sums_.size(); ++worker) {
-      sum += sums_[worker];
-      weight += weights_[worker];
-    }
-    std::vector<double> result(sums_.size());
-    for (std::size_t worker = 0; worker < sums_.size(); ++worker) {
-      result[worker] = (sums_[worker] + (strength * sum / weight)) / (weights_[worker] + strength);
-    }
-    return result;
-  }
-
- private:
-  std::vector<double> sums_, weights_;
-};
-
-const Mark* known_mark(Pins pins, std::uint32_t candidate) {
-  return pins.empty() || pins[candidate] == &kNothingThere ? nullptr : pins[candidate];
-}
+constexpr int kMedianRounds = 2;
+constexpr double kUsualEdgeError = 0.05;
+constexpr double kMedianBand = 0.25;
 
 class DrawnSpans {
  public:
@@ -67,9 +47,10 @@ class DrawnSpans {
     for (std::size_t at = 0; at < spans.size(); ++at) {
       runtime_.poll(8 * spans.size());
       const Shape& shape = spans[at].shape;
-      chances[at] = (kWhole * spans[at].weight) + kLong * std::log(shape.size(0));
+      chances[at] = kLengthWeight * std::log(shape.size(0));
       for (const Drawn& other : spans) {
-        chances[at] += (other.weight * equal_edges(shape, other.shape)) + (kNear * other.marks * iou(shape, other.shape));
+        chances[at] += (other.weight * equal_edges(shape, other.shape)) +
+                       (kOverlapWeight * other.marks * iou(shape, other.shape));
       }
     }
     softmax(chances);
@@ -88,7 +69,6 @@ class DrawnSpans {
   std::vector<double> chances;
 
  private:
-  const double kWhole = knob("WHOLE", 0), kLong = knob("LONG", .1), kNear = knob("NEAR", .5);
   const MarkTable& table_;
   Runtime& runtime_;
 };
@@ -97,13 +77,12 @@ void choose_drawn_spans(const MarkTable& table, Pins pins, std::span<const doubl
                         std::span<Mark> marks, std::span<double> sureness, Runtime& runtime) {
   DrawnSpans drawn(table, runtime);
   std::vector<double> weights(table.workers(), 1);
-  const int rounds = (int)knob("SROUNDS", 5);
-  for (int round = 0; round <= rounds; ++round) {
-    WorkerMeans hits(table.workers());
+  for (int round = 0; round <= kSpanRounds; ++round) {
+    std::vector<Tally> hits(table.workers());
     for (std::uint32_t candidate = 0; candidate < marks.size(); ++candidate) {
       const auto members = table.candidates[candidate];
       drawn.weigh(members, weights);
-      if (round == rounds) {
+      if (round == kSpanRounds) {
         const auto best = std::ranges::max_element(drawn.chances) - drawn.chances.begin();
         marks[candidate].shape = drawn.spans[best].shape;
         sureness[candidate] *= drawn.chances[best];
@@ -122,12 +101,13 @@ void choose_drawn_spans(const MarkTable& table, Pins pins, std::span<const doubl
         for (std::size_t at = 0; at < drawn.spans.size(); ++at) {
           edges += drawn.chances[at] * DrawnSpans::equal_edges(mark.shape, drawn.spans[at].shape);
         }
-        hits.add(table.worker_of(mark), edges / 2, existence[candidate]);
+        hits[table.worker_of(mark)].add(existence[candidate] * edges / 2, existence[candidate]);
       }
     }
-    weights = hits.means(0.8, knob("SW", 5));
-    const double q = knob("SQ", 2);
-    for (double& weight : weights) weight = std::max(std::log(q * weight / (1 - weight)), 0.1);
+    weights = WorkerRates(hits, kUsualEdgeHits, kNearlySure).workers;
+    for (double& weight : weights) {
+      weight = std::max(std::log(kWaysToMissEdge * weight / (1 - weight)), kLeastEdgeWeight);
+    }
   }
 }
 
@@ -135,7 +115,8 @@ void choose_drawn_spans(const MarkTable& table, Pins pins, std::span<const doubl
 double edge_error(const Shape& drawn, const Shape& result, std::size_t axes) {
   double sum = 0;
   for (std::size_t axis = 0; axis < axes; ++axis) {
-    for (const double gap : {drawn.low[axis] - result.low[axis], drawn.high[axis] - result.high[axis]}) {
+    for (const double gap :
+         {drawn.low[axis] - result.low[axis], drawn.high[axis] - result.high[axis]}) {
       if (gap != 0) sum += std::min(0.5, std::abs(gap) / result.size(axis));
     }
   }
@@ -144,25 +125,25 @@ double edge_error(const Shape& drawn, const Shape& result, std::size_t axes) {
 
 void take_weighted_medians(const MarkTable& table, Pins pins, std::span<const double> existence,
                            std::span<Mark> marks, Runtime& runtime) {
-  MedianShape median(table, knob("BAND", .25));
+  MedianShape median(table, kMedianBand);
   std::vector<double> weights;
-  const int rounds = (int)knob("BROUNDS", 2);
-  for (int round = 0; round <= rounds; ++round) {
-    WorkerMeans errors(table.workers());
+  for (int round = 0; round <= kMedianRounds; ++round) {
+    std::vector<Tally> errors(table.workers());
     for (std::uint32_t candidate = 0; candidate < marks.size(); ++candidate) {
       const auto members = table.candidates[candidate];
       runtime.poll(64 * members.size());
       const Mark* const known = known_mark(pins, candidate);
-      const Shape& shape = marks[candidate].shape = known != nullptr ? known->shape : median(members, weights);
-      if (round == rounds || (known == nullptr && members.size() == 1)) continue;
+      const Shape& shape = marks[candidate].shape =
+          known != nullptr ? known->shape : median(members, weights);
+      if (round == kMedianRounds || (known == nullptr && members.size() == 1)) continue;
       for (const std::uint32_t member : members) {
         const Mark& mark = table.marks.all[member];
-        errors.add(table.worker_of(mark), edge_error(mark.shape, shape, table.is_boxes ? 2 : 1), existence[candidate]);
+        const double error = edge_error(mark.shape, shape, table.is_boxes ? 2 : 1);
+        errors[table.worker_of(mark)].add(existence[candidate] * error, existence[candidate]);
       }
     }
-    weights = errors.means(0.05, knob("BW", 10));
-    const double power = knob("BP", 1);
-    for (double& weight : weights) weight = std::pow(weight, -power);
+    weights = WorkerRates(errors, kUsualEdgeError).workers;
+    for (double& weight : weights) weight = 1 / weight;
   }
 }
 
@@ -172,8 +153,9 @@ double MedianShape::middle() {
   std::ranges::sort(edges_);
   double total = 0;
   for (const auto& [edge, weight] : edges_) total += weight;
-  const double from = total * (1 - band_) / 2;
-  const double to = total * (1 + band_) / 2;
+  const double band = edges_.size() == 2 ? 1 : band_;
+  const double from = total * (1 - band) / 2;
+  const double to = total * (1 + band) / 2;
   // Offsets from the band's first edge, so that equal edges come back exactly.
   double first = 0;
   double offsets = 0;
@@ -187,7 +169,9 @@ double MedianShape::middle() {
     offsets += part * (edge - first);
     inside += part;
   }
-  return first + (offsets / inside);
+  if (offsets == 0) return first;
+  const double edge = first + (offsets / inside);
+  return table_.is_whole ? edge : without_noise(edge, std::max(std::abs(first), std::abs(edge)));
 }
 
 Shape MedianShape::operator()(std::span<const std::uint32_t> members,
@@ -205,7 +189,8 @@ Shape MedianShape::operator()(std::span<const std::uint32_t> members,
       double& edge = (shape.*side)[axis] = middle();
       // To the nearest whole number, and outward from a half.
       constexpr double kHalf = 0.5 + 1e-6;
-      if (table_.is_whole) edge = side == &Shape::low ? std::ceil(edge - kHalf) : std::floor(edge + kHalf);
+      if (table_.is_whole)
+        edge = side == &Shape::low ? std::ceil(edge - kHalf) : std::floor(edge + kHalf);
     }
   }
   return shape;

@@ -56,6 +56,9 @@ class SheetReader {
     table_.sheets.end_list(table_.sheet_workers.size());
     group(item, table_.marks.all, first_mark, kLeastRelatedIou, table_.candidates);
     table_.candidates.of_items.end_list(table_.candidates.size());
+    for (const std::uint32_t member : std::span(table_.candidates.members).subspan(first_mark)) {
+      table_.member_workers.push_back(table_.worker_of(table_.marks.all[member]));
+    }
   }
 
   void require_few(ItemId item, std::size_t marks) const {
@@ -66,8 +69,8 @@ class SheetReader {
   void report(InputProblems& problems) const {
     if (repeats_ == 0) return;
     problems.push_back({"repeated_vote", Severity::warning, repeats_, first_repeat_,
-                        concat("the same ", table_.noun(), " comes twice from ", first_repeat_, " (",
-                               counted(repeats_, "repeat"),
+                        concat("the same ", table_.noun(), " comes twice from ", first_repeat_,
+                               " (", counted(repeats_, "repeat"),
                                " in all); it counts once, so the repeats can be deleted")});
   }
 
@@ -77,7 +80,8 @@ class SheetReader {
     throw ProblemError(
         {"too_many_marks", Severity::error, count, name,
          concat("the item ", name, " is over the limit of ", limit, "; check that the item column ",
-                "names one ", table_.is_boxes ? "image" : "text", ", or split the item into parts")},
+                "names one ", table_.is_boxes ? "image" : "text",
+                ", or split the item into parts")},
         ErrorCode::over_limit);
   }
 
@@ -159,6 +163,7 @@ bool read_marks(MarkTable& table, const Options& options, InputProblems& problem
   runtime.require_memory(kBytesPerRow * answers.rows.size(), concat("comparing ", table.nouns()));
   reserve_large(table.marks.all, answers.rows.size());
   reserve_large(table.candidates.members, answers.rows.size());
+  reserve_large(table.member_workers, answers.rows.size());
   SheetReader reader(table, columns, runtime);
   std::vector<Mark> known;
   for (ItemId item = 0; item < answers.items.size(); ++item) {

@@ -2,9 +2,18 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <compare>
 
 namespace crowd::marks {
+
+// Rounds a computed position, so that 0.3 - 0.1 is 0.2. `magnitude` is that of its operands.
+inline double without_noise(double value, double magnitude) {
+  constexpr double kDigits = 13;
+  if (value == std::floor(value)) return value;
+  const double scale = std::pow(10, kDigits - std::ceil(std::log10(magnitude)));
+  return scale > 1 && std::isfinite(scale) ? std::round(value * scale) / scale : value;
+}
 
 // An upright rectangle. A span is one of height 1, so that all geometry serves both.
 struct Shape {
@@ -14,6 +23,9 @@ struct Shape {
   static Shape span(double start, double end) { return {{start, 0}, {end, 1}}; }
 
   double size(std::size_t axis) const { return high[axis] - low[axis]; }
+  double rounded_size(std::size_t axis) const {
+    return without_noise(size(axis), std::max(std::abs(low[axis]), std::abs(high[axis])));
+  }
   double area() const { return size(0) * size(1); }
   bool contains(const Shape& other) const {
     return low[0] <= other.low[0] && low[1] <= other.low[1] && other.high[0] <= high[0] &&

@@ -13,13 +13,24 @@ namespace crowd::marks {
 using Pins = std::span<const Mark* const>;
 inline constexpr Mark kNothingThere{};
 
+inline const Mark* known_mark(Pins pins, std::uint32_t candidate) {
+  return pins.empty() || pins[candidate] == &kNothingThere ? nullptr : pins[candidate];
+}
+
+// For a crowd of which little is known.
+constexpr double kUsualRecall = 0.75;
+
+// From 0, if what a minority marks seems to be false, to 1, if the rest seem to have overlooked it.
+double overlooking_of(const MarkTable& table, Runtime& runtime);
+
 struct Existence {
-  std::vector<double> chances;
-  std::vector<double> weights;  // By worker: the log odds that marking adds to not marking.
+  std::vector<double> chances = {};
+  std::vector<double> weights = {};  // By worker: the log odds that marking adds to not marking.
   int rounds = 0;
 };
 
-Existence estimate_existence(const MarkTable& table, Pins pins, Runtime& runtime);
+Existence estimate_existence(const MarkTable& table, Pins pins, double overlooking,
+                             Runtime& runtime);
 
 // Both fill their part of `marks`, and multiply `sureness` by the chance that it is right.
 void estimate_labels(const MarkTable& table, Pins pins, std::span<const double> existence,
@@ -30,7 +41,8 @@ void estimate_places(const MarkTable& table, Pins pins, std::span<const double> 
 // Each edge's median, with weights by worker, or equal ones if `weights` is empty.
 class MedianShape {
  public:
-  // `band` is the share of the weight, around its middle, whose edges are averaged.
+  // `band` is the share of the weight, around its middle, whose edges are averaged. Two edges
+  // have no middle one, so they give their mean.
   MedianShape(const MarkTable& table, double band) : table_(table), band_(band) {}
   Shape operator()(std::span<const std::uint32_t> members, std::span<const double> weights);
 

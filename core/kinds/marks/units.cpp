@@ -1,7 +1,7 @@
 // Boxes in percent lie within 100 by 100, and fractions within 1 by 1. A sheet like that is odd if
-// others on its item reach far beyond, and nothing of theirs lies under its boxes. One odd sheet may
-// be a stray click in the corner, so a warning takes most of a worker's, or many in all. It is an
-// error if those sheets, once stretched, show what the others drew.
+// others on its item reach far beyond, and nothing of theirs lies under its boxes. One odd sheet
+// may be a stray click in the corner, so a warning takes most of a worker's, or many in all. It is
+// an error if those sheets, once stretched, show what the others drew.
 
 #include <algorithm>
 
@@ -62,7 +62,8 @@ class UnitCheck {
     if (marked == 0) return;
     const auto widest = std::ranges::max_element(reaches_);
     const auto large =
-        table_.marks[table_.sheets.at[item] + static_cast<std::uint32_t>(widest - reaches_.begin())];
+        table_
+            .marks[table_.sheets.at[item] + static_cast<std::uint32_t>(widest - reaches_.begin())];
     if (!table_.gold[item].empty()) {
       compare_gold(item, table_.gold[item], large, small_gold_);
       compare_gold(item, large, table_.gold[item], large_gold_);
