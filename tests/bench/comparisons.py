@@ -1,38 +1,63 @@
-"""Pairwise comparisons: ./run bench comparisons [accuracy] [panels] [speed]"""
+"""Pairwise comparisons: ./run bench comparisons [accuracy peers panels speed shapes scaling]"""
 
 import os
 import statistics
 import sys
 import time
+from functools import partial
+from itertools import chain
 
-from comparison_panels import PUBLIC_TARGETS, STYLES, load_comparisons, trial
-from harness import connect, rows, value
+from comparison_panels import (
+    PUBLIC_TARGETS,
+    STYLES,
+    load_comparisons,
+    pair_error,
+    public_truth,
+    scores,
+    trial,
+)
+from comparison_peers import PEERS
+from harness import connect, value
 from measuring import cpu_seconds, peak_megabytes, print_table, table
 
 METHODS = ["auto", "bradley_terry", "win_rate"]
+SPEED_HEADER = ["Comparisons", "Method", "Seconds", "Bare scans", "Peak MB"]
 PANELS = int(os.environ.get("PANELS", "300"))
 BARE_SCAN = "SELECT sum(item + worker + left + right + length(winner)) FROM labels"
 
 
-def errors(db, source):
-    sql = "SELECT method, 100 - 100 * accuracy FROM crowd_evaluate(?, 'kind=comparisons, gold=truth')"
-    return dict(rows(db, sql, source))
+def public_errors(name, rank):
+    """Pairs in the wrong order, in per cent: on all rows, and on average on each tenth of them."""
+    db = connect()
+    load_comparisons(db, name)
+    truth, pools = public_truth(db)
+    errors = []
+    for kept in ["1", *(f"rowid % 10 = {at}" for at in range(10))]:
+        db.executescript(
+            f"DROP VIEW IF EXISTS kept; CREATE VIEW kept AS SELECT * FROM labels WHERE {kept}"
+        )
+        errors.append(pair_error(rank(db, "kept"), truth, pools))
+    return f"{errors[0]:.1f} / {statistics.mean(errors[1:]):.1f}"
+
+
+def print_errors(rankers):
+    lines = (
+        [title, *(public_errors(name, rank) for name in PUBLIC_TARGETS)]
+        for title, rank in rankers.items()
+    )
+    print_table(["Method", *PUBLIC_TARGETS], lines)
 
 
 def accuracy():
-    """Pairs in the wrong order, in per cent: on all rows, and on average on each tenth of them."""
-    lines = []
-    for name in PUBLIC_TARGETS:
-        db = connect()
-        load_comparisons(db, name)
-        whole = errors(db, "labels")
-        thin = [errors(db, f"SELECT * FROM labels WHERE rowid % 10 = {at}") for at in range(10)]
-        cells = [
-            f"{whole[method]:.1f} / {statistics.mean(part[method] for part in thin):.1f}"
-            for method in METHODS
-        ]
-        lines.append([name, *cells])
-    print_table(["Set", *METHODS], lines)
+    print_errors({method: partial(own_scores, method) for method in METHODS})
+
+
+def own_scores(method, db, source):
+    return scores(db, f"method={method}", source)
+
+
+def peers():
+    print_errors(PEERS)
 
 
 def panels():
@@ -50,56 +75,72 @@ def panels():
     print_table(["Judges", *header], lines)
 
 
-def comparisons_table(count):
-    """200 contenders, 1,000 judges who differ in sharpness and bias, and 50 verdicts a prompt."""
+def comparisons_table(count, contenders=200, judges=1000, per_prompt=50, as_text=False):
+    """The judges differ in sharpness and bias, and one verdict in 20 is a tie."""
+    name = "printf('key-%010d', {0}) AS {0}" if as_text else "{0}"
+    keys = ", ".join(map(name.format, ["item", "worker", "left", "right"]))
     select = f"""
         WITH RECURSIVE n(at) AS (SELECT 0 UNION ALL SELECT at + 1 FROM n LIMIT {count}),
         drawn AS MATERIALIZED (
-          SELECT at / 50 AS item, abs(random() % 1000) AS worker, abs(random() % 200) AS left,
-                 1 + abs(random() % 199) AS step, abs(random() % 1000000) / 1e6 AS draw FROM n),
+          SELECT at / {per_prompt} AS item, abs(random() % {judges}) AS worker,
+                 abs(random() % {contenders}) AS left, 1 + abs(random() % {contenders - 1}) AS step,
+                 abs(random() % 1000000) / 1e6 AS draw FROM n),
+        pairs AS (SELECT *, (left + step) % {contenders} AS right FROM drawn),
         odds AS (
-          SELECT *, (left + step) % 200 AS right,
-                 (worker % 10) / 4.5 * (left - (left + step) % 200) / 60.0 + (worker % 7 - 2) / 6.0 AS x
-          FROM drawn)
-        SELECT item, worker, left, right,
-               CASE WHEN draw < 0.95 / (1 + exp(-x)) THEN 'left'
-                    WHEN draw < 0.95 THEN 'right' ELSE 'tie' END AS winner FROM odds"""
-    return table(f"comparisons-{count}", select)
+          SELECT *, (worker % 10) / 4.5 * (left - right) / {0.3 * contenders}
+                    + (worker % 7 - 2) / 6.0 AS x FROM pairs)
+        SELECT {keys}, CASE WHEN draw < 0.95 / (1 + exp(-x)) THEN 'left'
+                            WHEN draw < 0.95 THEN 'right' ELSE 'tie' END AS winner FROM odds"""
+    return table(f"comparisons-{count}-{contenders}-{judges}-{per_prompt}-{as_text}", select)
 
 
-def evalica_seconds(path):
-    """From the table to a table of scores. It gives no intervals in that time."""
-    import evalica
+def peer_seconds(path, rank, repeats):
+    """From the table to a table of scores. No peer gives intervals in that time."""
+    best = float("inf")
+    for _ in range(repeats):
+        db = connect(path)
+        start = time.process_time()
+        found = rank(db, "labels")
+        db.execute("CREATE TEMP TABLE t(contender, score)")
+        db.executemany("INSERT INTO t VALUES (?, ?)", found.items())
+        best = min(best, time.process_time() - start)
+        assert value(db, "SELECT count(*) FROM t") == 200
+    return best
 
-    winners = {"left": evalica.Winner.X, "right": evalica.Winner.Y, "tie": evalica.Winner.Draw}
-    db = connect(path)
-    start = time.process_time()
-    lefts, rights, verdicts = zip(*db.execute("SELECT left, right, winner FROM labels"), strict=True)
-    found = evalica.bradley_terry(lefts, rights, [winners[word] for word in verdicts]).scores
-    db.execute("CREATE TEMP TABLE t(contender, score)")
-    db.executemany("INSERT INTO t VALUES (?, ?)", found.items())
-    assert value(db, "SELECT count(*) FROM t") == 200
-    return time.process_time() - start
+
+def timed(title, path, methods, rivals, repeats=3):
+    scan = cpu_seconds(path, BARE_SCAN, repeats)
+    for method in methods:
+        sql = "CREATE TEMP TABLE t AS SELECT * FROM "
+        sql += f"crowd_ranking('labels', 'method={method}, threads=1')"
+        taken = cpu_seconds(path, sql, repeats)
+        yield [title, f"`{method}`", taken, taken / scan, round(peak_megabytes(path, sql))]
+    for peer in rivals:
+        taken = peer_seconds(path, PEERS[peer], repeats)
+        yield [title, peer, taken, taken / scan, ""]
 
 
 def speed():
     """CPU time on one thread, from the stored verdicts to a table with intervals."""
-    lines = []
-    for count in 1_000_000, 10_000_000:
-        path = comparisons_table(count)
-        repeats = 3 if count == 1_000_000 else 1
-        scan = cpu_seconds(path, BARE_SCAN, repeats)
-        for method in METHODS if count == 1_000_000 else METHODS[:1]:
-            sql = f"CREATE TEMP TABLE t AS SELECT * FROM crowd_ranking('labels', 'method={method}, threads=1')"
-            taken = cpu_seconds(path, sql, repeats)
-            lines.append([f"{count:,}", method, taken, taken / scan, round(peak_megabytes(path, sql))])
-        if count == 1_000_000:
-            taken = evalica_seconds(path)
-            lines.append([f"{count:,}", "evalica, without intervals", taken, taken / scan, ""])
-    print_table(["Comparisons", "Method", "Seconds", "Bare scans", "Peak MB"], lines)
+    rivals = ["evalica, Bradley-Terry", "evalica, Elo", "Crowd-Kit, `BradleyTerry`"]
+    print_table(SPEED_HEADER, timed("1M", comparisons_table(10**6), METHODS, rivals))
+
+
+def shapes():
+    arena = comparisons_table(10**6, judges=200_000, per_prompt=1, as_text=True)
+    lines = chain(
+        timed("1M, as in an arena", arena, ["auto"], ["evalica, Elo"]),
+        timed("1M, 1,000 contenders", comparisons_table(10**6, 1000), ["auto"], []),
+        timed("1M, 100,000 contenders", comparisons_table(10**6, 100_000), ["auto"], []),
+    )
+    print_table(SPEED_HEADER, lines)
+
+
+def scaling():
+    print_table(SPEED_HEADER, timed("10M", comparisons_table(10**7), ["auto"], [], repeats=2))
 
 
 if __name__ == "__main__":
-    parts = {"accuracy": accuracy, "panels": panels, "speed": speed}
-    for part in sys.argv[1:] or parts:
-        parts[part]()
+    parts = {part.__name__: part for part in (accuracy, peers, panels, speed, shapes, scaling)}
+    for name in sys.argv[1:] or parts:
+        parts[name]()

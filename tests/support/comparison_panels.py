@@ -3,13 +3,14 @@
 import csv
 import math
 import random
-from itertools import combinations
+import statistics
+from itertools import chain, combinations
 
 from harness import make_table, public_folder, records
 
 COLUMNS = "item, worker, left, right, winner"
 PUBLIC_TARGETS = {"readability": 31.6, "llmfao": 21.5, "lightfield": 10.0}
-STYLES = ["alike", "clustered", "varied", "careless", "biased"]
+STYLES = ["alike", "clustered", "varied", "careless", "biased", "tastes"]
 
 
 def load_comparisons(db, name):
@@ -18,6 +19,15 @@ def load_comparisons(db, name):
         with (public_folder(f"comparisons/{name}") / f"{table}.csv").open(newline="") as file:
             header, *lines = csv.reader(file)
         make_table(db, table, ", ".join(header), lines)
+
+
+def public_truth(db):
+    """The known scores, and the pools within which they hold."""
+    known = records(db, "SELECT * FROM truth")
+    return (
+        {row["contender"]: float(row["score"]) for row in known},
+        {row["contender"]: row["pool"] for row in known},
+    )
 
 
 def ranking(db, options="", source="labels"):
@@ -64,6 +74,12 @@ def draw_judge(rng, style, index):
     return 1, 0
 
 
+def draw_tastes(rng, judges, contenders):
+    """What each judge adds to each score. A few judges are the whole crowd, so theirs cancel."""
+    tastes = [[rng.gauss(0, 0.5) for _ in range(judges)] for _ in range(contenders)]
+    return [[taste - (sum(own) / judges if judges < 10 else 0) for taste in own] for own in tastes]
+
+
 def random_panel(seed, style):
     """Rows of COLUMNS, and the true scores around their mean on the scale of the average judge."""
     rng = random.Random(f"{style} {seed}")
@@ -73,6 +89,7 @@ def random_panel(seed, style):
     judges = [draw_judge(rng, style, at) for at in range(rng.choice([1, 2, 3, 5, 10, 40]))]
     prompts = rng.choice([8, 15, 40] if style == "clustered" else [1, 20, 1000])
     luck = {}
+    tastes = draw_tastes(rng, len(judges), count) if style == "tastes" else None
     tie_rate = rng.choice([0, 0, 0.3])
     rows = []
     for _ in range(count * rng.choice([8, 20, 60])):
@@ -84,13 +101,15 @@ def random_panel(seed, style):
         if style == "clustered":
             gap += luck.setdefault((prompt, left), rng.gauss(0, 0.7))
             gap -= luck.setdefault((prompt, right), rng.gauss(0, 0.7))
+        if tastes:
+            gap += tastes[left][judge] - tastes[right][judge]
         sharpness, bias = judges[judge]
         winner = draw_verdict(rng, sharpness * gap + bias, tie_rate)
         rows.append((prompt if prompts > 1 else None, judge, left, right, winner))
     scale = sum(abs(judges[row[1]][0]) for row in rows) / len(rows)
-    if style == "clustered":
-        # Noise of variance v in the odds flattens them (Zeger, Liang and Albert 1988).
-        scale /= math.sqrt(1 + 0.346 * 2 * 0.7**2)
+    # Noise of variance v in the odds flattens them (Zeger, Liang and Albert 1988).
+    noise = 0.7**2 if style == "clustered" else statistics.pvariance(chain(*tastes or [[0]]))
+    scale /= math.sqrt(1 + 0.346 * 2 * noise)
     mean = sum(truth) / count
     return rows, {at: scale * (score - mean) for at, score in enumerate(truth)}
 

@@ -1,5 +1,7 @@
 #include "core/kinds/comparisons/agreement.h"
 
+#include <array>
+
 #include "core/kinds/classes/quality/agreement.h"
 
 namespace crowd::comparisons {
@@ -46,6 +48,21 @@ void for_each_matchup(const Comparisons& data, Runtime& runtime, const Visit& vi
   }
 }
 
+// Among many contenders, being the first of a pair means nothing, so chance must not depend on it.
+// This swaps the two wherever that brings the firsts' `lead` over the seconds nearer to 0.
+void balance_sides(std::span<Vote> votes, std::int64_t& lead) {
+  const std::int64_t own = std::ranges::count(votes, kFirstWins, &Vote::label) -
+                           std::ranges::count(votes, kSecondWins, &Vote::label);
+  const bool swaps = (own > 0) == (lead > 0);
+  lead += swaps ? -own : own;
+  if (!swaps) return;
+  for (Vote& vote : votes) {
+    if (vote.label != kNeitherWins)
+      vote.label = vote.label == kFirstWins ? kSecondWins : kFirstWins;
+  }
+  std::ranges::sort(votes);
+}
+
 }  // namespace
 
 std::vector<Agreement> matchup_agreement(const Comparisons& data, std::uint64_t seed,
@@ -53,9 +70,12 @@ std::vector<Agreement> matchup_agreement(const Comparisons& data, std::uint64_t 
   std::vector<std::uint32_t> starts{0};
   std::vector<Vote> all;
   all.reserve(data.verdicts.size());
+  std::array<std::int64_t, 2> leads{};  // Of matchups with one vote, which alpha ignores, and more.
   for_each_matchup(data, runtime, [&](ItemId, const Pair&, std::span<const Vote> votes) {
     all.insert(all.end(), votes.begin(), votes.end());
     starts.push_back(static_cast<std::uint32_t>(all.size()));
+    if (data.has_two_contenders()) return;
+    balance_sides(std::span(all).last(votes.size()), leads[votes.size() > 1 ? 1 : 0]);
   });
   const bool has_ties = std::ranges::count(all, kNeitherWins, &Vote::label) > 0;
   const Votes votes(std::move(starts), std::move(all), static_cast<std::uint32_t>(data.judges()),
@@ -70,7 +90,8 @@ std::vector<Dispute> most_disputed(const Comparisons& data, std::size_t count, R
     return std::min(dispute.record.wins, dispute.record.losses);
   };
   std::vector<Dispute> disputes;
-  if (data.answers.rows.size() == 0 || !data.is_prompt(static_cast<ItemId>(data.starts.size() - 2))) {
+  if (data.answers.rows.size() == 0 ||
+      !data.is_prompt(static_cast<ItemId>(data.starts.size() - 2))) {
     return disputes;
   }
   for_each_matchup(data, runtime, [&](ItemId item, const Pair& pair, std::span<const Vote> votes) {

@@ -29,10 +29,15 @@ class ClusterSums {
   }
   // For a verdict that is a cluster of its own.
   void add_alone(ContenderId id, double information) { totals_[id].information += information; }
+  void add_alone(const Pair& pair, double information) {
+    add_alone(pair.left, information);
+    add_alone(pair.right, information);
+  }
 
   // Those in the open cluster. The caller may reorder them.
   std::span<ContenderId> present() { return present_; }
   double residual(ContenderId id) const { return sums_[id].residual; }
+  double information(ContenderId id) const { return sums_[id].information; }
   void close_cluster();
 
   // As many clusters of equal size would be as informative (Kish 1965).
@@ -53,7 +58,8 @@ class ClusterSums {
 };
 
 // For each member of a pool, what its variance must be multiplied by for an interval of normal
-// reach to hold: at least 1. `ratios` are the members' cluster-robust variances over their plain ones.
+// reach to hold: at least 1. `ratios` are the members' cluster-robust variances over their plain
+// ones.
 std::vector<double> design_effects(std::span<const ContenderId> members,
                                    std::span<const double> ratios, const ClusterSums& sums,
                                    Clustering clustering, double level, Runtime& runtime);

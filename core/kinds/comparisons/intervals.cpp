@@ -25,7 +25,7 @@ class GradientProducts {
       products_.emplace_back(covariance.size());
     }
     clustering == Clustering::by_prompt ? add_prompts() : add_judges();
-    for (const Tally& tally : fit.of(data.judges())) add(tally, fit.judges.back(), false);
+    for (const Tally& tally : fit.tallies.of(data.judges())) add(tally, fit.judges.back(), false);
   }
 
   const ClusterSums& sums() const { return sums_; }
@@ -45,9 +45,7 @@ class GradientProducts {
     for (ItemId item = 0; item < data_.answers.items.size(); ++item) {
       const bool is_prompt = data_.is_prompt(item);
       for (const Verdict& verdict : data_.on(item)) {
-        const float weight = fit_.joins_orders ? verdict.weight : 1;
-        const float left_wins = weight * static_cast<float>(left_share(verdict.outcome));
-        add({verdict.pair, weight, left_wins, Outcome::none}, fit_.judges[verdict.judge], is_prompt);
+        add(fit_.tallies.tally_of(verdict), fit_.judges[verdict.judge], is_prompt);
       }
       close_cluster();
     }
@@ -56,7 +54,7 @@ class GradientProducts {
   void add_judges() {
     for (WorkerId judge = 0; judge < data_.judges(); ++judge) {
       const bool is_named = judge != data_.answers.anonymous;
-      for (const Tally& tally : fit_.of(judge)) add(tally, fit_.judges[judge], is_named);
+      for (const Tally& tally : fit_.tallies.of(judge)) add(tally, fit_.judges[judge], is_named);
       close_cluster();
     }
   }
@@ -64,7 +62,7 @@ class GradientProducts {
   void add(const Tally& tally, const Judge& judge, bool is_in_cluster) {
     runtime_.poll(16);
     const Pair& pair = data_.pairs[tally.pair];
-    const double p = logistic((judge.sharpness * fit_.gap(pair)) + judge.left_bias);
+    const double p = logistic(judge.odds(fit_.gap(pair)));
     const double factor = judge.sharpness / fit_.dispersion;
     const double information = factor * judge.sharpness * tally.weight * p * (1 - p);
     if (is_in_cluster) {
@@ -79,8 +77,7 @@ class GradientProducts {
     products[first * (size + 1)] += information;
     products[second * (size + 1)] += information;
     products[(second * size) + first] -= information;
-    sums_.add_alone(pair.left, information);
-    sums_.add_alone(pair.right, information);
+    sums_.add_alone(pair, information);
   }
 
   void close_cluster() {
@@ -142,7 +139,7 @@ class PosteriorSlice {
       const double move =
           per_error * (row[data.pools.place[pair.left]] - row[data.pools.place[pair.right]]);
       if (std::abs(move) * reach < kNearlyQuadratic) continue;
-      const double odds = std::clamp(fit.gap(pair) + fit.common_bias, -20.0, 20.0);
+      const double odds = std::clamp(fit.gap(pair) + fit.prior.bias, -20.0, 20.0);
       const double p = logistic(odds);
       terms_.push_back({odds, move, fit.system.curvature[at] / (p * (1 - p)), p, softplus(odds)});
       quadratic_ -= fit.system.curvature[at] * move * move;
@@ -186,9 +183,9 @@ class PosteriorSlice {
 
 // By contender: what the larger of its design effects adds to its variance.
 std::vector<double> excess_variances(const Comparisons& data, const ScoreFit& fit,
-                                        const PoolMatrices& covariances, double level,
-                                        Runtime& runtime) {
-  std::vector<double> excess(fit.scores.size());
+                                     const PoolMatrices& covariances, double level,
+                                     Runtime& runtime) {
+  std::vector<double> excess = fit.taste_variances;
   for (const Clustering clustering : {Clustering::by_prompt, Clustering::by_judge}) {
     if (!has_clusters(data, clustering)) continue;
     const GradientProducts products(data, fit, covariances, clustering, runtime);
@@ -258,7 +255,8 @@ std::vector<std::optional<Interval>> score_intervals(const Comparisons& data, co
         above = slice.share_to_keep(1);
       }
       const double half_width = reach * std::sqrt(std::max(0.0, row[at]) + added);
-      intervals[id] = {fit.scores[id] - (below * half_width), fit.scores[id] + (above * half_width)};
+      intervals[id] = {fit.scores[id] - (below * half_width),
+                       fit.scores[id] + (above * half_width)};
     }
   }
   return intervals;

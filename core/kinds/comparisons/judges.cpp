@@ -13,6 +13,7 @@ namespace crowd::comparisons {
 namespace {
 
 constexpr double kWideVariance = 2;  // Of both the sharpness around 1 and the left bias around 0.
+constexpr double kLeastScale = 0.05;
 constexpr std::uint32_t kFewestToFlag = 10;
 constexpr std::uint32_t kFewestToPass = 50;  // Without a sign of skill.
 constexpr double kFlagErrors = 2.5;          // There may be hundreds of judges.
@@ -23,29 +24,31 @@ struct JudgeEstimate {
   double bias_error = 0;
 };
 
-JudgeEstimate estimate_judge(const ScoreFit& fit, WorkerId id, std::span<const Gap> gaps,
-                             Runtime& runtime) {
-  JudgeEstimate estimate{fit.judges[id]};
-  Judge& judge = estimate.judge;
-  for (int round = 0; round < 30; ++round) {
-    const JudgeSums sums = sum_over(fit.of(id), judge, gaps, fit.dispersion, false, runtime);
-    const double cross = fit.has_side_bias ? sums.cross : 0;
-    const double of_sharpness = sums.sharpness_curvature + (1 / kWideVariance);
-    const double of_bias = sums.bias_curvature + (1 / kWideVariance);
-    const double determinant = (of_sharpness * of_bias) - (cross * cross);
-    const double up = sums.sharpness_slope - ((judge.sharpness - 1) / kWideVariance);
-    const double leftward =
-        fit.has_side_bias ? sums.bias_slope - (judge.left_bias / kWideVariance) : 0;
-    const double sharpness_step = ((of_bias * up) - (cross * leftward)) / determinant;
-    const double bias_step = ((of_sharpness * leftward) - (cross * up)) / determinant;
-    const double longest = std::max(std::abs(sharpness_step), std::abs(bias_step));
-    judge.sharpness += sharpness_step / std::max(1.0, 2 * longest);
-    judge.left_bias += bias_step / std::max(1.0, 2 * longest);
-    estimate.sharpness_error = std::sqrt(of_bias / determinant);
-    estimate.bias_error = std::sqrt(of_sharpness / determinant);
-    if (longest < 1e-4) break;
+std::vector<JudgeEstimate> estimate_judges(const ScoreFit& fit, const Evidence& evidence,
+                                           Runtime& runtime) {
+  const JudgePrior prior{kWideVariance, 0, fit.has_side_bias ? kWideVariance : 0};
+  std::vector<JudgeEstimate> estimates;
+  double sum = 0;
+  double load = 0;
+  for (std::size_t id = 0; id + 1 < fit.judges.size(); ++id) {
+    Judge judge = fit.judges[id];
+    JudgeStep step{HUGE_VAL, 1};
+    for (int round = 0; round < 30 && step.length > 1e-3; ++round) {
+      runtime.poll(64);
+      step = step_judge(judge, fit.tallies.of(id), evidence, prior, runtime);
+    }
+    estimates.push_back(
+        {judge, std::sqrt(judge.sharpness_variance), std::sqrt(kWideVariance * step.bias_doubt)});
+    sum += fit.tallies.load(id) * std::copysign(1, fit.judges[id].sharpness) * judge.sharpness;
+    load += fit.tallies.load(id);
   }
-  return estimate;
+  // Doubtful gaps make every judge look blunt, so the average one is brought back to 1.
+  const double scale = load > 0 ? std::max(kLeastScale, sum / load) : 1;
+  for (JudgeEstimate& estimate : estimates) {
+    estimate.judge.sharpness /= scale;
+    estimate.sharpness_error /= scale;
+  }
+  return estimates;
 }
 
 struct VerdictCounts {
@@ -73,16 +76,14 @@ std::vector<VerdictCounts> count_verdicts(const Comparisons& data, const ScoreFi
       ++own.gold_votes;
       own.gold_right += known == Outcome::left ? share : 1 - share;
     }
-    if (verdict.outcome == Outcome::tie) {
-      ++own.sides.ties;
-      continue;
-    }
-    ++(verdict.outcome == Outcome::left ? own.sides.wins : own.sides.losses);
+    own.sides.add(verdict.outcome);
+    if (verdict.outcome == Outcome::tie) continue;
     // One Newton step takes the verdict's own pull out of the gap.
-    const double residual = share - logistic((judge.sharpness * gap.mean) + judge.left_bias);
+    const double residual = share - logistic(judge.odds(gap.mean));
     const double without = gap.mean - (gap.variance * judge.sharpness * residual / fit.dispersion);
     own.decisive += 1;
-    own.agreeing += (without > 0) == (verdict.outcome == Outcome::left) ? 1 : 0;
+    const double lead = verdict.outcome == Outcome::left ? without : -without;
+    own.agreeing += std::erfc(-lead / std::sqrt(2 * gap.variance)) / 2;
   }
   return counts;
 }
@@ -133,10 +134,12 @@ double bias_confounding(const ScoreFit& fit, Runtime& runtime) {
 
 std::vector<JudgeProfile> profile_judges(const Comparisons& data, const ScoreFit& fit,
                                          const GoldScores& gold, double level, Runtime& runtime) {
-  const std::vector<Gap> gaps = gaps_of(fit, runtime);
-  const std::vector<VerdictCounts> counts = count_verdicts(data, fit, gaps, gold, runtime);
+  const Evidence evidence{fit.gaps(runtime), fit.dispersion, false};
+  const std::vector<VerdictCounts> counts = count_verdicts(data, fit, evidence.gaps, gold, runtime);
+  const std::vector<JudgeEstimate> estimates = estimate_judges(fit, evidence, runtime);
   const double confounding = bias_confounding(fit, runtime);
   const double reach = normal_reach(level);
+  const bool are_sides_as_shown = fit.has_side_bias || data.sides != Sides::by_winner;
   double ties = 0;
   for (const VerdictCounts& own : counts) ties += own.sides.ties;
   std::vector<JudgeProfile> profiles;
@@ -144,7 +147,7 @@ std::vector<JudgeProfile> profile_judges(const Comparisons& data, const ScoreFit
     runtime.poll(256);
     const VerdictCounts& own = counts[id];
     const std::uint32_t votes = own.sides.size();
-    const auto [swaps, flips] = data.swaps[id];
+    const auto [swaps, flips] = are_sides_as_shown ? data.swaps[id] : Swaps();
     JudgeProfile& profile = profiles.emplace_back(
         JudgeProfile{{.votes = votes, .gold_votes = own.gold_votes, .flag = "new"},
                      {.worker = id, .name = "sharpness", .value = {}, .votes = votes},
@@ -153,17 +156,13 @@ std::vector<JudgeProfile> profile_judges(const Comparisons& data, const ScoreFit
                      own.sides});
     WorkerRecord& record = profile.record;
     if (own.gold_votes > 0) record.gold_accuracy = own.gold_right / own.gold_votes;
-    if (votes == 0 || id == data.answers.anonymous) continue;
+    if (votes == 0) continue;
 
     const auto set = [](Measure& measure, double value, double low, double high) {
       measure = {measure.worker, measure.name, value, low, high, measure.votes};
     };
-    const JudgeEstimate estimate = estimate_judge(fit, id, gaps, runtime);
-    // The scale is the average judge's.
-    const double sharpness = data.judges() > 1 ? estimate.judge.sharpness : 1;
-    const double error = reach * estimate.sharpness_error;
-    set(profile.sharpness, sharpness, sharpness - error, sharpness + error);
-    if (fit.has_side_bias) {
+    const JudgeEstimate& estimate = estimates[id];
+    if (fit.has_side_bias && confounding < kWideVariance / 2) {
       const double bias = estimate.judge.left_bias;
       const double doubt =
           reach * std::sqrt((estimate.bias_error * estimate.bias_error) + confounding);
@@ -174,6 +173,15 @@ std::vector<JudgeProfile> profile_judges(const Comparisons& data, const ScoreFit
       set(profile.flip_rate, rate, wilson_bound(rate, swaps, -1, reach),
           wilson_bound(rate, swaps, 1, reach));
     }
+    if (id == data.answers.anonymous) continue;  // The rest is of one person.
+
+    const double sharpness = estimate.judge.sharpness;
+    const double error = reach * estimate.sharpness_error;
+    if (data.judges() > 1) {
+      set(profile.sharpness, sharpness, sharpness - error, sharpness + error);
+    } else {
+      profile.sharpness.value = 1;
+    }
     if (own.decisive > 0) {
       const double accuracy = own.agreeing / own.decisive;
       record.accuracy = accuracy;
@@ -182,8 +190,9 @@ std::vector<JudgeProfile> profile_judges(const Comparisons& data, const ScoreFit
     }
     record.weight = fit.judges[id].sharpness;
     const double others = static_cast<double>(data.verdicts.size()) - votes;
-    record.flag = flag_of(own, estimate, others > 0 ? (ties - own.sides.ties + 1) / (others + 2) : 1,
-                          fit.has_side_bias);
+    record.flag =
+        flag_of(own, estimate, others > 0 ? (ties - own.sides.ties + 1) / (others + 2) : 1,
+                fit.has_side_bias);
   }
   return profiles;
 }

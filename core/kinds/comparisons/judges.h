@@ -17,7 +17,7 @@ struct JudgeProfile {
   Record sides;  // Of the left side.
 };
 
-// One for each worker, from a fit with judges. The anonymous worker has only its counts.
+// One for each worker, from a fit with judges. The anonymous worker has no sharpness or accuracy.
 std::vector<JudgeProfile> profile_judges(const Comparisons& data, const ScoreFit& fit,
                                          const GoldScores& gold, double level, Runtime& runtime);
 

@@ -11,8 +11,10 @@ namespace {
 
 constexpr auto kPromptSynonyms =
     std::to_array<std::string_view>({"task", "example", "record", "question", "prompt"});
-constexpr auto kLeftSynonyms = std::to_array<std::string_view>({"modela", "a"});
-constexpr auto kRightSynonyms = std::to_array<std::string_view>({"modelb", "b"});
+constexpr auto kLeftSynonyms =
+    std::to_array<std::string_view>({"modela", "a", "model1", "systema", "playera", "player1"});
+constexpr auto kRightSynonyms =
+    std::to_array<std::string_view>({"modelb", "b", "model2", "systemb", "playerb", "player2"});
 constexpr auto kWinnerSynonyms =
     std::to_array<std::string_view>({"label", "verdict", "preference", "choice"});
 constexpr auto kContenderSynonyms =

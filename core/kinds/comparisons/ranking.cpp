@@ -31,7 +31,7 @@ class Ranking final : public Consensus {
     iterations = fit.iterations;
     converged = fit.converged;
     log_likelihood = fit.log_likelihood;
-    add_notes(fit);
+    add_notes(fit, pins_gold && has_judges_);
   }
 
   std::unique_ptr<Rows> rows(const Options& /*options*/, Runtime& runtime) const override {
@@ -61,7 +61,6 @@ class Ranking final : public Consensus {
   std::vector<Measure> measures(Runtime& runtime) const override {
     std::vector<Measure> all;
     for (const JudgeProfile& judge : profiles(runtime)) {
-      if (judge.sharpness.worker == data_.answers.anonymous) continue;
       all.insert(all.end(), {judge.sharpness, judge.left_bias, judge.flip_rate});
     }
     return all;
@@ -86,15 +85,23 @@ class Ranking final : public Consensus {
   }
 
  private:
-  void add_notes(const ScoreFit& fit) {
+  void add_notes(const ScoreFit& fit, bool pins_gold) {
     if (fit.pools_with_prior > 0) {
       notes.emplace_back(
           "some contenders never lost to the rest, or never won, so a weak prior keeps their "
           "pool's scores finite");
     }
+    if (pins_gold && data_.has_gold_scores()) {
+      notes.emplace_back("gold scores grade the judges, but only gold verdicts move the ranking");
+    }
+    if (fit.has_two_camps) {
+      notes.emplace_back(
+          "the judges form two camps that reverse each other's order, so all count alike; if one "
+          "camp is wrong, pass gold= or skip_workers=");
+    }
     if (fit.has_common_bias) {
-      notes.push_back(concat("the scores allow for a common left bias of ",
-                             format_fixed(fit.common_bias, 2)));
+      notes.push_back(
+          concat("the scores allow for a common left bias of ", format_fixed(fit.prior.bias, 2)));
     }
     const auto& pools = data_.pools.members;
     if (!pools.empty() && pools.front().size() > kLargestPoolWithIntervals) {

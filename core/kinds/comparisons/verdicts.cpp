@@ -1,7 +1,6 @@
 #include "core/kinds/comparisons/verdicts.h"
 
 #include <array>
-#include <tuple>
 
 #include "core/engine/large_arrays.h"
 #include "core/ingest/interner.h"
@@ -22,7 +21,8 @@ struct OutcomeCounts {
   explicit OutcomeCounts(std::span<const Verdict> verdicts) {
     for (const Verdict& verdict : verdicts) counts[static_cast<std::size_t>(verdict.outcome)] += 1;
   }
-  // The pairs of verdicts that choose the same contender, or tie, when `swapped` has the other order.
+  // The pairs of verdicts that choose the same contender, or tie, when `swapped` has the other
+  // order.
   double consistent_with(const OutcomeCounts& swapped) const {
     return (counts[0] * swapped.counts[2]) + (counts[1] * swapped.counts[1]) +
            (counts[2] * swapped.counts[0]);
@@ -82,13 +82,8 @@ class VerdictReader {
         const Outcome outcome = outcomes[row];
         if (outcome == Outcome::none) continue;
         out_.verdicts.push_back({pair_of(rows, row), rows.workers[row], 1, outcome});
-        Record& left = out_.records[rows.names[kLeftField][row]];
-        Record& right = out_.records[rows.names[kRightField][row]];
-        for (auto [record, own] : {std::pair(&left, outcome), {&right, mirrored(outcome)}}) {
-          record->wins += own == Outcome::left ? 1 : 0;
-          record->losses += own == Outcome::right ? 1 : 0;
-          record->ties += own == Outcome::tie ? 1 : 0;
-        }
+        out_.records[rows.names[kLeftField][row]].add(outcome);
+        out_.records[rows.names[kRightField][row]].add(mirrored(outcome));
       }
       out_.starts.push_back(static_cast<std::uint32_t>(out_.verdicts.size()));
     }
@@ -115,8 +110,10 @@ class VerdictReader {
         const WorkerId judge = out_.verdicts[begin].judge;
         while (end < last && out_.verdicts[end].judge == judge) ++end;
         runtime_.poll(end - begin);
-        if (end - begin < 2 || judge == answers_.anonymous) continue;
-        match_orders(std::span(out_.verdicts).subspan(begin, end - begin), out_.is_prompt(item));
+        const bool is_prompt = out_.is_prompt(item);
+        const bool is_named = judge != answers_.anonymous;
+        if (end - begin < 2 || !(is_named || is_prompt)) continue;
+        match_orders(std::span(out_.verdicts).subspan(begin, end - begin), is_named && is_prompt);
       }
     }
     if (repeats_ == 0) return;
@@ -126,9 +123,9 @@ class VerdictReader {
          "use SELECT DISTINCT"});
   }
 
-  // For one judge's verdicts on one item. Without a prompt, two orders may be about different
-  // things, so each keeps its weight.
-  void match_orders(std::span<Verdict> own, bool is_prompt) {
+  // For one judge's verdicts on one item. Without a prompt and a name, two verdicts may be about
+  // different things or by different people, so each keeps its weight.
+  void match_orders(std::span<Verdict> own, bool is_one_opinion) {
     const auto sides = [this](const Verdict& verdict) {
       const Pair& pair = out_.pairs[verdict.pair];
       return (std::uint64_t{pair.left} << 32) | pair.right;
@@ -138,7 +135,7 @@ class VerdictReader {
       runtime_.poll(16 + end - begin);
       const std::span<Verdict> same = own.subspan(begin, end - begin);
       const auto [left, right] = out_.pairs[same.front().pair];
-      if (is_prompt && same.size() > 1) {
+      if (is_one_opinion && same.size() > 1) {
         if (repeats_ == 0) {
           repeat_example_ = concat("worker ", describe(answers_.workers[same.front().judge]),
                                    " on ", name(left), " against ", name(right));
@@ -146,50 +143,62 @@ class VerdictReader {
         repeats_ += same.size() - 1;
       }
       if (left > right) continue;
-      const std::span<Verdict> swapped =
-          std::ranges::equal_range(own.subspan(end), (std::uint64_t{right} << 32) | left, {}, sides);
-      if (!swapped.empty()) join_orders(same, swapped, is_prompt);
+      const std::span<Verdict> swapped = std::ranges::equal_range(
+          own.subspan(end), (std::uint64_t{right} << 32) | left, {}, sides);
+      if (!swapped.empty()) join_orders(same, swapped, is_one_opinion);
     }
   }
 
-  void join_orders(std::span<Verdict> one, std::span<Verdict> other, bool is_prompt) {
+  void join_orders(std::span<Verdict> one, std::span<Verdict> other, bool is_one_opinion) {
     const auto fewer = static_cast<double>(std::min(one.size(), other.size()));
     const auto more = static_cast<double>(std::max(one.size(), other.size()));
+    if (is_one_opinion || one.front().judge == answers_.anonymous) {
+      in_both_orders_ += 2 * fewer;
+    }
     Swaps& swaps = out_.swaps[one.front().judge];
     swaps.count += static_cast<std::uint32_t>(fewer);
     swaps.flips += fewer - (OutcomeCounts(one).consistent_with(OutcomeCounts(other)) / more);
-    if (!is_prompt) return;
+    if (!is_one_opinion) return;
     for (const std::span<Verdict> order : {one, other}) {
       for (Verdict& verdict : order) verdict.weight = static_cast<float>(more / (more + fewer));
     }
   }
 
   void check_sides() {
-    std::uint32_t lefts = 0;
-    std::uint32_t rights = 0;
+    Record left;
     for (const Verdict& verdict : out_.verdicts) {
-      lefts += verdict.outcome == Outcome::left ? 1 : 0;
-      rights += verdict.outcome == Outcome::right ? 1 : 0;
+      runtime_.poll(1);
+      left.add(verdict.outcome);
     }
-    const bool is_worth_telling = lefts + rights >= kFewestForSideProblem;
+    const std::uint32_t decisive = left.wins + left.losses;
     if (!has_cycle(out_.pairs, contenders(), runtime_)) out_.sides = Sides::fixed;
-    if (lefts > 0 && rights > 0) {
-      if (out_.sides != Sides::fixed || !is_worth_telling) return;
+    const std::vector<std::string>& columns = answers_.rows.columns;
+    if (decisive > 0 && (columns[kWinnerField] == columns[kLeftField] ||
+                         columns[kWinnerField] == columns[kRightField])) {
+      out_.sides = Sides::by_winner;
+    } else if (decisive > 0 && decisive == std::max(left.wins, left.losses) &&
+               out_.pairs.size() > 1) {
+      explain_one_side(left.wins > 0 ? "left" : "right", decisive,
+                       in_both_orders_ > 0.9 * static_cast<double>(out_.verdicts.size()));
+    } else if (out_.sides == Sides::fixed && decisive >= kFewestForSideProblem) {
       answers_.problems.push_back(
           {"fixed_sides", Severity::note, out_.verdicts.size(), "",
            "no pair is shown in both orders, so a liking for one side can pass for merit; swap "
            "the sides at random"});
-      return;
     }
-    // One judge's test of A against B is where a judge who never leaves one side turns up.
-    const bool blames_judge = out_.judges() == 1 && !answers_.anonymous &&
-                              out_.pools.members.size() == 1 && out_.pairs.size() == 2 &&
+  }
+
+  // A judge who never leaves one side turns up where each prompt is shown in both orders, and in a
+  // lone judge's test of A against B. Anywhere else it is far likelier that the table is sorted.
+  void explain_one_side(std::string_view side, std::uint32_t verdicts, bool has_both_orders) {
+    const bool is_lone_test = out_.judges() == 1 && !answers_.anonymous && out_.pairs.size() == 2 &&
                               out_.sides == Sides::varied;
-    if (!blames_judge && lefts + rights > 0) out_.sides = Sides::by_winner;
+    const bool is_worth_telling = verdicts >= kFewestForSideProblem;
+    const bool blames_judge = has_both_orders || (is_lone_test && is_worth_telling);
+    if (!blames_judge) out_.sides = Sides::by_winner;
     if (!is_worth_telling || options_.text("side_bias") != "auto") return;
-    const std::string_view side = lefts > 0 ? "left" : "right";
     answers_.problems.push_back(misreading(
-        "one_sided", lefts + rights, std::string(side),
+        "one_sided", verdicts, std::string(side),
         concat("the winner is always on the ", side, ", which is taken for ",
                blames_judge ? "the judge's bias; if the table is laid out so, pass side_bias=off"
                             : "the table's layout; pass side_bias=off to confirm that, or "
@@ -199,7 +208,8 @@ class VerdictReader {
   void read_gold_verdicts() {
     const AnswerRows& gold = answers_.gold;
     const std::vector<Outcome> outcomes = read_winners(gold, answers_, options_, runtime_);
-    std::vector<std::int32_t> leads;  // By pair: the gold's verdicts for left, less those for right.
+    std::vector<std::int32_t>
+        leads;  // By pair: the gold's verdicts for left, less those for right.
     for (ItemId item = 0; item + 1 < gold.starts.size(); ++item) {
       const std::size_t first = out_.gold_verdicts.size();
       for (const std::uint32_t row : gold.of(item)) {
@@ -239,6 +249,7 @@ class VerdictReader {
   Runtime& runtime_;
   Comparisons out_;
   Interner pair_ids_;
+  double in_both_orders_ = 0;  // The verdicts that have a swapped one on their prompt.
   std::uint64_t repeats_ = 0;
   std::string repeat_example_;
 };

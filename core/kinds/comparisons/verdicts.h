@@ -26,8 +26,8 @@ constexpr bool is_decisive(Outcome outcome) {
 }
 // With the sides swapped.
 constexpr Outcome mirrored(Outcome outcome) {
-  if (!is_decisive(outcome)) return outcome;
-  return outcome == Outcome::left ? Outcome::right : Outcome::left;
+  if (outcome == Outcome::none) return outcome;
+  return static_cast<Outcome>(2 - static_cast<int>(outcome));
 }
 
 struct Pair {
@@ -49,6 +49,12 @@ struct Record {
   std::uint32_t ties = 0;
 
   std::uint32_t size() const { return wins + losses + ties; }
+  // For the contender on the left.
+  void add(Outcome outcome) {
+    wins += static_cast<std::uint32_t>(outcome == Outcome::left);
+    losses += static_cast<std::uint32_t>(outcome == Outcome::right);
+    ties += static_cast<std::uint32_t>(outcome == Outcome::tie);
+  }
 };
 
 // A judge's pairs of verdicts that differ only in the order of the sides.
@@ -81,12 +87,15 @@ struct Comparisons {
     return std::span(verdicts).subspan(starts[item], starts[item + 1] - starts[item]);
   }
   bool is_prompt(ItemId item) const { return !answers.items[item].is_null(); }
+  bool has_two_contenders() const {
+    return pools.members.size() == 1 && pools.members.front().size() == 2;
+  }
   bool has_gold_scores() const {
     return answers.gold.size() > 0 && answers.gold_form != kGoldVerdictsForm;
   }
 
   const Answers& answers;
-  std::vector<Pair> pairs;  // Each ordered pair once. Those that only the gold has come last.
+  std::vector<Pair> pairs;        // Each ordered pair once. Those that only the gold has come last.
   std::vector<Verdict> verdicts;  // By item, judge, left and right.
   std::vector<std::uint32_t> starts;
   std::vector<Verdict> gold_verdicts;  // Their judge is judges().

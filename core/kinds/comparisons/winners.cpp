@@ -130,6 +130,24 @@ class WinnerReader {
     return has_name || !has_side;
   }
 
+  std::string cure(std::size_t spelling, std::uint32_t row) const {
+    const Value winner = spellings()[spelling];
+    if (meanings_[spelling].word != Outcome::none) {
+      return " is neither of the two, though other winners name a contender; correct it, or if "
+             "all mean a side, pass winner_is=side";
+    }
+    if (meanings_[spelling].contender != kNoName && as_name(row) != Outcome::none) {
+      return " is no side; if winners name the contender, pass winner_is=contender";
+    }
+    for (const NameId side : {lefts_[row], rights_[row]}) {
+      if (ascii_lower(contender(side)) != ascii_lower(describe(winner))) continue;
+      return " is in another letter case; correct it, or pass case=fold";
+    }
+    return concat(" is neither a side (left, right, a, b), nor tie, nor one of the two; translate ",
+                  "it in a view, or if it means no answer, pass missing=",
+                  option_list(listed_values(options_, "missing"), std::array{winner}));
+  }
+
   void report_unknown(std::span<const Cases> by_spelling) {
     ProblemList problems(answers_.problems);
     for (std::size_t id = 0; id < by_spelling.size(); ++id) {
@@ -137,15 +155,9 @@ class WinnerReader {
       if (cases.count == 0) continue;
       problems.add(cases.count, [&]() -> InputProblem {
         const Value winner = spellings()[id];
-        const std::string cure =
-            meanings_[id].word != Outcome::none
-                ? " is neither of the two, though other winners name a contender; correct it, or "
-                  "if all mean a side, pass winner_is=side"
-                : concat(" is neither a side (left, right, a, b), nor tie, nor one of the two; "
-                         "translate it in a view, or if it means no answer, pass missing=",
-                         option_list(listed_values(options_, "missing"), std::array{winner}));
         return {"unknown_winner", Severity::error, cases.count, describe(winner),
-                concat(owner_, "winner ", describe(winner), " of ", matchup(cases.first), cure)};
+                concat(owner_, "winner ", describe(winner), " of ", matchup(cases.first),
+                       cure(id, cases.first))};
       });
     }
   }

@@ -110,10 +110,19 @@ class AnswerColumnSearch {
       return;
     }
     take_usual_columns(roles, free_);
+    take_winner_and_loser(roles);
     if (source_.is_query() && !lacking_roles(roles).empty()) take_by_position(roles, free_);
     if (const auto lacking = lacking_roles(roles); !lacking.empty()) {
       refuse_lacking(lacking, suggestion(lacking));
     }
+  }
+
+  // Comparisons may have no sides. Then the winner's column also stands for the left.
+  void take_winner_and_loser(std::span<const Role> roles) {
+    if (lacking_roles(roles) != std::vector<std::string>{"left", "right"}) return;
+    std::vector<std::string>& fields = columns_.fields;
+    fields[1] = free_.take_usual({"loser", {}});
+    if (!fields[1].empty()) fields[0] = fields[2];
   }
 
   std::string named(std::string_view option) {
