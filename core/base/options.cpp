@@ -67,7 +67,7 @@ std::string canonical_value(const OptionSpec& spec, const std::string& value) {
       if (!parse_size(value)) throw refuse("a size such as 500MB or 4GB");
       return value;
     default:
-      if (value.empty()) throw refuse("a name");
+      if (value.empty()) throw refuse("a name, or a mark in quotes such as ','");
       return value;
   }
 }

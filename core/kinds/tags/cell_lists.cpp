@@ -17,7 +17,7 @@ class ArrayReader {
 
   // False unless the whole text is an array of tags. Some may have been appended even so.
   bool read(ValueList& tags) {
-    const bool is_array = read_array([&] {
+    const bool is_array = read_array(rest_.starts_with('{') ? "{}" : "[]", [&] {
       text_.clear();
       if (rest_.starts_with('[')) return read_path(tags);
       const bool is_quoted = rest_.starts_with('"') || rest_.starts_with('\'');
@@ -39,17 +39,17 @@ class ArrayReader {
   }
 
   template <class ReadElement>
-  bool read_array(const ReadElement& read_element) {
-    if (!take('[')) return false;
-    if (take(']')) return true;
+  bool read_array(std::string_view brackets, const ReadElement& read_element) {
+    if (!take(brackets[0])) return false;
+    if (take(brackets[1])) return true;
     while (read_element()) {
-      if (!take(',')) return take(']');
+      if (!take(',')) return take(brackets[1]);
     }
     return false;
   }
 
   bool read_path(ValueList& tags) {
-    const bool is_path = read_array([&] {
+    const bool is_path = read_array("[]", [&] {
       if (!text_.empty()) text_ += " > ";
       return read_scalar();
     });
@@ -60,7 +60,7 @@ class ArrayReader {
   // These append to text_; null appends nothing.
   bool read_scalar() {
     if (rest_.starts_with('"') || rest_.starts_with('\'')) return read_string();
-    const std::string_view word = rest_.substr(0, rest_.find_first_of(",] \t\r\n"));
+    const std::string_view word = rest_.substr(0, rest_.find_first_of(",]} \t\r\n"));
     rest_.remove_prefix(word.size());
     if (word == "null" || word == "None") return true;
     text_ += word;
@@ -118,11 +118,23 @@ class ArrayReader {
   std::string text_;
 };
 
+std::string_view unquoted(std::string_view text) {
+  const bool is_quoted =
+      text.size() > 1 && text.front() == '"' && text.find('"', 1) == text.size() - 1;
+  return is_quoted ? text.substr(1, text.size() - 2) : text;
+}
+
+// As in [cat, dog] or PostgreSQL's {cat,dog}, but not [cat],[dog].
+bool is_enclosed(std::string_view text) {
+  return (text.starts_with('[') && text.find(']') == text.size() - 1) ||
+         (text.starts_with('{') && text.find('}') == text.size() - 1);
+}
+
 }  // namespace
 
 CellForm append_tags(const Value& cell, std::string_view separator, ValueList& tags) {
   std::string_view text = cell.has_bytes() ? trim(cell.bytes()) : "";
-  if (text.starts_with('[')) {
+  if (text.starts_with('[') || text.starts_with('{')) {
     ValueList listed;
     if (ArrayReader(text).read(listed)) {
       for (std::size_t at = 0; at < listed.size(); ++at) tags.push_back(listed[at]);
@@ -134,9 +146,10 @@ CellForm append_tags(const Value& cell, std::string_view separator, ValueList& t
     tags.push_back(cell);
     return CellForm::single;
   }
+  if (is_enclosed(text)) text = text.substr(1, text.size() - 2);
   for (std::size_t end = 0; end != std::string_view::npos;) {
     end = text.find(separator);
-    tags.push_back(trim(text.substr(0, end)));
+    tags.push_back(unquoted(trim(text.substr(0, end))));
     text.remove_prefix(end == std::string_view::npos ? 0 : end + separator.size());
   }
   return CellForm::list;

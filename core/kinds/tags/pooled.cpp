@@ -4,12 +4,15 @@
 // They are fitted by EM, from the majority vote, on the items with two votes or with gold.
 //
 // This is the two-class model of Dawid and Skene, Maximum Likelihood Estimation of Observer
-// Error-Rates Using the EM Algorithm, 1979, with three departures:
+// Error-Rates Using the EM Algorithm, 1979, with four departures:
 //
 // - The tags share what they show about a worker. A rare tag alone has too few cases to fit.
 // - Without the tempting state, two workers who confuse the same rare tags would look like proof.
 // - Only ticked pairs are visited, so the cost does not grow with the number of tags. Each stands
 //   for 1 / P(any tick) tags in its state, as in Horvitz and Thompson 1952.
+// - On few items EM drifts from the truth. So the rates are learned from a mix of the probabilities
+//   and the majority, whose share is 20 / (20 + items), and a majority adds 0.5 to a tag's log
+//   odds.
 //
 // A tag that all of an item's voters ticked is always present.
 
@@ -31,9 +34,7 @@ void add_logs(States& sum, const ByState<float>& logs) {
 }
 
 States chances_of(const States& logs) {
-  const auto exp = [](double log) -> double {
-    return std::exp(static_cast<float>(log));
-  };
+  const auto exp = [](double log) -> double { return std::exp(static_cast<float>(log)); };
   const double top = std::max({logs.absent, logs.tempting, logs.present});
   const States odds{exp(std::max(logs.absent - top, -60.0)),
                     exp(std::max(logs.tempting - top, -60.0)),
@@ -42,16 +43,28 @@ States chances_of(const States& logs) {
   return {odds.absent * scale, odds.tempting * scale, odds.present * scale};
 }
 
+// Workers err on the same items, so their ticks prove less than the model takes them to.
+double tempered(double probability) {
+  constexpr double kShareOfLogOdds = 0.7;
+  const double odds = std::pow(probability / std::max(1 - probability, 1e-15), kShareOfLogOdds);
+  return odds / (1 + odds);
+}
+
 class PooledModel {
  public:
   PooledModel(const Ticks& ticks, bool pins_gold, Runtime& runtime)
       : ticks_(ticks), pins_gold_(pins_gold), groups_(ticks, runtime), on_item_(groups_.size()) {
     const std::size_t workers = ticks.answers.workers.size();
-    runtime.require_memory(56.0 * static_cast<double>(groups_.size() + 1) * static_cast<double>(workers),
-                           "the workers' rates");
+    runtime.require_memory(
+        56.0 * static_cast<double>(groups_.size() + 1) * static_cast<double>(workers),
+        "the workers' rates");
     counts_.cells.resize(workers * groups_.size());
     counts_.votes.resize(workers);
     counts_.tags.resize(ticks.tags.size());
+    constexpr double kMajorityPull = 20;  // In items.
+    const auto teaching = std::ranges::count_if(std::views::iota(ItemId{0}, ticks.items()),
+                                                [&](ItemId item) { return teaches(item); });
+    majority_share_ = kMajorityPull / (kMajorityPull + static_cast<double>(teaching));
   }
 
   // Writes each pair's probability, and then learns the rates again. The first round takes the
@@ -68,9 +81,12 @@ class PooledModel {
       if (is_pinned(item)) pin(item);
       const std::uint32_t first = ticks_.pairs.starts[item];
       for (std::size_t at = 0; at < states_.size(); ++at) {
-        moved += std::abs(std::exchange(of_pair[first + at], states_[at].present) - states_[at].present);
+        moved +=
+            std::abs(std::exchange(of_pair[first + at], states_[at].present) - states_[at].present);
       }
-      if (is_pinned(item) || ticks_.voters(item) > 1) count(item);
+      if (!teaches(item)) continue;
+      if (!is_pinned(item)) mix_with_majority(item);
+      count(item);
     }
     estimate_rates(counts_, groups_, ticks_.items(), rates_, runtime);
     return moved;
@@ -96,6 +112,11 @@ class PooledModel {
   };
 
   bool is_pinned(ItemId item) const { return pins_gold_ && ticks_.has_gold(item); }
+  bool teaches(ItemId item) const { return is_pinned(item) || ticks_.voters(item) > 1; }
+  // 1 if most voters ticked the pair, 1/2 on a tie, and else 0.
+  double majority(ItemId item, std::uint32_t pair) const {
+    return std::clamp(0.5 + (2.0 * ticks_.ticks_of_pair[pair]) - ticks_.voters(item), 0.0, 1.0);
+  }
   std::size_t cell(std::uint32_t vote, std::uint32_t group) const {
     return (ticks_.workers[vote] * groups_.size()) + group;
   }
@@ -117,7 +138,8 @@ class PooledModel {
     own.silence = silence(item, group);
     const auto scale = [](double log_silence) {
       constexpr float kMostUnseen = 0.75;
-      return 1 / (1 - std::min(std::exp(static_cast<float>(std::max(log_silence, -60.0))), kMostUnseen));
+      return 1 / (1 - std::min(std::exp(static_cast<float>(std::max(log_silence, -60.0))),
+                               kMostUnseen));
     };
     if (!is_pinned(item)) own.present_scale = scale(own.silence.present);
     own.tempting_scale = scale(own.silence.tempting);
@@ -133,11 +155,9 @@ class PooledModel {
 
   void take_majority(ItemId item) {
     states_.clear();
-    const std::uint32_t voters = ticks_.voters(item);
     for (const std::uint32_t pair : ticks_.pairs.places(item)) {
-      const std::uint32_t count = ticks_.ticks_of_pair[pair];
-      const double present = std::clamp(0.5 + (2.0 * count) - voters, 0.0, 1.0);
-      const double tempting = (1 - present) * (count > 1 ? 0.6 : 0.3);
+      const double present = majority(item, pair);
+      const double tempting = (1 - present) * (ticks_.ticks_of_pair[pair] > 1 ? 0.6 : 0.3);
       states_.push_back({1 - present - tempting, tempting, present});
     }
   }
@@ -150,7 +170,22 @@ class PooledModel {
     for_each_tick(item, [&](std::size_t of_tick, States& logs) {
       add_logs(logs, rates_.cells[of_tick].tick);
     });
-    for (States& states : states_) states = chances_of(states);
+    constexpr double kMajorityOdds = 0.5;
+    std::uint32_t pair = ticks_.pairs.starts[item];
+    for (States& states : states_) {
+      if (is_present(majority(item, pair++))) states.present += kMajorityOdds;
+      states = chances_of(states);
+    }
+  }
+
+  void mix_with_majority(ItemId item) {
+    std::uint32_t pair = ticks_.pairs.starts[item];
+    const double kept = 1 - majority_share_;
+    for (States& states : states_) {
+      const double present = majority_share_ * majority(item, pair++);
+      states = {(kept * states.absent) + majority_share_ - present, kept * states.tempting,
+                (kept * states.present) + present};
+    }
   }
 
   void pin(ItemId item) {
@@ -158,7 +193,8 @@ class PooledModel {
     for (std::size_t at = 0; at < tags.size(); ++at) {
       const States& guess = states_[at];
       const double tempting = (guess.tempting + 1e-30) / (guess.tempting + guess.absent + 2e-30);
-      states_[at] = ticks_.gold.has(item, tags[at]) ? States{0, 0, 1} : States{1 - tempting, tempting, 0};
+      states_[at] =
+          ticks_.gold.has(item, tags[at]) ? States{0, 0, 1} : States{1 - tempting, tempting, 0};
     }
   }
 
@@ -209,6 +245,7 @@ class PooledModel {
 
   const Ticks& ticks_;
   bool pins_gold_;
+  double majority_share_ = 0;
   TagGroups groups_;
   TickCounts counts_;
   TickRates rates_;
@@ -219,7 +256,8 @@ class PooledModel {
 
 }  // namespace
 
-TagEstimates fit_pooled(const Ticks& ticks, const Options& options, bool pins_gold, Runtime& runtime) {
+TagEstimates fit_pooled(const Ticks& ticks, const Options& options, bool pins_gold,
+                        Runtime& runtime) {
   constexpr double kLeastIfUnanimous = 0.51;
   TagEstimates estimates{std::vector<double>(ticks.ticks_of_pair.size())};
   if (estimates.of_pair.empty()) return estimates;
@@ -234,12 +272,15 @@ TagEstimates fit_pooled(const Ticks& ticks, const Options& options, bool pins_go
   }
   for (ItemId item = 0; item < ticks.items(); ++item) {
     for (const std::uint32_t pair : ticks.pairs.places(item)) {
+      estimates.of_pair[pair] = tempered(estimates.of_pair[pair]);
       if (ticks.ticks_of_pair[pair] < ticks.voters(item)) continue;
       estimates.of_pair[pair] = std::max(estimates.of_pair[pair], kLeastIfUnanimous);
     }
   }
   estimates.weights = model->weights();
-  estimates.unticked = [model](ItemId item, TagId tag) { return model->unticked(item, tag); };
+  estimates.unticked = [model](ItemId item, TagId tag) {
+    return tempered(model->unticked(item, tag));
+  };
   return estimates;
 }
 

@@ -7,20 +7,22 @@
 namespace crowd::tags {
 namespace {
 
-double tune(const char* name, double usual) { const char* v = std::getenv(name); return v ? std::atof(v) : usual; }
-
 // How many present tags, and how many stray ticks, at the level above each estimate starts with.
 struct Pull {
   double present;
   double strays;
 };
-const Pull kCrowdPull{tune("G_CP", 20), 2};
-const Pull kGroupPull{tune("G_GP", 20), tune("G_GS", 4)};
-const Pull kWorkerPull{tune("G_WP", 8), tune("G_WS", 2)};
-const Pull kCellPull{tune("G_XP", 12), tune("G_XS", 3)};
-const double kTagPull = tune("G_TP", 6);  // In pairs.
+constexpr Pull kCrowdPull{20, 2};
+constexpr Pull kGroupPull{20, 4};
+constexpr Pull kWorkerPull{8, 2};
+constexpr Pull kCellPull{12, 3};
+constexpr double kTagPull = 6;  // In pairs.
+constexpr double kUsualRecall = 0.85;
+constexpr double kUsualStrays = 0.3;  // In one vote.
 // How far a tempting tag's rate of ticks lies from an absent tag's towards a present one's.
-const double kTemptation = tune("G_RHO", 0.3);
+constexpr double kTemptation = 0.3;
+// Tempting tags for each present one. Without a bound, EM may call all but unanimous tags tempting.
+constexpr double kMostTempting = 0.3;
 
 double odds_of(double chance) { return chance / (1 - chance); }
 double chance_of(double odds) { return odds / (1 + odds); }
@@ -45,21 +47,23 @@ struct Evidence {
   // The pull on a rate near 1 is as on one near 0.
   Skill skill(const Skill& usual, const Pull& pull) const {
     const double chances = pull.strays / std::min(usual.stray, 0.5);
-    return {std::clamp((hits + (pull.present * usual.recall)) / (present + pull.present), 0.001, 0.999),
-            std::clamp((strays + (chances * usual.stray)) / (absent + chances), 1e-12, 0.999)};
+    return {
+        std::clamp((hits + (pull.present * usual.recall)) / (present + pull.present), 0.001, 0.999),
+        std::clamp((strays + (chances * usual.stray)) / (absent + chances), 1e-12, 0.999)};
   }
 };
 
 Evidence evidence_of(const TickCounts& counts, const TagGroups& groups, std::size_t worker,
                      std::size_t group) {
   const TickCounts::Cell& cell = counts.cells[(worker * groups.size()) + group];
-  const double absent = (counts.votes[worker] * groups.tags_in[group]) - cell.present - cell.tempting;
+  const double absent =
+      (counts.votes[worker] * groups.tags_in[group]) - cell.present - cell.tempting;
   return {cell.present, cell.hits, std::max(absent, cell.strays), cell.strays};
 }
 
 // A worker's odds and a group's, each against the crowd's, multiply.
 Skill combined(const Skill& worker, const Skill& group, const Skill& crowd) {
-  const auto both = [&](double Skill::*rate) {
+  const auto both = [&](double Skill::* rate) {
     return chance_of(odds_of(worker.*rate) * odds_of(group.*rate) / odds_of(crowd.*rate));
   };
   return {both(&Skill::recall), both(&Skill::stray)};
@@ -92,7 +96,8 @@ void estimate_priors(const TickCounts& counts, const TagGroups& groups, ItemId i
       sum->tempting += counts.tags[tag].tempting;
     }
   }
-  all = per_pair(all, {1, tune("G_P0", 0.5), tune("G_T0", 0.3)}, tune("G_AP", 20));
+  constexpr Tag kUsualPair{1, 0.5, 0.3};
+  all = per_pair(all, kUsualPair, kCrowdPull.present);
   for (Tag& group : of_group) group = per_pair(group, all, kTagPull);
   rates.priors.resize(counts.tags.size());
   for (TagId tag = 0; tag < counts.tags.size(); ++tag) {
@@ -100,9 +105,10 @@ void estimate_priors(const TickCounts& counts, const TagGroups& groups, ItemId i
     const Tag own = per_pair(counts.tags[tag], of_group[groups.of_tag[tag]], kTagPull);
     const double ticked = std::max<double>(groups.pairs[tag], 0.5) / (items + 1.0);
     const double present = ticked * own.present;
-    const double tempting = ticked * own.tempting;
+    const double tempting = ticked * std::min(own.tempting, kMostTempting * own.present);
     const double absent = std::max(1 - present - tempting, 1 / (items + 1.0));
-    rates.priors[tag] = {static_cast<float>(std::log(absent)), static_cast<float>(std::log(tempting)),
+    rates.priors[tag] = {static_cast<float>(std::log(absent)),
+                         static_cast<float>(std::log(tempting)),
                          static_cast<float>(std::log(present))};
   }
 }
@@ -123,9 +129,8 @@ TagGroups::TagGroups(const Ticks& ticks, Runtime& runtime)
   const std::size_t most_cells = 20'000 + (ticks.votes.tags.size() / 8);
   const std::size_t most =
       std::max<std::size_t>(2, most_cells / std::max<std::size_t>(ticks.answers.workers.size(), 1));
-  const std::size_t alone = order.size() <= std::min(most, kMostAlone)
-                                ? order.size()
-                                : std::min(most / 2, kMostAlone);
+  const std::size_t alone =
+      order.size() <= std::min(most, kMostAlone) ? order.size() : std::min(most / 2, kMostAlone);
   std::uint32_t largest = 0;  // The pairs of the open group's first tag, or 0 if it is closed.
   for (const TagId tag : order) {
     const bool is_alone = size() < alone && pairs[tag] >= kFewestPairsAlone;
@@ -153,7 +158,7 @@ void estimate_rates(const TickCounts& counts, const TagGroups& groups, ItemId it
     }
   }
   const double tags = std::accumulate(groups.tags_in.begin(), groups.tags_in.end(), 0.0);
-  const Skill crowd = all.skill({tune("G_R0", 0.85), 0.3 / (tags + 2)}, kCrowdPull);
+  const Skill crowd = all.skill({kUsualRecall, kUsualStrays / (tags + 2)}, kCrowdPull);
   std::vector<Skill> group_skills;
   group_skills.reserve(groups.size());
   for (const Evidence& group : of_group) group_skills.push_back(group.skill(crowd, kGroupPull));
@@ -162,7 +167,8 @@ void estimate_rates(const TickCounts& counts, const TagGroups& groups, ItemId it
   for (std::size_t worker = 0; worker < workers; ++worker) {
     runtime.poll(128 * groups.size());
     const Skill skill = of_worker[worker].skill(crowd, kWorkerPull);
-    rates.weights[worker] = std::max(0.0, std::log(odds_of(skill.recall) / odds_of(skill.stray)) / 2);
+    rates.weights[worker] =
+        std::max(0.0, std::log(odds_of(skill.recall) / odds_of(skill.stray)) / 2);
     for (std::size_t group = 0; group < groups.size(); ++group) {
       const Skill usual = combined(skill, group_skills[group], crowd);
       rates.cells[(worker * groups.size()) + group] =

@@ -74,9 +74,11 @@ class TagNamer {
       if (form != CellForm::broken_list) continue;
       broken.add(std::max(rows[cell], 1U), [&] {
         const std::string example = describe(cells[cell]);
-        return InputProblem{"bad_list", Severity::error, 0, example,
-                            concat("the cell ", example, " is no JSON array of tags; mend it if it ",
-                                   "was cut off, or take the tags out with json_each in a view")};
+        return InputProblem{
+            "bad_list", Severity::error, 0, example,
+            concat("the cell ", example, " is no JSON array of tags; mend it if it ",
+                   "was cut off, or take the array out in a view, as with ",
+                   "label ->> 'choices'")};
       });
     }
   }
@@ -131,9 +133,22 @@ class TagNamer {
     merged.best_spelling = std::move(best);
   }
 
-  // A name may hold ", " or '#'. It looks like a list only if one of its parts occurs again.
+  // A name may well hold ", " or "#". With those it looks like a list only if it
+  // is in brackets, or one of its parts occurs again.
   void doubt_lists(std::span<const std::uint32_t> uses) {
-    for (const std::string_view mark : {";", "|", ",", "#"}) {
+    constexpr auto kMarks = std::to_array<std::string_view>(
+        {";", "|", ",", "\n", "\xEF\xBC\x8C", "\xEF\xBC\x9B",  // Full-width comma and semicolon
+         "\xE3\x80\x81", "\xD8\x8C",                           // Japanese and Arabic commas
+         "#"});
+    for (const std::string_view mark : kMarks) {
+      const auto holds_mark = [&](TagId tag) {
+        runtime_.poll(8);
+        return names_.tags[tag].is_text() &&
+               names_.tags[tag].bytes().find(mark) != std::string_view::npos;
+      };
+      if (std::ranges::none_of(std::views::iota(TagId{0}, static_cast<TagId>(uses.size())),
+                               holds_mark))
+        continue;
       Interner parts;
       std::vector<std::uint32_t> holders;
       InputProblem problem = misreading("list_in_cell", 0, "", "");
@@ -142,22 +157,28 @@ class TagNamer {
           runtime_.poll(64);
           if (!names_.tags[tag].is_text()) continue;
           const std::string_view name = names_.tags[tag].bytes();
-          const std::vector<std::string_view> pieces = split(name, mark);
-          bool is_list = mark != "#" && name.find(", ") == std::string_view::npos;
-          for (const std::string_view piece : pieces) {
-            const std::uint32_t part = parts.intern(trim(piece));
+          ValueList pieces;
+          append_tags(names_.tags[tag], mark, pieces);
+          bool is_list =
+              name.starts_with('[') || (mark != "#" && name.find(", ") == std::string_view::npos);
+          std::size_t named = 0;
+          for (std::size_t at = 0; at < pieces.size(); ++at) {
+            if (pieces[at].is_text() && pieces[at].bytes().empty()) continue;
+            ++named;
+            const std::uint32_t part = parts.intern(pieces[at]);
             holders.resize(parts.size());
             holders[part] += is_counted ? 0 : 1;
             is_list = is_list || holders[part] > 1;
           }
-          if (!is_counted || !is_list || pieces.size() < 2) continue;
+          if (!is_counted || !is_list || named < 2) continue;
           if (problem.count == 0) problem.example = quote(name);
           problem.count += std::max(uses[tag], 1U);
         }
       }
       if (problem.count == 0) continue;
-      problem.advice = concat("the cell ", problem.example, " is read as one tag; if it is a list, ",
-                              "pass separator=", quote(mark));
+      problem.advice =
+          concat("the cell ", problem.example, " is read as one tag; if it is a list, ",
+                 "pass separator=", quote(mark));
       problems_.push_back(std::move(problem));
       return;
     }

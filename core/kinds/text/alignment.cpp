@@ -123,10 +123,12 @@ std::span<const Place> Aligner::align(Words answer, Words pivot) {
 }
 
 // Aligns two stretches, which begin at these words, anew. A gap costs 1, and a changed word from
-// 0.5 to 1.5 by its letters.
-void Aligner::realign(Words answer, Words pivot, std::size_t answer_at, std::size_t pivot_at) {
+// 0.5 to 1.5 by its letters, or 0.25 as a rival.
+void Aligner::realign(Words answer, Words pivot, std::size_t answer_at, std::size_t pivot_at,
+                      std::span<const Rivals> rivals) {
   constexpr std::size_t kMostCells = 2500;
   constexpr double kLeastChange = 0.5;
+  constexpr double kRivalChange = 0.25;
   const std::size_t cells = answer.size() * pivot.size();
   if (cells <= 1 || cells > kMostCells) return;
   const std::size_t width = pivot.size() + 1;
@@ -144,6 +146,8 @@ void Aligner::realign(Words answer, Words pivot, std::size_t answer_at, std::siz
       const double before = cost(row - 1, column - 1);
       if (answer[row - 1] == pivot[column - 1]) {
         best = std::min(best, before);
+      } else if (!rivals.empty() && rivals[pivot_at + column - 1].has(answer[row - 1])) {
+        best = std::min(best, before + kRivalChange);
       } else if (before + kLeastChange < best) {
         best =
             std::min(best, before + kLeastChange + unlikeness(answer[row - 1], pivot[column - 1]));
@@ -163,7 +167,8 @@ void Aligner::realign(Words answer, Words pivot, std::size_t answer_at, std::siz
 }
 
 // Two matching words in a row stay where they are, which keeps long texts cheap.
-std::span<const Place> Aligner::align_by_spelling(Words answer, Words pivot) {
+std::span<const Place> Aligner::align_by_spelling(Words answer, Words pivot,
+                                                  std::span<const Rivals> rivals) {
   align(answer, pivot);
   const auto matches = [&](std::size_t at) {
     return is_at_word(places_[at]) && pivot[places_[at] / 2] == answer[at];
@@ -179,12 +184,12 @@ std::span<const Place> Aligner::align_by_spelling(Words answer, Words pivot) {
                                : word + 1 == pivot.size();
       if (!goes_on) continue;
       realign(answer.subspan(answer_at, at - answer_at), pivot.subspan(pivot_at, word - pivot_at),
-              answer_at, pivot_at);
+              answer_at, pivot_at, rivals);
     }
     answer_at = at + 1;
     pivot_at = word + 1;
   }
-  realign(answer.subspan(answer_at), pivot.subspan(pivot_at), answer_at, pivot_at);
+  realign(answer.subspan(answer_at), pivot.subspan(pivot_at), answer_at, pivot_at, rivals);
   return places_;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <vector>
 
@@ -11,6 +12,21 @@ namespace crowd::text {
 using Place = std::uint32_t;
 
 constexpr bool is_at_word(Place place) { return place % 2 == 1; }
+
+// Other words that answers have put against one word of a pivot.
+class Rivals {
+ public:
+  bool has(WordId word) const {
+    return std::ranges::count(std::span(words_).first(count_), word) > 0;
+  }
+  void add(WordId word) {
+    if (count_ < words_.size() && !has(word)) words_[count_++] = word;
+  }
+
+ private:
+  std::array<WordId, 7> words_{};
+  std::uint32_t count_ = 0;
+};
 
 // How an answer differs from a reference. Shares of the blame make these fractions.
 struct Edits {
@@ -37,8 +53,10 @@ class Aligner {
 
   // A place for each word of the answer, with the fewest edits. It lasts until the next alignment.
   std::span<const Place> align(Words answer, Words pivot);
-  // The same, but where the two differ, words that are spelled alike face each other.
-  std::span<const Place> align_by_spelling(Words answer, Words pivot);
+  // The same, but where the two differ, words that are spelled alike face each other, and a word
+  // is drawn to where it is a rival already. `rivals` is empty, or by word of the pivot.
+  std::span<const Place> align_by_spelling(Words answer, Words pivot,
+                                           std::span<const Rivals> rivals = {});
   Edits edits(Words answer, Words reference);
 
  private:
@@ -64,7 +82,8 @@ class Aligner {
   };
 
   std::uint32_t fill_table(Words down, Words across, Rises* rises);
-  void realign(Words answer, Words pivot, std::size_t answer_at, std::size_t pivot_at);
+  void realign(Words answer, Words pivot, std::size_t answer_at, std::size_t pivot_at,
+               std::span<const Rivals> rivals);
 
   const Transcripts& transcripts_;
   Runtime& runtime_;

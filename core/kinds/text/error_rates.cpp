@@ -25,7 +25,7 @@ struct ErrorSums {
 constexpr ErrorRates kUsualRates{0.06, 0.03, 0.02};
 
 std::vector<ErrorRates> estimate_rates(const Answers& answers, std::span<const Edits> of_row,
-                                       double pull, Runtime& runtime) {
+                                       Runtime& runtime) {
   constexpr double kCrowdPull = 100;
   std::vector<ErrorSums> sums(answers.workers.size());
   ErrorSums crowd;
@@ -37,7 +37,7 @@ std::vector<ErrorRates> estimate_rates(const Answers& answers, std::span<const E
   const ErrorRates usual = crowd.rates(kUsualRates, kCrowdPull);
   std::vector<ErrorRates> rates;
   rates.reserve(sums.size());
-  for (const ErrorSums& worker : sums) rates.push_back(worker.rates(usual, pull));
+  for (const ErrorSums& worker : sums) rates.push_back(worker.rates(usual, kWorkerPull));
   return rates;
 }
 
@@ -59,7 +59,7 @@ Edits share_of_blame(const Edits& apart, const ErrorRates& one, const ErrorRates
 // Of two answers the result is mostly one, which would then look flawless. So their differences
 // are divided by the workers' rates instead, and the rates are found by EM.
 WorkerErrors count_errors(const Transcripts& transcripts,
-                          std::span<const std::vector<WordId>> results, bool pins_gold, double pull,
+                          std::span<const std::vector<WordId>> results, bool pins_gold,
                           Runtime& runtime) {
   constexpr int kRoundsOfBlame = 12;
   const AnswerRows& rows = transcripts.rows();
@@ -97,7 +97,7 @@ WorkerErrors count_errors(const Transcripts& transcripts,
       errors.of_row[row] = share_of_blame(apart, errors.rates[rows.workers[row]],
                                           errors.rates[rows.workers[partner]]);
     }
-    errors.rates = estimate_rates(transcripts.answers(), errors.of_row, pull, runtime);
+    errors.rates = estimate_rates(transcripts.answers(), errors.of_row, runtime);
   }
   return errors;
 }

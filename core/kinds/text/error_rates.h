@@ -6,6 +6,9 @@
 
 namespace crowd::text {
 
+// The words at the crowd's rates that each worker starts with.
+constexpr double kWorkerPull = 30;
+
 // A worker's edits per word of the truth.
 struct ErrorRates {
   double changed = 0;
@@ -22,9 +25,8 @@ struct WorkerErrors {
 };
 
 // `results` has each item's words, and `pins_gold` says that gold items have their gold there.
-// `pull` is the number of words at the crowd's rates that each worker starts with.
 WorkerErrors count_errors(const Transcripts& transcripts,
-                          std::span<const std::vector<WordId>> results, bool pins_gold, double pull,
+                          std::span<const std::vector<WordId>> results, bool pins_gold,
                           Runtime& runtime);
 
 }  // namespace crowd::text

@@ -1,58 +1,42 @@
-// Worker j drops each true word at the rate d_j, changes it at s_j, and adds words at i_j. A wrong
-// word is any given one with probability q, which is high because workers mishear alike. From each
-// item's medoid, twice:
+// A weighted vote, word by word. From each item's medoid, twice:
 //
-// 1. The rates are counted against the current results.
-// 2. The answers are aligned to the result, at first to the medoid under the weights
-//    -ln(s + d + i). Each slot takes its likeliest word, or stays empty.
+// 1. A worker's rates of changed, dropped and added words, s, d and i, are counted against the
+//    current results, and pulled towards the crowd's.
+// 2. The answers are aligned to the result, at first to the weighted medoid. In each slot a word
+//    scores -ln(s + d + i) for each worker who gives it, and a part of that for each who gives one
+//    spelled like it. Emptiness scores -0.75 ln((s + i) / 2 + 2 d) for each who gives none, so the
+//    silence of a worker who skips much counts for little.
 //
-// So the silence of a worker who skips much counts for little, though that worker's words count in
-// full. Paraphrases are not one truth with independent errors: the further apart the crowd's answers
-// are, the more the vote is a plain weighted one, and it must then come nearer to the answers than
-// the medoid does.
+// Paraphrases are not one truth with independent errors. The further apart the crowd's answers are,
+// the more the rates come from the distances between answers, and the less a word is favoured over
+// emptiness. The vote then seeks the text with the least weighted distance to all answers. That
+// gains on average but may read badly, so on a few items it must not put two words side by side
+// that no answer does.
 //
-// The voting is Fiscus's ROVER (1997), and the noise is the edit channel of Ristad and Yianilos,
-// Learning String-Edit Distance, 1998, with one alignment in place of all. The procedure is this
-// project's own.
+// The voting is from Fiscus, A Post-Processing System to Yield Reduced Word Error Rates, 1997,
+// which weighs all alike. The weights are this project's own.
 
 #include "core/kinds/text/estimator.h"
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
-#include "core/kinds/text/medoids.h"
+#include "core/kinds/text/paraphrases.h"
 #include "core/kinds/text/spelling.h"
-#include "core/math/probability.h"
 
 namespace crowd::text {
 namespace {
 
-double tune(const char* name, double usual) { const char* v = std::getenv(name); return v ? std::atof(v) : usual; }
-#define kVotingRounds static_cast<int>(tune("T_ROUNDS", 2))
-#define kSameMistake tune("T_Q", 0.5)
-#define kNearWordShare tune("T_NEAR", 0.3)
-// The median answer's share of edits at which answers begin to be paraphrases, and surely are.
-#define kParaphrasesFrom tune("T_FROM", 0.25)
-#define kParaphrasesAt tune("T_AT", 0.45)
+constexpr int kVotingRounds = 2;
+constexpr double kNearWordShare = 0.3;
+// Answers align better to a whole text than to a fragment, so the first pivot leans to the longer.
+constexpr double kPivotSurplusCost = 0.5;
+constexpr double kSilenceShare = 0.75;
+// Among four paraphrases or more, the leading word of a slot owes some of its lead to luck.
+constexpr double kLooseSilenceShare = 1.15;
 
-double answer_weight(const ErrorRates& rates) {
-  return -std::log(std::clamp(rates.total(), 0.001, 0.99));
-}
-
-// The log-likelihoods of the model, less those of a slot in which every vote is wrong.
-VoteWeights vote_weights(const ErrorRates& rates, double looseness) {
-  const auto held = [](double rate) { return std::clamp(rate, 0.001, 0.95); };
-  const double dropped = held(rates.dropped);
-  const double added = held(rates.added);
-  const double changed = held(rates.changed / (1 - dropped));
-  const double plain = answer_weight(rates);
-  const auto mix = [&](double by_model, double by_vote) {
-    return ((1 - looseness) * by_model) + (looseness * by_vote);
-  };
-  return {.word = mix(std::max(0.01, std::log((1 - changed) / (changed * kSameMistake))), plain),
-          .silence = mix(std::max(0.01, std::log((1 - added) / dropped)), plain * tune("T_SIL", 1)),
-          .invention = mix(std::log(added / ((1 - dropped) * changed)), 0)};
-}
+double weight_of(double rate) { return -std::log(std::clamp(rate, 0.001, 0.99)); }
 
 class Procedure {
  public:
@@ -65,21 +49,20 @@ class Procedure {
     fit_.items.resize(transcripts.items());
     fit_.words.resize(transcripts.items());
     fit_.weights.assign(transcripts.answers().workers.size(), 1);
-    votes_.resize(fit_.weights.size());
+    silences_ = fit_.weights;
   }
 
   TextFit run(Method method) && {
     take_medoids();
-    if (method == Method::rover) vote({.weights = votes_}, true);
+    if (method == Method::rover) vote({}, true);
     const bool learns = method == Method::automatic || method == Method::weighted_medoid;
     for (; learns && fit_.rounds < kVotingRounds; ++fit_.rounds) {
       weigh_workers();
-      if (fit_.rounds == 0 || method == Method::weighted_medoid) take_medoids();
-      if (method == Method::weighted_medoid) continue;
-      vote({.weights = votes_,
-            .reads_spelling = true,
-            .near_word_share = (1 - looseness_) * kNearWordShare,
-            .word_handicap = (1 - looseness_) * -std::log(kSameMistake) * tune("T_H", 1)},
+      if (method == Method::weighted_medoid) {
+        take_medoids();
+        continue;
+      }
+      vote({.reads_spelling = true, .near_word_share = (1 - looseness_) * kNearWordShare},
            fit_.rounds + 1 == kVotingRounds);
     }
     align_in_parallel(transcripts_, runtime_, [&](ItemId begin, ItemId end, Aligner& aligner) {
@@ -91,54 +74,36 @@ class Procedure {
  private:
   bool is_pinned(ItemId item) const { return pins_gold_ && transcripts_.has_gold(item); }
 
+  void take_medoid(ItemId item) {
+    const Words words = is_pinned(item) ? transcripts_.gold_words(item)
+                                        : transcripts_.words(medoids_.of(item, fit_.weights));
+    fit_.words[item].assign(words.begin(), words.end());
+  }
+
   void take_medoids() {
     for (ItemId item = 0; item < transcripts_.items(); ++item) {
       runtime_.poll(64 * rows_.of(item).size());
-      if (!is_pinned(item) && !rows_.has(item)) continue;
-      const Words words = is_pinned(item) ? transcripts_.gold_words(item)
-                                          : transcripts_.words(medoids_.of(item, fit_.weights));
-      fit_.words[item].assign(words.begin(), words.end());
+      if (is_pinned(item) || rows_.has(item)) take_medoid(item);
     }
-  }
-
-  // From 0 for transcripts to 1 for paraphrases, by the answers other than each item's nearest.
-  double measure_looseness(std::span<const Edits> of_row) const {
-    constexpr float kFewestWords = 3;
-    std::vector<float> shares;
-    for (ItemId item = 0; item < transcripts_.items(); ++item) {
-      runtime_.poll(8 * rows_.of(item).size());
-      const auto own = of_row.subspan(rows_.starts[item], rows_.of(item).size());
-      const auto nearest = std::ranges::min_element(own, {}, &Edits::total);
-      for (auto edits = own.begin(); edits != own.end(); ++edits) {
-        if (edits->length < kFewestWords || (edits == nearest && own.size() > 2)) continue;
-        const float sides = own.size() == 2 && !is_pinned(item) ? 2 : 1;
-        shares.push_back(sides * edits->total() / edits->longer_length());
-      }
-    }
-    if (shares.empty()) return 0;
-    const auto median = shares.begin() + (std::ssize(shares) / 2);
-    std::ranges::nth_element(shares, median);
-    return ramp(*median, kParaphrasesFrom, kParaphrasesAt);
   }
 
   void weigh_workers() {
-    const WorkerErrors errors =
-        count_errors(transcripts_, fit_.words, pins_gold_, tune("T_PULL", kWorkerPull), runtime_);
-    if (fit_.rounds == 0) looseness_ = measure_looseness(errors.of_row);
-    fit_.has_paraphrases = looseness_ > 0.5;
-    for (std::size_t worker = 0; worker < votes_.size(); ++worker) {
+    const WorkerErrors errors = count_errors(transcripts_, fit_.words, pins_gold_, runtime_);
+    if (fit_.rounds == 0) {
+      looseness_ = measure_looseness(transcripts_, errors.of_row, pins_gold_, runtime_);
+      fit_.has_paraphrases = looseness_ > 0.5;
+      loose_rates_ = looseness_ > 0 ? rates_from_distances(transcripts_, medoids_, errors.of_row,
+                                                           pins_gold_, runtime_)
+                                    : std::vector<double>(fit_.weights.size());
+    }
+    for (std::size_t worker = 0; worker < silences_.size(); ++worker) {
       runtime_.poll(64);
-      fit_.weights[worker] = answer_weight(errors.rates[worker]);
-      votes_[worker] = vote_weights(errors.rates[worker], looseness_);
+      const ErrorRates& rates = errors.rates[worker];
+      const double loose = weight_of(loose_rates_[worker]);
+      const double silence = weight_of(((rates.changed + rates.added) / 2) + (2 * rates.dropped));
+      fit_.weights[worker] = std::lerp(weight_of(rates.total()), loose, looseness_);
+      silences_[worker] = std::lerp(kSilenceShare * silence, loose, looseness_);
     }
-  }
-
-  double distance_to_answers(ItemId item, Words words, Aligner& aligner) const {
-    double sum = 0;
-    for (const std::uint32_t row : rows_.of(item)) {
-      sum += fit_.weights[rows_.workers[row]] * aligner.distance(words, transcripts_.words(row));
-    }
-    return sum;
   }
 
   bool is_written(ItemId item, Words words) const {
@@ -147,31 +112,63 @@ class Procedure {
     });
   }
 
-  void vote_on(ItemId item, const VotingRule& rule, bool is_last, Slots& slots, Aligner& aligner) {
-    const auto winners = slots.vote(item, fit_.words[item], rule);
+  // Whether two neighbours among the words, or the first or the last, stand so in no answer.
+  bool has_new_join(ItemId item, Words words) const {
+    const auto joins_of = [](Words text) {
+      constexpr WordId kEdge = ~WordId{0};
+      std::vector<std::pair<WordId, WordId>> joins;
+      for (std::size_t at = 0; at <= text.size(); ++at) {
+        joins.emplace_back(at > 0 ? text[at - 1] : kEdge, at < text.size() ? text[at] : kEdge);
+      }
+      return joins;
+    };
+    const auto joins = joins_of(words);
+    std::set unseen(joins.begin(), joins.end());
+    for (const std::uint32_t row : rows_.of(item)) {
+      runtime_.poll(32 * transcripts_.words(row).size());
+      for (const auto& join : joins_of(transcripts_.words(row))) unseen.erase(join);
+    }
+    return !unseen.empty();
+  }
+
+  void vote_on(ItemId item, const VotingRule& rule, bool is_last, Slots& slots) {
+    const auto own = rows_.of(item);
+    const double silence_share = own.size() > 3 ? std::lerp(1, kLooseSilenceShare, looseness_) : 1;
+    std::vector<VoteWeights> weights;
+    weights.reserve(own.size());
+    for (const std::uint32_t row : own) {
+      const WorkerId worker = rows_.workers[row];
+      weights.push_back({fit_.weights[worker], silence_share * silences_[worker]});
+    }
+    const Words pivot =
+        fit_.rounds > 0 ? Words(fit_.words[item])
+                        : transcripts_.words(medoids_.of(item, fit_.weights, kPivotSurplusCost));
+    const auto winners = slots.vote(item, pivot, weights, rule);
     std::vector<WordId> words(winners.size());
     std::ranges::transform(winners, words.begin(), &Slots::Winner::word);
     if (!is_written(item, words)) {
-      const Words medoid = transcripts_.words(medoids_.of(item, fit_.weights));
-      if (words.empty() ||
-          (fit_.has_paraphrases && distance_to_answers(item, words, aligner) >
-                                       distance_to_answers(item, medoid, aligner) - 1e-9)) {
-        words.assign(medoid.begin(), medoid.end());
-      } else if (is_last) {
-        fit_.items[item].text = OwnedValue(compose_text(transcripts_, item, winners, fit_.weights));
+      const bool keeps_to_joins =
+          is_last && fit_.has_paraphrases && transcripts_.items() < kFewItems;
+      if (words.empty() || (keeps_to_joins && has_new_join(item, words))) {
+        take_medoid(item);
+        return;
+      }
+      if (is_last) {
+        fit_.items[item].text =
+            OwnedValue(compose_text(transcripts_, item, winners, fit_.weights, runtime_));
         fit_.items[item].is_composed = true;
       }
     }
     fit_.words[item] = std::move(words);
   }
 
+  // Two answers can outvote no word of each other's, so the better worker's is taken whole.
   void vote(const VotingRule& rule, bool is_last) {
     align_in_parallel(transcripts_, runtime_, [&](ItemId begin, ItemId end, Aligner& aligner) {
       Slots slots(transcripts_, aligner, runtime_);
       for (ItemId item = begin; item < end; ++item) {
-        if (rows_.of(item).size() > 1 && !is_pinned(item)) {
-          vote_on(item, rule, is_last, slots, aligner);
-        }
+        if (is_pinned(item) || !rows_.has(item)) continue;
+        rows_.of(item).size() > 2 ? vote_on(item, rule, is_last, slots) : take_medoid(item);
       }
     });
   }
@@ -201,7 +198,8 @@ class Procedure {
   Runtime& runtime_;
   Medoids medoids_;
   TextFit fit_;
-  std::vector<VoteWeights> votes_;
+  std::vector<double> silences_;  // By worker, as are the rates.
+  std::vector<double> loose_rates_;
   double looseness_ = 0;
 };
 

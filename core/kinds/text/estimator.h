@@ -24,8 +24,8 @@ struct TextFit {
   bool has_paraphrases = false;
 };
 
-// Pulls a worker's rates towards the crowd's, in words.
-constexpr double kWorkerPull = 30;
+// With fewer items, paraphrases are joined only where some answer joins them.
+constexpr ItemId kFewItems = 10;
 
 TextFit fit_texts(const Transcripts& transcripts, Method method, bool pins_gold, Runtime& runtime);
 

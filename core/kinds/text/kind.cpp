@@ -31,33 +31,33 @@ class TextConsensus final : public Consensus {
       : transcripts_(transcripts),
         pins_gold_(pins_gold),
         fit_(fit_texts(transcripts, method, pins_gold, runtime)) {
-    constexpr ItemId kFewestToTell = 10;
     iterations = fit_.rounds;
     const auto composed = std::ranges::count(fit_.items, true, &ItemText::is_composed);
     if (composed == 0) return;
     notes.push_back(concat("the text of ", counted(static_cast<std::uint64_t>(composed), "item"),
                            " joins words of several workers"));
-    if (!fit_.has_paraphrases || transcripts.items() < kFewestToTell) return;
+    if (!fit_.has_paraphrases || transcripts.items() < kFewItems) return;
     notes.emplace_back(
         "the answers differ as much as paraphrases do, so a joined text may read badly; "
         "method=weighted_medoid returns only texts that somebody wrote");
   }
 
   std::unique_ptr<Rows> rows(const Options& /*options*/, Runtime& /*runtime*/) const override {
-    std::vector<ItemId> listed;
-    for (ItemId item = 0; item < transcripts_.items(); ++item) {
-      if (!fit_.items[item].text.view().is_null()) listed.push_back(item);
-    }
-    const std::size_t count = listed.size();
     return computed_rows(
-        count, [this, items = std::move(listed)](std::size_t row, std::size_t column) -> Value {
-          const ItemId item = items[row];
+        transcripts_.items(), [this](std::size_t row, std::size_t column) -> Value {
+          const auto item = static_cast<ItemId>(row);
+          const ItemText& result = fit_.items[item];
           switch (column) {
-            case 0: return transcripts_.answers().items[item];
-            case 1: return fit_.items[item].text.view();
-            case 2: return fit_.items[item].support;
-            case 3: return transcripts_.rows().of(item).size();
-            default: return fit_.items[item].agreeing;
+            case 0:
+              return transcripts_.answers().items[item];
+            case 1:
+              return result.text.view();
+            case 2:
+              return result.text.view().is_null() ? Value() : Value(result.support);
+            case 3:
+              return transcripts_.rows().of(item).size();
+            default:
+              return result.agreeing;
           }
         });
   }
@@ -102,12 +102,15 @@ class TextPanel final : public Panel {
 
   // A worker's repeats are no agreement, so only the first is compared.
   std::vector<Agreement> agreement(const Options& options, Runtime& runtime) const override {
+    // Alpha compares thousands of texts of different items, so of long ones only the beginnings.
+    constexpr std::size_t kMostWordsByChance = 256;
     const AnswerRows& rows = transcripts_.rows();
     std::vector<std::uint32_t> compared;
     std::vector<std::uint32_t> starts{0};
     for (ItemId item = 0; item < transcripts_.items(); ++item) {
       for (const std::uint32_t row : rows.of(item)) {
-        const bool is_repeat = row > rows.starts[item] && rows.workers[row] == rows.workers[row - 1];
+        const bool is_repeat =
+            row > rows.starts[item] && rows.workers[row] == rows.workers[row - 1];
         if (!is_repeat || rows.workers[row] == transcripts_.answers().anonymous) {
           compared.push_back(row);
         }
@@ -116,8 +119,15 @@ class TextPanel final : public Panel {
     }
     Aligner aligner(transcripts_, runtime);
     const auto distance = [&](std::uint32_t one, std::uint32_t other) {
-      return aligner.relative_distance(transcripts_.words(compared[one]),
-                                       transcripts_.words(compared[other]));
+      Words first = transcripts_.words(compared[one]);
+      Words second = transcripts_.words(compared[other]);
+      const std::size_t longer = std::max(first.size(), second.size());
+      if (longer > kMostWordsByChance &&
+          std::ranges::upper_bound(starts, one) != std::ranges::upper_bound(starts, other)) {
+        first = first.first(first.size() * kMostWordsByChance / longer);
+        second = second.first(second.size() * kMostWordsByChance / longer);
+      }
+      return aligner.relative_distance(first, second);
     };
     return agreement_by_distance(starts, distance, "word edit distance",
                                  static_cast<std::uint64_t>(options.integer("seed")), runtime);
@@ -141,7 +151,20 @@ constexpr auto kColumns = std::to_array<ColumnSpec>(
 constexpr Relation kMain = consensus_relation("crowd_text", kColumns);
 constexpr std::array kRelations = {&kMain, &kDistanceAgreement};
 
-std::unique_ptr<Panel> prepare(Answers& answers, const Options& /*options*/, Runtime& runtime) {
+void note_blanks(Answers& answers) {
+  std::uint64_t blanks = answers.skipped;
+  for (const InputProblem& problem : answers.problems) {
+    const bool is_skipped = problem.name == "header_row" || problem.name == "missing_item";
+    if (is_skipped) blanks -= std::min(blanks, problem.count);
+  }
+  if (blanks == 0) return;
+  answers.problems.push_back({"missing_label", Severity::warning, blanks, "",
+                              "rows without a text are skipped; if they mean that there is nothing "
+                              "to write, fill in a word for that, such as [silence]"});
+}
+
+std::unique_ptr<Panel> prepare(Answers& answers, const Options& options, Runtime& runtime) {
+  if (options.text("layout") == "long") note_blanks(answers);
   return std::make_unique<TextPanel>(answers, runtime);
 }
 

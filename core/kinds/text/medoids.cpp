@@ -72,7 +72,7 @@ Medoids::Medoids(const Transcripts& transcripts, Runtime& runtime) : transcripts
 }
 
 // On a tie the longer answer wins, since workers leave out more than they add.
-std::uint32_t Medoids::of(ItemId item, std::span<const double> weights) const {
+std::uint32_t Medoids::of(ItemId item, std::span<const double> weights, double surplus_cost) const {
   const AnswerRows& rows = transcripts_.rows();
   const auto precedence = [&](std::uint32_t row) {
     return std::pair(-std::ssize(transcripts_.words(row)), transcripts_.cell_id(row));
@@ -82,7 +82,12 @@ std::uint32_t Medoids::of(ItemId item, std::span<const double> weights) const {
   double least = HUGE_VAL;
   for (const std::uint32_t candidate : candidates_[item]) {
     double sum = 0;
-    for (const std::uint32_t row : rows.of(item)) sum += weights[rows.workers[row]] * *cell++;
+    const auto length = std::ssize(transcripts_.words(candidate));
+    for (const std::uint32_t row : rows.of(item)) {
+      const auto surplus =
+          std::max(0.0, static_cast<double>(length - std::ssize(transcripts_.words(row))));
+      sum += weights[rows.workers[row]] * (*cell++ - ((1 - surplus_cost) * surplus));
+    }
     if (sum < least - 1e-9 || (sum < least + 1e-9 && precedence(candidate) < precedence(best))) {
       best = candidate;
       least = sum;

@@ -1,6 +1,6 @@
 // Word-by-word voting, after Fiscus, A Post-Processing System to Yield Reduced Word Error Rates:
 // Recognizer Output Voting Error Reduction (ROVER), 1997. That adds the answers to a network one by
-// one. Here all are aligned to one central answer, so that their order does not matter.
+// one. Here all are aligned to one central answer, which is faster.
 
 #include "core/kinds/text/slots.h"
 
@@ -24,8 +24,9 @@ void for_each_run(std::span<Slots::Entry> entries, Key key, const Visit& visit) 
 
 }  // namespace
 
-std::span<const Place> Slots::align(Words answer, Words pivot, const VotingRule& rule) {
-  return rule.reads_spelling ? aligner_.align_by_spelling(answer, pivot)
+std::span<const Place> Slots::align(Words answer, Words pivot, const VotingRule& rule,
+                                    std::span<const Rivals> rivals) {
+  return rule.reads_spelling ? aligner_.align_by_spelling(answer, pivot, rivals)
                              : aligner_.align(answer, pivot);
 }
 
@@ -48,7 +49,7 @@ void Slots::divide_gap(std::span<Entry> gap, const VotingRule& rule) {
   for (const Words phrase : phrases_) {
     // Words beyond the centre's, at one place, take slots in their order.
     std::uint64_t previous = 0;
-    for (const Place place : align(phrase, centre, rule)) {
+    for (const Place place : align(phrase, centre, rule, {})) {
       previous = std::max(previous + 1, (std::uint64_t{place} << 16) + 1);
       (entry++)->slot += previous;
     }
@@ -56,20 +57,38 @@ void Slots::divide_gap(std::span<Entry> gap, const VotingRule& rule) {
   std::ranges::sort(gap, {}, [](const Entry& one) { return std::pair(one.slot, one.row); });
 }
 
+// Leaves one choice for each word.
+void Slots::merge_choices() {
+  std::ranges::sort(choices_, {},
+                    [](const Choice& one) { return std::pair(one.word, one.weight); });
+  std::size_t last = 0;
+  for (const Choice& choice : std::span(choices_).subspan(1)) {
+    if (choice.word == choices_[last].word) {
+      choices_[last].weight += choice.weight;
+    } else {
+      choices_[++last] = choice;
+    }
+  }
+  choices_.resize(last + 1);
+}
+
 void Slots::decide(std::span<const Entry> slot, double all_silent, const VotingRule& rule) {
-  double to_beat = all_silent + rule.word_handicap;
+  double to_beat = all_silent;
   choices_.clear();
   for (const Entry& entry : slot) {
-    const VoteWeights& weights = rule.weights[transcripts_.rows().workers[entry.row]];
-    to_beat += weights.invention - weights.silence;
-    const auto same = std::ranges::find(choices_, entry.word, &Choice::word);
-    (same != choices_.end() ? *same : choices_.emplace_back(Choice{entry.word, 0})).weight +=
+    const VoteWeights& weights = weights_[entry.row - first_row_];
+    to_beat -= weights.silence;
+    const bool is_same = !choices_.empty() && choices_.back().word == entry.word;
+    (is_same ? choices_.back() : choices_.emplace_back(Choice{entry.word, 0})).weight +=
         weights.word;
-    runtime_.poll(choices_.size());
   }
+  runtime_.poll(16 * slot.size());
   if (choices_.size() > 1) {
-    std::ranges::sort(choices_, {},
-                      [](const Choice& one) { return std::pair(-one.weight, one.word); });
+    merge_choices();
+    const auto place = static_cast<Place>(slot[0].slot >> 32);
+    std::ranges::sort(choices_, {}, [&](const Choice& one) {
+      return std::tuple(-one.weight, !is_at_word(place) || one.word != pivot_[place / 2], one.word);
+    });
     choices_.resize(std::min(choices_.size(), kMostCompared));
   }
   double total = 0;
@@ -85,24 +104,30 @@ void Slots::decide(std::span<const Entry> slot, double all_silent, const VotingR
     }
     if (score > best.weight + 1e-9) best = {choice.word, score};
   }
-  const auto answers = transcripts_.rows().of(item_).size();
-  if (slot.size() == answers || best.weight > to_beat - 1e-9) winners_.push_back({slot, best.word});
+  if (best.weight > to_beat - 1e-9) winners_.push_back({slot, best.word});
 }
 
-std::span<const Slots::Winner> Slots::vote(ItemId item, Words pivot, const VotingRule& rule) {
-  item_ = item;
+std::span<const Slots::Winner> Slots::vote(ItemId item, Words pivot,
+                                           std::span<const VoteWeights> weights,
+                                           const VotingRule& rule) {
+  first_row_ = transcripts_.rows().starts[item];
+  pivot_ = pivot;
+  weights_ = weights;
   unsorted_.clear();
+  rivals_.assign(pivot.size(), {});
   ends_.assign((2 * pivot.size()) + 2, 0);
   double all_silent = 0;
   for (const std::uint32_t row : transcripts_.rows().of(item)) {
-    all_silent += rule.weights[transcripts_.rows().workers[row]].silence;
+    all_silent += weights[row - first_row_].silence;
     const Words words = transcripts_.words(row);
     if (unsorted_.size() + words.size() > unsorted_.capacity()) {
       runtime_.require_memory(4.0 * sizeof(Entry) * static_cast<double>(unsorted_.size()),
                               "the words of one item");
     }
     std::uint32_t position = 0;
-    for (const Place place : align(words, pivot, rule)) {
+    for (const Place place : align(words, pivot, rule, rivals_)) {
+      if (is_at_word(place) && words[position] != pivot[place / 2])
+        rivals_[place / 2].add(words[position]);
       unsorted_.push_back({std::uint64_t{place} << 32, row, position, words[position]});
       ++ends_[place + 1];
       ++position;

@@ -6,18 +6,15 @@
 
 namespace crowd::text {
 
-// What a worker's vote counts for in a slot.
+// What an answer's vote counts for in a slot.
 struct VoteWeights {
-  double word = 1;       // For the word that it gives.
-  double silence = 1;    // For an empty slot, if it gives none.
-  double invention = 0;  // For an empty slot, although it gives one. It is mostly negative.
+  double word = 1;     // For the word that it gives.
+  double silence = 1;  // For an empty slot, if it gives none.
 };
 
 struct VotingRule {
-  std::span<const VoteWeights> weights;  // By worker.
-  bool reads_spelling = false;           // Whether words are aligned by their letters too.
-  double near_word_share = 0;  // Of a word's weight, which goes to words spelled almost like it.
-  double word_handicap = 0;    // What any word must gain over emptiness.
+  bool reads_spelling = false;  // Whether words are aligned by their letters too.
+  double near_word_share = 0;   // Of a word's weight, which goes to words spelled almost like it.
 };
 
 // One item's answers side by side, in slots that hold at most one word of each.
@@ -38,8 +35,10 @@ class Slots {
   Slots(const Transcripts& transcripts, Aligner& aligner, Runtime& runtime)
       : transcripts_(transcripts), aligner_(aligner), runtime_(runtime) {}
 
-  // Aligns the item's answers to the pivot, and votes. The result lasts until the next call.
-  std::span<const Winner> vote(ItemId item, Words pivot, const VotingRule& rule);
+  // Aligns the item's answers to the pivot, and votes. `weights` has one for each of them. A tie
+  // goes to a word, and to the pivot's. The result lasts until the next call.
+  std::span<const Winner> vote(ItemId item, Words pivot, std::span<const VoteWeights> weights,
+                               const VotingRule& rule);
 
  private:
   struct Choice {
@@ -47,16 +46,21 @@ class Slots {
     double weight;
   };
 
-  std::span<const Place> align(Words answer, Words pivot, const VotingRule& rule);
+  std::span<const Place> align(Words answer, Words pivot, const VotingRule& rule,
+                               std::span<const Rivals> rivals);
   void divide_gap(std::span<Entry> gap, const VotingRule& rule);
+  void merge_choices();
   void decide(std::span<const Entry> slot, double all_silent, const VotingRule& rule);
 
   const Transcripts& transcripts_;
   Aligner& aligner_;
   Runtime& runtime_;
-  ItemId item_ = 0;
+  std::uint32_t first_row_ = 0;
+  Words pivot_;
+  std::span<const VoteWeights> weights_;
   std::vector<Entry> unsorted_, entries_;
   std::vector<std::size_t> ends_;
+  std::vector<Rivals> rivals_;
   std::vector<Words> phrases_;
   std::vector<Choice> choices_;
   std::vector<Winner> winners_;

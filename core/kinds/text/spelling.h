@@ -15,8 +15,10 @@ std::optional<std::uint32_t> row_with_words(const Transcripts& transcripts, Item
                                             Aligner& aligner);
 
 // For words that nobody wrote in full. Each word, and what stands between two, is copied from the
-// answer nearest to the result that has it. There must be a winner.
+// answer that has it and is nearest to the result, in its words and in how most workers spell them.
+// There must be a winner.
 std::string compose_text(const Transcripts& transcripts, ItemId item,
-                         std::span<const Slots::Winner> winners, std::span<const double> weights);
+                         std::span<const Slots::Winner> winners, std::span<const double> weights,
+                         Runtime& runtime);
 
 }  // namespace crowd::text

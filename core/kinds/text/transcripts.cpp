@@ -27,10 +27,10 @@ void refuse_crowded_items(const Answers& answers) {
   }
 }
 
-[[noreturn]] void refuse_long_text(const Value& item) {
+[[noreturn]] void refuse_long_text(const Value& item, std::size_t limit, std::string_view unit) {
   throw ProblemError({"too_many_words", Severity::error, 1, describe(item),
-                      concat("a text of the item ", describe(item), " is over the limit of ",
-                             kMostWords, " words; split the item into shorter ones")},
+                      concat("a text of the item ", describe(item), " is over the limit of ", limit,
+                             " ", unit, "; split the item into shorter ones")},
                      ErrorCode::over_limit);
 }
 
@@ -102,8 +102,9 @@ void Transcripts::split_all(Runtime& runtime) {
         const std::string_view text =
             text_of(answers_.dictionaries[0][list->names[0][row]], number);
         runtime.poll(4 * text.size());
-        split_words(text, kMostWords, places);
-        if (places.size() > kMostWords) refuse_long_text(answers_.items[item]);
+        split_words(text.substr(0, kMostBytes), kMostWords, places);
+        if (places.size() > kMostWords) refuse_long_text(answers_.items[item], kMostWords, "words");
+        if (text.size() > kMostBytes) refuse_long_text(answers_.items[item], kMostBytes, "bytes");
         if (words_.ids.size() + places.size() > words_.ids.capacity()) {
           // Three times the words, as the array grows; and a fit's records of each row.
           runtime.require_memory((12.0 * static_cast<double>(words_.ids.size() + places.size())) +

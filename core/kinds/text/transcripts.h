@@ -11,6 +11,7 @@ namespace crowd::text {
 
 // Alignment costs the product of two texts' lengths. This is about two hours of speech.
 constexpr std::size_t kMostWords = 20'000;
+constexpr std::size_t kMostBytes = 1'000'000;
 constexpr std::size_t kMostAnswers = 10'000;  // On one item.
 
 using WordId = std::uint32_t;

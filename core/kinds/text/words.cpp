@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "core/base/text.h"
 #include "core/base/unicode.h"
 
 namespace crowd::text {
@@ -68,6 +69,12 @@ bool is_apostrophe(utf8proc_int32_t point) {
   return point == '\'' || point == 0x2019 || point == 0x2018 || point == '`' || point == 0xB4;
 }
 
+// Marks that writers may put in or leave out: Hebrew points, Arabic vowel signs and the tatweel.
+bool is_optional_mark(utf8proc_int32_t point) {
+  return (point >= 0x0591 && point <= 0x05C7) || (point >= 0x064B && point <= 0x0652) ||
+         point == 0x0640 || point == 0x0670;
+}
+
 // Whether this punctuation, between characters of these sorts, is part of the word.
 bool joins(Sort before, utf8proc_int32_t point, Sort after) {
   if (is_apostrophe(point)) return after == Sort::letter;
@@ -128,6 +135,10 @@ void split_words(std::string_view text, std::size_t most, std::vector<WordPlace>
         {static_cast<std::uint32_t>(at), static_cast<std::uint32_t>(end), sort != Sort::alone});
     at = end;
   }
+  if (const std::string_view marks = trim(text); words.empty() && !marks.empty()) {
+    const auto begin = static_cast<std::uint32_t>(marks.data() - text.data());
+    words.push_back({begin, begin + static_cast<std::uint32_t>(marks.size()), true});
+  }
 }
 
 std::string_view word_key(std::string_view word, std::string& scratch) {
@@ -136,7 +147,13 @@ std::string_view word_key(std::string_view word, std::string& scratch) {
   scratch.clear();
   for (std::size_t at = 0; at < word.size();) {
     const Character next = character_at(word, at);
-    scratch += is_apostrophe(next.point) ? "'" : word.substr(at, next.bytes);
+    if (is_apostrophe(next.point)) {
+      scratch += '\'';
+    } else if (next.point == 0x0130) {
+      scratch += 'i';  // Unicode would fold the Turkish capital to an i with a second dot.
+    } else if (!is_optional_mark(next.point)) {
+      scratch += word.substr(at, next.bytes);
+    }
     at += next.bytes;
   }
   scratch = fold_forms(scratch);

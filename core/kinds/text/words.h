@@ -18,11 +18,12 @@ struct WordPlace {
 };
 
 // Replaces `words`, and stops at one more than `most`. A word keeps an apostrophe between its
-// letters, and a number its sign and separators. Bytes that are not UTF-8 count as letters.
+// letters, and a number its sign and separators. Bytes that are not UTF-8 count as letters. A text
+// of punctuation alone is one word.
 void split_words(std::string_view text, std::size_t most, std::vector<WordPlace>& words);
 
-// The form in which words compare: without case, and with one form of each letter and apostrophe.
-// It may point into `scratch`.
+// The form in which words compare: without case or optional vowel marks, and with one form of each
+// letter and apostrophe. It may point into `scratch`.
 std::string_view word_key(std::string_view word, std::string& scratch);
 
 // Appends the first `most` code points.

@@ -46,7 +46,7 @@ std::string_view flag_of(const Transcriber& worker, double crowd_share) {
 Assessment assess_transcribers(const Transcripts& transcripts, const TextFit& fit, bool pins_gold,
                                Runtime& runtime) {
   const AnswerRows& rows = transcripts.rows();
-  const WorkerErrors errors = count_errors(transcripts, fit.words, pins_gold, kWorkerPull, runtime);
+  const WorkerErrors errors = count_errors(transcripts, fit.words, pins_gold, runtime);
   Assessment out{std::vector<WorkerRecord>(fit.weights.size()), {}};
   std::vector<Transcriber> workers(fit.weights.size());
   ClusteredShare crowd;
