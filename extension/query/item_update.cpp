@@ -4,6 +4,7 @@
 
 #include "core/kinds/classes/fitting.h"
 #include "core/kinds/classes/input/columns.h"
+#include "core/kinds/classes/model/statements.h"
 #include "extension/query/model_inputs.h"
 #include "extension/source/filtered_table.h"
 #include "extension/source/query_context.h"
@@ -46,7 +47,7 @@ class ItemUpdate {
     for (const StoredFit& fit : model.fits()) {
       if (!has_current_parameters(fit, *inputs_.request.estimator)) return false;
     }
-    if (!revise(model)) refit(model);
+    if (needs_other_items(model) || !revise(model)) refit(model);
     return true;
   }
 
@@ -93,6 +94,15 @@ class ItemUpdate {
   void add_group(const Value& key) {
     groups_.intern(key_of(key));
     group_spellings_.push_back(key);
+  }
+
+  // Whether a worker's other rows decide if one of these is a doubtful vote or a low score.
+  bool needs_other_items(const StoredModel& model) const {
+    return std::ranges::any_of(inputs_.groups, [&](const Group& group) {
+      const Statements* const stated = group.data.votes.statements();
+      const StoredFit* const fit = model.fit_for(group.key.view());
+      return stated != nullptr && stated->has_low_score && fit != nullptr && fit->classes <= 2;
+    });
   }
 
   // With the stored parameters. False, with nothing written, if one of the groups needs a fit.

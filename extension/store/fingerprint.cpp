@@ -5,6 +5,7 @@
 #include "core/base/digest.h"
 #include "core/base/random.h"
 #include "core/kinds/classes/input/reference.h"
+#include "core/kinds/classes/model/statements.h"
 
 namespace crowd {
 namespace {
@@ -61,6 +62,13 @@ Fingerprint Fingerprint::of(const Group& group, Runtime& runtime) {
     if (item < data.votes.items()) {
       for (const Vote& vote : data.votes.on(item)) {
         hash += mix_bits(workers[vote.worker] ^ classes[vote.label]);
+      }
+    }
+    if (data.votes.statements() != nullptr && item < data.votes.items()) {
+      for (const auto& row : data.votes.statements()->on(item)) {
+        if (row.is_plain()) continue;
+        hash += chain(workers[row.worker] ^ classes[row.label],
+                      std::bit_cast<std::uint32_t>(row.probability));
       }
     }
     const Reference* const reference = data.votes.reference();

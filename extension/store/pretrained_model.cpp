@@ -64,6 +64,9 @@ PretrainedModel::PretrainedModel(Connection& connection, const Source& source, c
   const std::vector<OptionSpec> specs = option_specs(estimator);
   const Options settings = given.only(specs);
   refuse_other_values(model_, settings, settings.resolve(specs, concat("method ", estimator.name)));
+  if (given.has("probability") && !model_.options().has("probability")) {
+    throw option_changes_fit("probability", model_.shadow(), model_.definition());
+  }
   options_ = model_.definition().options.only(specs);
   options_.set("method", estimator.name);
   inherit_reading(connection, source, given);
@@ -93,6 +96,7 @@ void PretrainedModel::inherit_reading(Connection& connection, const Source& sour
   if (has_column("item") && layout != SourceLayout::transposed) inherit({"item"});
   if (has_column("worker") && has_workers) inherit({"worker"});
   if (has_column("label") && layout == SourceLayout::long_table) inherit({"label"});
+  if (has_column("probability") && layout == SourceLayout::long_table) inherit({"probability"});
   if (!given.has("repeats") && (!stored.has("time") || has_column("time"))) {
     inherit({"repeats", "time", "date_order"});
   }

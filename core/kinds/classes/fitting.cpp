@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/kinds/classes/input/reference.h"
+#include "core/kinds/classes/model/statements.h"
 
 namespace crowd {
 namespace {
@@ -36,6 +37,12 @@ Digest content_of(const GroupedData& inputs, Runtime& runtime) {
     }
     add_in_pieces(digest, votes.starts(), runtime);
     add_in_pieces(digest, votes.all(), runtime);
+    digest.add(votes.statements() != nullptr);
+    if (const Statements* const stated = votes.statements()) {
+      digest.add(stated->anonymous.has_value());
+      add_in_pieces(digest, std::span(stated->starts), runtime);
+      add_in_pieces(digest, std::span(stated->rows), runtime);
+    }
     if (votes.has_gold()) add_in_pieces(digest, std::span(group.data.gold), runtime);
     add_in_pieces(digest, std::span(group.history), runtime);
   }

@@ -76,6 +76,16 @@ void require_memory(const Estimator& estimator, const Votes& votes, double limit
               ErrorCode::over_limit);
 }
 
+void check_takes(const Estimator& estimator, bool Capabilities::* takes, std::string_view option) {
+  if (estimator.capabilities.*takes) return;
+  std::vector<std::string_view> able;
+  for (const Estimator* other : kEstimators) {
+    if (other->capabilities.*takes) able.push_back(other->name);
+  }
+  throw Error(
+      concat("method ", estimator.name, " cannot use ", option, "; these can: ", join(able)));
+}
+
 bool is_trivial(const Votes& votes) { return votes.items() == 0 || votes.classes() < 2; }
 
 // Parameters from a file can hold any numbers, and an item with NaN chances would have no label.
@@ -92,6 +102,7 @@ void require_finite(const Posterior& posterior, Runtime& runtime) {
 }
 
 Fit fit(const Estimator& estimator, Problem problem, Context& context) {
+  if (!estimator.capabilities.takes_probability) problem.votes.set_statements(nullptr);
   const Votes& votes = problem.votes;
   if (votes.reference() != nullptr) {
     if (!is_trivial(votes)) require_memory(estimator, votes, context.max_memory());
@@ -123,9 +134,9 @@ Posterior predict(const Estimator& estimator, const Votes& votes, const Paramete
     const Posterior part = context.predict(estimator.name, others.votes, parameters, options);
     return extend_to_reference(votes, others, part, context);
   }
-  if (is_trivial(votes) || parameters.blocks().empty()) {
-    return vote_shares(votes, Posterior::compact(votes), context);
-  }
+  if (is_trivial(votes)) return vote_shares(votes, Posterior::compact(votes), context);
+  if (parameters.blocks().empty())
+    return fit(majority_method::estimator, {votes}, context).posterior;
   require_memory(estimator, votes, context.max_memory());
   const auto label = estimator.predict != nullptr ? estimator.predict : fallback_predict;
   Posterior posterior = label(votes, parameters, resolve(estimator, options), context);
@@ -162,20 +173,19 @@ void check_feasible(const Estimator& estimator, const Votes& votes, double max_m
 }
 
 void check_takes_history(const Estimator& estimator) {
-  if (estimator.capabilities.takes_history) return;
-  std::vector<std::string_view> able;
-  for (const Estimator* other : kEstimators) {
-    if (other->capabilities.takes_history) able.push_back(other->name);
-  }
-  throw Error(concat("method ", estimator.name, " cannot use history; these can: ", join(able)));
+  check_takes(estimator, &Capabilities::takes_history, "history");
+}
+
+void check_takes_probability(const Estimator& estimator) {
+  check_takes(estimator, &Capabilities::takes_probability, "probability");
 }
 
 Context make_context(Host host) { return {{find_estimator, fit, predict}, std::move(host)}; }
 
 void vote_evidence(const Estimator& estimator, const Votes& votes, const Fit& fit,
                    const Contest& contest, std::span<double> out) {
-  const bool own = estimator.evidence != nullptr && !fit.parameters.blocks().empty();
-  (own ? estimator.evidence : fallback_evidence)(votes, fit, contest, out);
+  const Estimator& used = fit.parameters.blocks().empty() ? majority_method::estimator : estimator;
+  (used.evidence != nullptr ? used.evidence : fallback_evidence)(votes, fit, contest, out);
 }
 
 }  // namespace crowd

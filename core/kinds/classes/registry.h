@@ -21,6 +21,7 @@ std::vector<OptionSpec> option_specs(const Estimator& estimator);
 void check_feasible(const Estimator& estimator, const Votes& votes, double max_memory);
 // Throws an error that lists the methods that do.
 void check_takes_history(const Estimator& estimator);
+void check_takes_probability(const Estimator& estimator);
 
 // Fits and predictions go through the context, which checks the options, the method's needs and
 // its memory, answers empty and one-class problems itself, and pins gold.

@@ -20,6 +20,8 @@ constexpr std::array kGeneralOptions = {
     kItemOption,
     kWorkerOption,
     plain_option("label", text, "", "The source's label column, if its name is unusual"),
+    plain_option("probability", text, "",
+                 "A column with each voter's stated probability of its label, from 0 to 1"),
     choice_option("layout", "long", "long|wide|counts|transposed",
                   "One row per vote, or one column per worker, per class or per item"),
     kWorkersOption,
@@ -49,9 +51,9 @@ constexpr std::array kGeneralOptions = {
     kProgressOption,
 };
 
-constexpr std::array<std::string_view, 13> kTableOptions = {
+constexpr std::array<std::string_view, 14> kTableOptions = {
     "skip_items", "skip_workers", "date_order", "item",        "worker",  "label", "workers",
-    "by",         "time",         "gold",       "gold_column", "history", "model"};
+    "by",         "time",         "gold",       "gold_column", "history", "model", "probability"};
 
 void check_sheet_options(const Options& options) {
   const std::string_view layout = options.text("layout");
@@ -62,6 +64,10 @@ void check_sheet_options(const Options& options) {
           concat("option ", name, " does not go with layout=", layout, ", which has ", shape));
     }
   };
+  if (layout != "long") {
+    refuse({"probability"},
+           "no row for each vote; make a view of item, worker, label and probability");
+  }
   if (layout == "counts") {
     refuse({"worker", "workers", "skip_workers", "reference", "time"},
            "anonymous votes and a column per class; name those columns with classes=[...]");
@@ -99,6 +105,7 @@ Request Request::resolve(const Options& given, std::span<const OptionSpec> extra
   options.set("method", estimator.name);
   check_combinations(options);
   if (options.has("history")) check_takes_history(estimator);
+  if (options.has("probability")) check_takes_probability(estimator);
   return {&estimator, options, options.only(method_specs), ReadingRules::from(options)};
 }
 

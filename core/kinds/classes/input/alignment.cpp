@@ -4,6 +4,7 @@
 
 #include "core/base/text.h"
 #include "core/kinds/classes/input/reference.h"
+#include "core/kinds/classes/model/statements.h"
 
 namespace crowd {
 namespace {
@@ -28,7 +29,15 @@ Votes relabelled(const Votes& votes, std::span<const ClassId> place_of, std::uin
     for (Vote& vote : on_item) vote.label = place_of[vote.label];
     std::ranges::sort(on_item);
   }
-  return {{starts.begin(), starts.end()}, std::move(all), votes.workers(), classes};
+  Votes result({starts.begin(), starts.end()}, std::move(all), votes.workers(), classes);
+  if (votes.statements() == nullptr) return result;
+  auto stated = std::make_shared<Statements>(*votes.statements());
+  for (StatedVote& row : stated->rows) {
+    runtime.poll(1);
+    row.label = place_of[row.label];
+  }
+  result.set_statements(std::move(stated));
+  return result;
 }
 
 }  // namespace

@@ -47,6 +47,11 @@ class ColumnSearch {
     if (!columns_.gold.empty() && columns_.gold == columns_.label) {
       throw Error("label and gold_column name the same column; choose another for one of them");
     }
+    if (!columns_.probability.empty() && columns_.probability == columns_.label) {
+      throw Error(
+          "label and probability name the same column; for a score of one class, make a view with "
+          "that class as the label, and list both classes in classes=[...]");
+    }
     return std::move(columns_);
   }
 
@@ -60,6 +65,7 @@ class ColumnSearch {
     columns_.by = named("by");
     columns_.time = named("time");
     columns_.gold = named("gold_column");
+    columns_.probability = named("probability");
     for (const char* option : {"per", "pair"}) find_item_column(option);
     columns_.has_row_ids = says(is_transposed ? "worker" : "item", "rowid");
     const bool no_worker = columns_.layout == SourceLayout::long_table && says("worker", "none");

@@ -73,27 +73,34 @@ class LayoutReader {
   }
 
   void read_long() {
+    const bool skips_names = !skipped_items_.empty() || !skipped_workers_.empty();
+    const auto skips = [&](Row row, const Value& item) {
+      return (item.is_text() && headers_.skip(item, row[0], row[1])) ||
+             (skips_names && (skipped_items_.has(item) || skipped_workers_.has(row[0])));
+    };
+    const bool is_stated = !columns_.probability.empty();
     if (columns_.is_anonymous) {
+      std::vector<std::string> list{columns_.label};
+      if (is_stated) list.push_back(columns_.probability);
       scan(
-          {columns_.label},
+          std::move(list),
           [&](Row row, const Value& item) {
             return headers_.skip(item, "worker", row[0]) || skipped_items_.has(item);
           },
-          [](Row row, const Value& item, Collector& collector, const Value& time) {
-            collector.add(item, {}, row[0], time);
+          [&](Row row, const Value& item, Collector& collector, const Value& time) {
+            collector.add(item, {}, row[0], time, is_stated ? row[1] : Value());
           });
-      return;
+    } else if (is_stated) {
+      scan({columns_.worker, columns_.label, columns_.probability}, skips,
+           [](Row row, const Value& item, Collector& collector, const Value& time) {
+             collector.add(item, row[0], row[1], time, row[2]);
+           });
+    } else {
+      scan({columns_.worker, columns_.label}, skips,
+           [](Row row, const Value& item, Collector& collector, const Value& time) {
+             collector.add(item, row[0], row[1], time);
+           });
     }
-    const bool skips_names = !skipped_items_.empty() || !skipped_workers_.empty();
-    scan(
-        {columns_.worker, columns_.label},
-        [&](Row row, const Value& item) {
-          return (item.is_text() && headers_.skip(item, row[0], row[1])) ||
-                 (skips_names && (skipped_items_.has(item) || skipped_workers_.has(row[0])));
-        },
-        [](Row row, const Value& item, Collector& collector, const Value& time) {
-          collector.add(item, row[0], row[1], time);
-        });
   }
 
   bool is_sheet_header(HeaderRows& headers, std::span<const std::string> names, Row row,

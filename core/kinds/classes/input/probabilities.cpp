@@ -115,12 +115,14 @@ class StatementResolver {
       result_.overfull_item = item;
       result_.overfull_worker = worker;
     }
+    if (answer.size() == 1 && answer.front().probability < 0.5) {
+      statements_.has_low_score = true;
+      StatedVote& row = answer.front();
+      if (!scorers_.empty() && scorers_[worker]) row = {worker, 1 - row.label, 1 - row.probability};
+    }
     const float top = std::ranges::max(answer, {}, &StatedVote::probability).probability;
-    const bool is_against =
-        !scorers_.empty() && scorers_[worker] && answer.size() == 1 && top < 0.5;
     for (const StatedVote& row : answer) {
-      if (row.probability < top) continue;
-      kept_.votes.push_back({worker, is_against ? 1 - row.label : row.label});
+      if (row.probability == top) kept_.votes.push_back({worker, row.label});
     }
   }
 

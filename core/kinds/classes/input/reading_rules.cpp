@@ -44,6 +44,7 @@ ReadingRules ReadingRules::from(const Options& options) {
   if (repeats == "all") rules.repeats = Repeats::all;
   if (repeats == "latest") rules.repeats = Repeats::latest;
   if (repeats == "error") rules.repeats = Repeats::error;
+  rules.probability = options.text("probability");
   rules.pin_gold = options.text("gold_use") != "score";
   if (options.text("gold_sample") == "random") rules.gold_sample = GoldSample::random;
   if (options.text("gold_sample") == "picked") rules.gold_sample = GoldSample::picked;

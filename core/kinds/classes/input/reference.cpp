@@ -6,6 +6,7 @@
 
 #include "core/base/text.h"
 #include "core/kinds/classes/input/alignment.h"
+#include "core/kinds/classes/model/statements.h"
 
 namespace crowd {
 namespace {
@@ -123,6 +124,12 @@ VotePart select_votes(const Votes& votes, const std::function<bool(ItemId, Worke
   }
   part.votes = votes.with_votes(std::move(starts), std::move(kept)).with_gold(std::move(pins));
   part.votes.set_reference(nullptr);
+  if (const Statements* const stated = votes.statements()) {
+    part.votes.set_statements(stated->select(part.items, [&](ItemId item, WorkerId worker) {
+      runtime.poll(1);
+      return keeps(item, worker);
+    }));
+  }
   return part;
 }
 

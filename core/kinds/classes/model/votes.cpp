@@ -42,16 +42,8 @@ Votes Votes::subset(std::span<const ItemId> items) const {
   for (const ItemId item : items) votes.insert(votes.end(), on(item).begin(), on(item).end());
   Votes part = with_votes(std::move(starts), std::move(votes)).with_gold(std::move(pins));
   part.reference_ = nullptr;
-  if (statements_) {
-    auto stated = std::make_shared<Statements>();
-    stated->anonymous = statements_->anonymous;
-    for (const ItemId item : items) {
-      const auto rows = statements_->on(item);
-      stated->rows.insert(stated->rows.end(), rows.begin(), rows.end());
-      stated->end_item();
-    }
-    part.statements_ = std::move(stated);
-  }
+  if (statements_)
+    part.statements_ = statements_->select(items, [](ItemId, WorkerId) { return true; });
   return part;
 }
 

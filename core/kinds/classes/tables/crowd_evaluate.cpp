@@ -37,10 +37,14 @@ std::unique_ptr<Rows> open(const Query& query) {
       add_row(*rows, candidate.title, left_out);
       continue;
     }
-    const bool informed = find_estimator(candidate.method).capabilities.takes_history;
-    add_row(*rows, candidate.title,
-            evaluate_method(task, candidate.method, candidate.options, context,
-                            informed ? group_of(query).history : std::span<const double>()));
+    const Capabilities& able = find_estimator(candidate.method).capabilities;
+    Evaluation scores =
+        evaluate_method(task, candidate.method, candidate.options, context,
+                        able.takes_history ? group_of(query).history : std::span<const double>());
+    if (task.votes.statements() != nullptr && !able.takes_probability) {
+      scores.notes.emplace_back("from the labels alone, without the stated probabilities");
+    }
+    add_row(*rows, candidate.title, scores);
   }
   const Evaluation best_worker = evaluate_best_worker(task, context);
   add_row(*rows, best_worker.method, best_worker);

@@ -6,7 +6,8 @@
 //    prior, as far as the classes are plainly unequal. Where matrices would be too large, each
 //    worker gets one skill instead, and one-class rules count by how seldom they fire.
 // 3. The more the workers err on the same items, the less each further vote counts, and the more of
-//    the answer is left to the plain vote.
+//    the answer is left to the plain vote. Stated probabilities then make each vote count more or
+//    less, as far as they have shown their worth.
 // 4. Gold other than corrections joins a second fit, and a random sample also trains a regression
 //    on that fit and the votes. The result replaces the first as far as the gold proves it better.
 //
@@ -29,6 +30,7 @@
 #include "core/kinds/classes/model/confusion.h"
 #include "core/kinds/classes/model/fallbacks.h"
 #include "core/kinds/classes/model/gold_sample.h"
+#include "core/math/probability.h"
 
 namespace crowd {
 namespace {
@@ -55,13 +57,15 @@ void write_row(ItemId item, std::span<const double> chances, Posterior& posterio
 }
 
 // Every item's probabilities under the parameters, whatever its pin says.
-Posterior label_items(const Votes& votes, const Parameters& parameters, Runtime& runtime) {
+Posterior label_items(const Votes& votes, const Redundancy& redundancy,
+                      const Parameters& parameters, Runtime& runtime) {
+  const StatedWorth stated(votes, parameters, redundancy.clone_groups());
   const auto model = read_model(votes, parameters, runtime);
   const Calibration calibration = Calibration::read(parameters);
   const GoldRegression regression = GoldRegression::read(parameters, votes);
   Posterior posterior = model->blank_posterior();
   for_item_ranges(votes.starts(), 32, runtime, [&](ItemId begin, ItemId end) {
-    ItemViews views(votes, posterior, model->weights_say(), calibration);
+    ItemViews views(votes, posterior, model->weights_say(), calibration, &stated);
     std::vector<double> logs;
     std::vector<double> chances;
     model->judge(begin, end, posterior, [&](ItemId item, const Opinion& opinion) {
@@ -97,7 +101,7 @@ class Procedure {
 
   Fit run() const {
     WorkerFit unpinned = learn(votes_.with_gold({}));
-    unpinned.fit.posterior = label_items(votes_, unpinned.fit.parameters, runtime_);
+    unpinned.fit.posterior = label_items(votes_, redundancy_, unpinned.fit.parameters, runtime_);
     if (const Reliability& reliability = unpinned.reliability;
         reliability.overrules_a_dissenter && !reliability.warning && !votes_.has_gold()) {
       unpinned.fit.notes.emplace_back(
@@ -136,7 +140,10 @@ class Procedure {
                    : allow_for_shared_errors(problem, *model, slots, agreement_, tuning_, runtime_);
     learned.reliability.write(fit);
 
-    ItemViews views(votes_, slots, model->weights_say(), learned.reliability.calibration);
+    if (votes_.statements() != nullptr) weigh_probabilities(taught, learned);
+
+    const StatedWorth stated(votes_, fit.parameters, redundancy_.clone_groups());
+    ItemViews views(votes_, slots, model->weights_say(), learned.reliability.calibration, &stated);
     const auto add_example = [&](ItemId item, const Opinion& opinion) {
       runtime_.poll(128 * votes_.on(item).size());
       views.write_logs(item, opinion, learned.examples.emplace_back(item).logs);
@@ -148,6 +155,18 @@ class Procedure {
       }
     }
     return learned;
+  }
+
+  void weigh_probabilities(const Votes& taught, WorkerFit& learned) const {
+    // The fallback on vote shares would make the others' evidence seem weaker than it is.
+    Parameters by_model = learned.fit.parameters;
+    Calibration{.discount = learned.reliability.calibration.discount, .retreat = 0}.write(by_model);
+    Posterior belief = label_items(votes_, redundancy_, by_model, runtime_);
+    belief.pin_gold(taught);
+    // Related workers are sure of the same mistakes.
+    const double say = 1 - (0.9 * ramp(learned.reliability.correlation, 0.1, 0.2));
+    learned.fit.notes.push_back(
+        StatedWorth::learn(taught, belief, say, learned.fit.parameters, runtime_));
   }
 
   Fit use_gold(WorkerFit unpinned) const {
@@ -164,7 +183,7 @@ class Procedure {
     } else if (gold.is_random && unpinned.examples.size() >= kFewestToCalibrate) {
       GoldRegression::fit_power(votes_, before, unpinned.examples, runtime_)
           .write(unpinned.fit.parameters);
-      unpinned.fit.posterior = label_items(votes_, unpinned.fit.parameters, runtime_);
+      unpinned.fit.posterior = label_items(votes_, redundancy_, unpinned.fit.parameters, runtime_);
       note = ", taken for a random sample, set the confidence, but showed no better labels";
     } else {
       note = " changed no other item";
@@ -187,7 +206,7 @@ class Procedure {
       trust = trust_in_gold(votes_, before, pinned.examples, held_out, gold,
                             unpinned.reliability.weakness);
     }
-    pinned.fit.posterior = label_items(votes_, pinned.fit.parameters, runtime_);
+    pinned.fit.posterior = label_items(votes_, redundancy_, pinned.fit.parameters, runtime_);
     const bool is_proven = gold.backs_a_dissenter && trust > 0.9;
     if (!is_proven && !is_safe_change(votes_, before, pinned.fit.posterior, trust, runtime_)) {
       return std::nullopt;
@@ -223,13 +242,15 @@ Fit fit_auto(const Problem& problem, const AutoTuning& tuning, Runtime& runtime)
 }
 
 std::optional<InputProblem> warning_of_auto(const Votes& votes, Runtime& runtime) {
-  const Problem problem{votes.with_gold({}), Options().set("max_iter", "50").set("tol", "1e-3")};
+  Votes plain = votes.with_gold({});
+  plain.set_statements(nullptr);
+  const Problem problem{plain, Options().set("max_iter", "50").set("tol", "1e-3")};
   return Procedure(problem, {}, runtime).warning();
 }
 
 Posterior predict_auto(const Votes& votes, const Parameters& parameters, Runtime& runtime) {
-  return label_items(Redundancy::read(parameters, votes).distinct_votes(votes, runtime), parameters,
-                     runtime);
+  const Redundancy redundancy = Redundancy::read(parameters, votes);
+  return label_items(redundancy.distinct_votes(votes, runtime), redundancy, parameters, runtime);
 }
 
 void auto_evidence(const Votes& votes, const Fit& fit, const Contest& contest,
@@ -253,6 +274,8 @@ void auto_evidence(const Votes& votes, const Fit& fit, const Contest& contest,
                            std::sqrt(static_cast<double>(on_item.size()));
     out[at] = (trust * by_model) + ((calibration.retreat + by_gold) * side);
   }
+  const StatedWorth stated(votes, parameters, {});
+  stated.add_evidence(contest.item, contest.chosen, contest.rival, trust, out);
   discount_redundant(votes, parameters, contest.item, out);
 
   const double odds = fit.posterior.probability(contest.item, contest.chosen) /
@@ -298,7 +321,7 @@ extern constinit const Estimator estimator{
         "The default: confusion matrices and a weighted vote, with calibrated confidence",
     .citation = "This project, after Li, Rubinstein and Cohn 2019 and Tian and Zhu 2015",
     .options = kOptions,
-    .capabilities = {.takes_history = true},
+    .capabilities = {.takes_history = true, .takes_probability = true},
     .incremental = &kMoreRounds,
     .fit = fit,
     .memory = auto_bytes,

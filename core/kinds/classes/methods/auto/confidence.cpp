@@ -28,7 +28,8 @@ const std::vector<double>& ItemViews::pool(ItemId item, const Opinion& opinion) 
   unlisted_ = static_cast<double>(slots_.classes() - slots_.row(item).size());
   inverse_temperature_ = 1 / calibration_.temperature(on_item.size());
   auto& [pooled, records, weights, shares] = views_;
-  mix(opinion, say_, pooled);
+  is_lifted_ = stated_ != nullptr && stated_->lift(item, slots_, lifts_);
+  mix(opinion, say_, is_lifted_ ? stated_->say() : 0, pooled);
   shares.assign(pooled.size(), 0.0);
   for (const Vote& vote : on_item) shares[slots_.slot_of(item, vote.label)] += 1;
   const double even = 1.0 / slots_.classes();
@@ -42,8 +43,8 @@ const std::vector<double>& ItemViews::pool(ItemId item, const Opinion& opinion) 
 
 void ItemViews::write_logs(ItemId item, const Opinion& opinion, std::vector<double>& logs) {
   const std::size_t slots = pool(item, opinion).size();
-  mix(opinion, 0, views_[1]);
-  mix(opinion, 1, views_[2]);
+  mix(opinion, 0, 1, views_[1]);
+  mix(opinion, 1, 1, views_[2]);
   const double floor = 0.01 / slots_.classes();
   logs.resize(slots * kViews);
   for (std::size_t at = 0; at < logs.size(); ++at) {
@@ -51,11 +52,13 @@ void ItemViews::write_logs(ItemId item, const Opinion& opinion, std::vector<doub
   }
 }
 
-void ItemViews::mix(const Opinion& opinion, double say, std::vector<double>& out) const {
+void ItemViews::mix(const Opinion& opinion, double say, double stated_say,
+                    std::vector<double>& out) const {
   out.resize(opinion.by_records.size());
   for (std::size_t slot = 0; slot < out.size(); ++slot) {
     out[slot] = inverse_temperature_ *
                 (((1 - say) * opinion.by_records[slot]) + (say * opinion.by_weights[slot]));
+    if (is_lifted_) out[slot] += inverse_temperature_ * stated_say * lifts_[slot];
   }
   softmax_slots(out, unlisted_);
 }

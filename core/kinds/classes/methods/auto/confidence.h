@@ -3,6 +3,7 @@
 #include <array>
 #include <vector>
 
+#include "core/kinds/classes/methods/auto/stated_worth.h"
 #include "core/kinds/classes/methods/auto/worker_model.h"
 #include "core/kinds/classes/model/parameters.h"
 
@@ -26,14 +27,18 @@ struct Calibration {
 };
 
 // An item's probabilities by each view, one per slot: the calibrated answer, the workers' records,
-// the weighted vote and the plain vote.
+// the weighted vote and the plain vote. Stated probabilities shift all but the last.
 class ItemViews {
  public:
   static constexpr std::size_t kViews = 4;
 
   ItemViews(const Votes& votes, const Posterior& slots, double weights_say,
-            const Calibration& calibration)
-      : votes_(votes), slots_(slots), say_(weights_say), calibration_(calibration) {}
+            const Calibration& calibration, const StatedWorth* stated = nullptr)
+      : votes_(votes),
+        slots_(slots),
+        say_(weights_say),
+        calibration_(calibration),
+        stated_(stated) {}
 
   // The calibrated answer.
   const std::vector<double>& pool(ItemId item, const Opinion& opinion);
@@ -41,12 +46,15 @@ class ItemViews {
   void write_logs(ItemId item, const Opinion& opinion, std::vector<double>& logs);
 
  private:
-  void mix(const Opinion& opinion, double say, std::vector<double>& out) const;
+  void mix(const Opinion& opinion, double say, double stated_say, std::vector<double>& out) const;
 
   const Votes& votes_;
   const Posterior& slots_;
   double say_;
   Calibration calibration_;
+  const StatedWorth* stated_;
+  bool is_lifted_ = false;
+  std::vector<double> lifts_;
   double unlisted_ = 0;
   double inverse_temperature_ = 1;
   std::array<std::vector<double>, kViews> views_;

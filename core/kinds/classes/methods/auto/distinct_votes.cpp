@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <utility>
 
 #include "core/base/text.h"
+#include "core/kinds/classes/methods/auto/stated_worth.h"
 #include "core/kinds/classes/model/clones.h"
 #include "core/kinds/classes/model/item_tally.h"
 #include "core/kinds/classes/model/weak_evidence.h"
@@ -110,6 +112,12 @@ Redundancy Redundancy::read(const Parameters& parameters, const Votes& votes) {
   return stored;
 }
 
+std::span<const WorkerId> Redundancy::clone_groups() const {
+  WorkerId next = 0;
+  const bool all_lead = std::ranges::all_of(leaders_, [&](WorkerId id) { return id == next++; });
+  return all_lead ? std::span<const WorkerId>() : leaders_;
+}
+
 void Redundancy::write(Fit& fit) const {
   std::vector<double> groups(leaders_.size());
   std::size_t group_count = 0;
@@ -123,7 +131,10 @@ void Redundancy::write(Fit& fit) const {
   }
   if (followers > 0) {
     // So that any of them can lead in another source.
-    fit.parameters = fit.parameters.for_workers(leaders_);
+    const Parameters own = std::exchange(fit.parameters, fit.parameters.for_workers(leaders_));
+    if (const auto worth = own.blocks().find(kStatedWorthBlock); worth != own.blocks().end()) {
+      fit.parameters.set(kStatedWorthBlock, worth->second);  // Clones may differ in this.
+    }
     fit.parameters.set_per_worker(kCloneGroupBlock, 1, std::move(groups), {0});
     fit.notes.push_back(concat(followers + group_count,
                                " workers give the same answers or nearly, also when wrong, and "

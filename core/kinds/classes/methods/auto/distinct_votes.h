@@ -23,6 +23,9 @@ class Redundancy {
   // workers count only where nobody else voted, and then once for each label.
   Votes distinct_votes(const Votes& votes, Runtime& runtime) const;
 
+  // Each worker's group; empty if nobody copies.
+  std::span<const WorkerId> clone_groups() const;
+
  private:
   std::vector<WorkerId> leaders_;
   std::vector<double> constant_;  // Per worker, 1 or 0; empty if there is none.

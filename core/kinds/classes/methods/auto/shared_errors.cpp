@@ -256,6 +256,7 @@ Reliability allow_for_shared_errors(const Problem& problem, const WorkerModel& m
   const double disagreement = 1 - std::clamp(agreement.kappa, 0.0, 1.0);
 
   Reliability reliability;
+  reliability.correlation = all.value();
   reliability.calibration = {
       .discount = (tuning.discount * heeded) +
                   (tuning.unseen_discount * votes.items() / static_cast<double>(votes.size())),

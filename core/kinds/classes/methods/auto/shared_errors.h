@@ -18,6 +18,7 @@ struct Reliability {
   std::string note = {};
   // Whether a small panel overrules a worker who may be the only one that is right.
   bool overrules_a_dissenter = false;
+  double correlation = 0;  // Between two workers' errors.
 
   void write(Fit& fit) const;
 };
