@@ -450,7 +450,7 @@ def test_damage_is_a_clear_error_and_can_be_cured(path, damage):
 
 def test_a_newer_format_is_refused_and_left_alone(path):
     sqlite3.connect(path).executescript(
-        "UPDATE m_info SET format = 2; ALTER TABLE m_info DROP fits"
+        "UPDATE m_info SET format = 3; ALTER TABLE m_info DROP fits"
     )
     db = connect(path)
     for sql in (
@@ -459,7 +459,7 @@ def test_a_newer_format_is_refused_and_left_alone(path):
         "INSERT INTO m(command) VALUES ('refresh')",
         "ALTER TABLE m RENAME TO n",
     ):
-        with pytest.raises(sqlite3.OperationalError, match="has format 2.*upgrade sqlite-crowd"):
+        with pytest.raises(sqlite3.OperationalError, match="has format 3.*upgrade sqlite-crowd"):
             rows(db, sql)
     assert value(db, "SELECT count(*) FROM m_items") == 200
 
