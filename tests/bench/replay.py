@@ -96,7 +96,7 @@ def first_reaching(curve, target):
 
 
 def measure(folder, seeds):
-    """By policy: the votes to match voting and to near auto, the accuracy, and the busiest share."""
+    """By policy: votes to match voting and to near auto, the accuracy, and the busiest share."""
     db = connect()
     voting, full = [], []
     curves, shares = {name: [] for name in POLICIES}, {name: [] for name in POLICIES}
@@ -112,7 +112,9 @@ def measure(folder, seeds):
         for name, policy in POLICIES.items():
             points, voters = replay(db, answers, policy, seed)
             curves[name].append(curve_through([*points, (100, full[-1])]))
-            shares[name].append(busiest_share(voters[: len(votes) * COMPARED_PERCENT // 100], crowd))
+            shares[name].append(
+                busiest_share(voters[: len(votes) * COMPARED_PERCENT // 100], crowd)
+            )
     figures = {}
     for name in POLICIES:
         curve = [fmean(column) for column in zip(*curves[name], strict=True)]

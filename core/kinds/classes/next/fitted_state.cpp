@@ -64,18 +64,18 @@ class FittedState final : public LabellingState {
     return item_keys_.find(key) != Interner::kAbsent;
   }
 
-  std::optional<WorkerRecord> find_worker(const Value& key) override {
+  std::optional<WorkerProfile> find_worker(const Value& key) override {
     const WorkerId worker = worker_keys_.find(key);
     if (worker != Interner::kAbsent) return record_of(worker);
     if (worker_case_ == CaseRule::refuse) refuse_case_variant(key);
     return std::nullopt;
   }
 
-  std::vector<WorkerRecord> all_workers() override {
+  std::vector<WorkerProfile> all_workers() override {
     const double cells = has_matrices() ? classes() * classes() : 1;
-    runtime_.require_memory(votes_.workers() * (sizeof(WorkerRecord) + (sizeof(double) * cells)),
+    runtime_.require_memory(votes_.workers() * (sizeof(WorkerProfile) + (sizeof(double) * cells)),
                             "crowd_next");
-    std::vector<WorkerRecord> records;
+    std::vector<WorkerProfile> records;
     records.reserve(votes_.workers());
     for (WorkerId worker = 0; worker < votes_.workers(); ++worker) {
       records.push_back(record_of(worker));
@@ -111,8 +111,8 @@ class FittedState final : public LabellingState {
     }
   }
 
-  WorkerRecord record_of(WorkerId worker) {
-    WorkerRecord record{OwnedValue(data_.workers[worker]), worker_votes_[worker], {}};
+  WorkerProfile record_of(WorkerId worker) {
+    WorkerProfile record{OwnedValue(data_.workers[worker]), worker_votes_[worker], {}};
     if (!confusion_) {
       runtime_.poll(1);
       record.confusion = {rate_of_right_answers(right_answers_[worker], worker_votes_[worker])};

@@ -20,7 +20,7 @@ inline double sureness(std::uint32_t votes, double confidence, std::uint32_t cla
   return std::max(chance, ((votes * confidence) + chance) / (votes + 1.0));
 }
 
-// WorkerRecord::confusion above kMostMatrixClasses, from the expected number of right answers.
+// WorkerProfile::confusion above kMostMatrixClasses, from the expected number of right answers.
 inline double rate_of_right_answers(double right, double votes) {
   return (right + 1) / (votes + 2);
 }
@@ -46,7 +46,7 @@ struct OpenItem {
   ValueList voters;  // In any spelling.
 };
 
-struct WorkerRecord {
+struct WorkerProfile {
   OwnedValue worker;  // As the source spells it; NULL for the anonymous votes.
   std::uint64_t votes = 0;
   // worker_confusion's probabilities, at [true * classes + given]. Above kMostMatrixClasses, one
@@ -67,14 +67,14 @@ class LabellingState {
   // Whether the group has the item, open or not. `key` is from key_of. Only for items=.
   virtual bool has_item(const Value& key) = 0;
   // `key` is from name_key_of, under the option worker_case.
-  virtual std::optional<WorkerRecord> find_worker(const Value& key) = 0;
+  virtual std::optional<WorkerProfile> find_worker(const Value& key) = 0;
   // Only if neither for= nor available= is given, and for the default mean_confusion().
-  virtual std::vector<WorkerRecord> all_workers() = 0;
+  virtual std::vector<WorkerProfile> all_workers() = 0;
   // The plain mean over the workers, which stands for a new one. Empty if there are none.
   virtual std::vector<double> mean_confusion() {
     std::vector<double> mean;
     double count = 0;
-    for (const WorkerRecord& record : all_workers()) {
+    for (const WorkerProfile& record : all_workers()) {
       if (record.confusion.empty()) continue;
       mean.resize(record.confusion.size());
       for (std::size_t at = 0; at < mean.size(); ++at) mean[at] += record.confusion[at];

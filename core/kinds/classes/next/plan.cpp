@@ -106,8 +106,8 @@ class NoVotes final : public LabellingState {
   std::uint32_t classes() const override { return classes_; }
   bool next_item(const StoppingRule& /*rule*/, OpenItem& /*item*/) override { return false; }
   bool has_item(const Value& /*key*/) override { return false; }
-  std::optional<WorkerRecord> find_worker(const Value& /*key*/) override { return std::nullopt; }
-  std::vector<WorkerRecord> all_workers() override { return {}; }
+  std::optional<WorkerProfile> find_worker(const Value& /*key*/) override { return std::nullopt; }
+  std::vector<WorkerProfile> all_workers() override { return {}; }
 
  private:
   std::uint32_t classes_;

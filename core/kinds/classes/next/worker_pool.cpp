@@ -46,9 +46,9 @@ WorkerPool::WorkerPool(const Value& group_key, LabellingState& state, const Next
 }
 
 void WorkerPool::add_everyone() {
-  std::vector<WorkerRecord> all = state_.all_workers();
+  std::vector<WorkerProfile> all = state_.all_workers();
   ValueList keys;
-  for (const WorkerRecord& record : all) {
+  for (const WorkerProfile& record : all) {
     runtime_.poll(1);
     keys.push_back(key_for(record.worker.view()));
   }
@@ -74,9 +74,9 @@ void WorkerPool::add_named(const ValueList& names) {
     // Their votes are not read, so they would be asked for the same item for ever.
     if (request_.skipped_workers.find(keys[at]) != Interner::kAbsent) continue;
     keys_.intern(keys[at]);
-    std::optional<WorkerRecord> known = state_.find_worker(keys[at]);
+    std::optional<WorkerProfile> known = state_.find_worker(keys[at]);
     records_.push_back(known ? std::move(*known)
-                             : WorkerRecord{OwnedValue(spellings.values()[at]), 0, {}});
+                             : WorkerProfile{OwnedValue(spellings.values()[at]), 0, {}});
     bytes += static_cast<double>(sizeof(double) * records_.back().confusion.size());
     runtime_.require_memory(bytes, "crowd_next");
   }

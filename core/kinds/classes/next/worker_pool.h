@@ -39,7 +39,7 @@ class WorkerPool {
   const NextRequest& request_;
   Runtime& runtime_;
   Interner keys_;
-  std::vector<WorkerRecord> records_;
+  std::vector<WorkerProfile> records_;
   std::optional<std::vector<double>> mean_;
   Interner paired_items_;
   std::vector<std::vector<std::uint32_t>> paired_workers_;
