@@ -27,7 +27,8 @@ class RowSorter {
       std::uint32_t largest = 0;  // Of id + 1, which puts a blank first.
       for (const std::uint32_t id : *column) largest = std::max(largest, id + 1);
       const int bits = static_cast<int>(std::bit_width(largest));
-      if ((used += bits) > 64) break;
+      used += bits;
+      if (used > 64) break;
       key_bits_.push_back(bits);
     }
   }
