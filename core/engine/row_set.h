@@ -19,7 +19,7 @@ class RowSet {
 
   // Opens the relation on one more group. If it is `one_of_many` and small, only its cells are
   // kept.
-  void append(std::unique_ptr<const Result>&& result, Runtime& runtime, bool one_of_many = false) {
+  void append(std::shared_ptr<const Result> result, Runtime& runtime, bool one_of_many = false) {
     std::unique_ptr<Rows> rows = result->rows(relation_, options_, runtime);
     if (one_of_many && rows->size() <= kMostPackedCells / width_) {
       pack(*rows, result->key.view());
@@ -62,7 +62,7 @@ class RowSet {
   };
 
   struct Part {
-    std::unique_ptr<const Result> result;  // The rows point into it. Null for PackedRows.
+    std::shared_ptr<const Result> result;  // The rows point into it. Null for PackedRows.
     std::unique_ptr<Rows> rows;
     std::size_t begin;
     std::size_t end;

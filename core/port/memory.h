@@ -33,4 +33,7 @@ using AlignedVector = std::vector<T, CacheLineAllocator<T>>;
 // makes random access cheaper. Small arrays are left alone.
 void prefer_huge_pages(void* memory, std::size_t bytes);
 
+// Lets the system take back the pages of a large range whose contents are needed no more.
+void discard_pages(void* memory, std::size_t bytes);
+
 }  // namespace crowd

@@ -64,4 +64,12 @@ void prefer_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::size
 #endif
 }
 
+void discard_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::size_t bytes) {
+#ifdef __linux__
+  constexpr std::size_t kLargestPage = 64 << 10;
+  if (std::align(kLargestPage, kLargestPage, memory, bytes) == nullptr) return;
+  madvise(memory, bytes - (bytes % kLargestPage), MADV_DONTNEED);
+#endif
+}
+
 }  // namespace crowd

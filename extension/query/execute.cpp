@@ -5,6 +5,7 @@
 #include "core/kinds/kinds.h"
 #include "extension/query/answer_queries.h"
 #include "extension/query/model.h"
+#include "extension/query/open_fits.h"
 #include "extension/source/query_context.h"
 
 namespace crowd {
@@ -48,17 +49,29 @@ std::unique_ptr<RowSet> execute(Connection& connection, const Relation& named, c
   const Kind& kind = kind_for(connection, named.name, source, given);
   const Relation& relation = require_relation(kind, named.name);
   std::unique_ptr<RowSet> rows;
-  const auto append = [&](Analysis analysis, bool is_part) {
+  const auto append = [&](const Analysis& analysis, const auto& result_at, bool is_part) {
     QueryContext context(connection.db, analysis.options, analysis.votes);
     if (!rows) rows = std::make_unique<RowSet>(relation, analysis.options);
-    for (std::unique_ptr<const Result>& group : analysis.groups) {
+    for (std::size_t at = 0; at < analysis.groups.size(); ++at) {
       context.get().poll();
-      naming_group(analysis.options, *group,
-                   [&] { rows->append(std::move(group), context.get(), is_part); });
+      const std::shared_ptr<const Result> group = result_at(at);
+      naming_group(analysis.options, *group, [&] { rows->append(group, context.get(), is_part); });
     }
   };
-  const auto take_part = [&](Analysis part) { append(std::move(part), true); };
-  append(analyse(connection, kind, relation, source, given, take_part), false);
+  const auto take_part = [&](Analysis part) {
+    append(part, [&](std::size_t at) { return std::move(part.groups[at]); }, true);
+  };
+  const OpenFits open(connection, kind, relation, source, given);
+  std::shared_ptr<const Analysis> whole = open.find();
+  if (!whole) {
+    whole = std::make_shared<const Analysis>(
+        analyse(connection, kind, relation, source, given, take_part));
+    if (!rows) open.offer(whole);
+  }
+  const auto keeping_the_whole = [&](std::size_t at) {
+    return std::shared_ptr<const Result>(whole, whole->groups[at].get());
+  };
+  append(*whole, keeping_the_whole, false);
   return rows;
 }
 

@@ -261,8 +261,8 @@ void fit_and_write(const Shadow& shadow, const Definition& definition, ModelTota
 }  // namespace
 
 bool involves_model(sqlite3* db, const Kind& kind, const Source& source, const Options& given) {
-  return &kind == &classes_kind::kind &&
-         (find_model(db, source) || given.has("model") || given.has("history"));
+  return &kind == &classes_kind::kind && (find_model(db, source) || given.has("model") ||
+                                          given.has("history") || given.has("totals"));
 }
 
 Analysis analyse_with_model(Connection& connection, const Relation& relation, const Source& source,

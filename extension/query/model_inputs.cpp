@@ -4,6 +4,7 @@
 #include <array>
 
 #include "core/kinds/classes/analysis.h"
+#include "core/kinds/classes/part_counts.h"
 #include "extension/source/query_context.h"
 
 namespace crowd {
@@ -49,6 +50,13 @@ GroupedData InputReader::read(Input input) {
   QueryContext context(connection_.db, request_.options);
   GroupedData inputs = read_votes(table, request_, input, context.get());
   add_earlier_fits(inputs, input, context.get());
+  if (request_.options.has("totals") && input != Input::problems) {
+    const auto totals = table.other_table(request_.options.text("totals"));
+    for (Group& group : inputs.groups) {
+      apply_totals(*totals, request_, needs_fit(input), group, context.get());
+      group.may_know_gold = true;
+    }
+  }
   return inputs;
 }
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <string>
 
 #include "core/base/error.h"
 #include "core/engine/kind.h"
@@ -19,6 +20,7 @@ struct Connection {
   sqlite3* db;
   RowScanner scanner;
   std::map<const Kind*, std::any> caches;
+  std::map<std::string, std::weak_ptr<const Analysis>> open_fits;  // See OpenFits.
   int open_sources = 0;  // How deeply sources are nested just now.
   // Counts commands on models and their rollbacks, so that open cursors know when to check again.
   std::uint64_t model_changes = 0;

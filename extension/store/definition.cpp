@@ -72,6 +72,7 @@ Definition parse_definition(const Shadow& shadow, Options options) {
   if (!options.has("source")) {
     throw Error("option source is missing; name the table of votes, as in source=labels");
   }
+  if (options.has("totals")) throw Error("a model stores a fit of its own; leave totals out");
   for (const std::string_view option : {"source", "gold", "history", "model"}) {
     if (!options.has(option)) continue;
     if (options.list(option).size() != 1) throw Error(concat("option ", option, " takes one name"));

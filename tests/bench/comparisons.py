@@ -2,7 +2,6 @@
 
 import os
 import statistics
-import sys
 import time
 from functools import partial
 from itertools import chain
@@ -18,7 +17,8 @@ from comparison_panels import (
 )
 from comparison_peers import PEERS
 from harness import connect, value
-from measuring import cpu_seconds, peak_megabytes, print_table, table
+from kind_tables import comparisons_table
+from measuring import cpu_seconds, peak_megabytes, print_table, run_parts
 
 METHODS = ["auto", "bradley_terry", "win_rate"]
 SPEED_HEADER = ["Comparisons", "Method", "Seconds", "Bare scans", "Peak MB"]
@@ -75,26 +75,7 @@ def panels():
     print_table(["Judges", *header], lines)
 
 
-def comparisons_table(count, contenders=200, judges=1000, per_prompt=50, as_text=False):
-    """The judges differ in sharpness and bias, and one verdict in 20 is a tie."""
-    name = "printf('key-%010d', {0}) AS {0}" if as_text else "{0}"
-    keys = ", ".join(map(name.format, ["item", "worker", "left", "right"]))
-    select = f"""
-        WITH RECURSIVE n(at) AS (SELECT 0 UNION ALL SELECT at + 1 FROM n LIMIT {count}),
-        drawn AS MATERIALIZED (
-          SELECT at / {per_prompt} AS item, abs(random() % {judges}) AS worker,
-                 abs(random() % {contenders}) AS left, 1 + abs(random() % {contenders - 1}) AS step,
-                 abs(random() % 1000000) / 1e6 AS draw FROM n),
-        pairs AS (SELECT *, (left + step) % {contenders} AS right FROM drawn),
-        odds AS (
-          SELECT *, (worker % 10) / 4.5 * (left - right) / {0.3 * contenders}
-                    + (worker % 7 - 2) / 6.0 AS x FROM pairs)
-        SELECT {keys}, CASE WHEN draw < 0.95 / (1 + exp(-x)) THEN 'left'
-                            WHEN draw < 0.95 THEN 'right' ELSE 'tie' END AS winner FROM odds"""
-    return table(f"comparisons-{count}-{contenders}-{judges}-{per_prompt}-{as_text}", select)
-
-
-def peer_seconds(path, rank, repeats):
+def ranker_seconds(path, rank, repeats):
     """From the table to a table of scores. No peer gives intervals in that time."""
     best = float("inf")
     for _ in range(repeats):
@@ -116,7 +97,7 @@ def timed(title, path, methods, rivals, repeats=3):
         taken = cpu_seconds(path, sql, repeats)
         yield [title, f"`{method}`", taken, taken / scan, round(peak_megabytes(path, sql))]
     for peer in rivals:
-        taken = peer_seconds(path, PEERS[peer], repeats)
+        taken = ranker_seconds(path, PEERS[peer], repeats)
         yield [title, peer, taken, taken / scan, ""]
 
 
@@ -141,6 +122,4 @@ def scaling():
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (accuracy, peers, panels, speed, shapes, scaling)}
-    for name in sys.argv[1:] or parts:
-        parts[name]()
+    run_parts(accuracy, peers, panels, speed, shapes, scaling)

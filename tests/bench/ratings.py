@@ -1,19 +1,10 @@
-"""Ratings: the error on public sets and random panels, and the cost beside pandas."""
+"""Ratings: ./run bench ratings [accuracy peer speed]"""
 
-import sqlite3
 import statistics
-import sys
-import time
 
 from harness import connect, records
-from measuring import (
-    BARE_SCAN,
-    STANDARD,
-    cpu_seconds,
-    peak_megabytes,
-    print_table,
-    table,
-)
+from kind_tables import job, print_scaling, rating_table
+from measuring import cpu_seconds, peer_seconds, print_table, run_parts
 from rating_panels import (
     PUBLIC_TARGETS,
     load_ratings,
@@ -60,54 +51,19 @@ def accuracy():
     )
 
 
-def rating_table(items):
-    """Marks from 1 to 10, with an offset for each rater and noise."""
-    design = STANDARD.replace("items=1000000", f"items={items}")
-    said = "2 + item * 7919 % 601 / 100.0 + (worker % 5 - 2) * 0.3 + random() % 1500 / 1000.0"
-    return table(
-        f"ratings-{items}",
-        f"SELECT item, worker, CAST(round({said}) AS INTEGER) AS label "
-        f"FROM crowd_simulate('{design}')",
-    )
-
-
-def job(method):
-    return (
-        "CREATE TEMP TABLE t AS "
-        f"SELECT * FROM crowd_ratings('labels', 'method={method}, threads=1, max_memory=16GB')"
-    )
-
-
-def pandas_mean(path):
+def peer():
     """The plain mean is the least that any peer in Python must do."""
-    import pandas as pd
+    path = rating_table("ratings", 5 * 10**6)
+    grouped = "CREATE TEMP TABLE t AS SELECT item, avg(label) FROM labels GROUP BY item"
+    own = cpu_seconds(path, job("ratings"))
+    by_pandas = peer_seconds(path, lambda frame: frame.groupby("item")["label"].mean())
+    print(f"Times as fast as pandas' mean: {by_pandas / own:.1f}")
+    print(f"Times as fast as SQL's avg(): {cpu_seconds(path, grouped) / own:.1f}")
 
-    db = sqlite3.connect(":memory:")
-    db.execute("ATTACH ? AS source", [str(path)])
-    start = time.process_time()
-    pd.read_sql("SELECT * FROM labels", db).groupby("item")["label"].mean().to_sql("t", db)
-    return time.process_time() - start
 
-
-def speed(sizes):
-    lines = []
-    for items in sizes:
-        path = rating_table(items)
-        repeats = 3 if items <= 1_000_000 else 1
-        scan = cpu_seconds(path, BARE_SCAN)
-        grouped = "CREATE TEMP TABLE t AS SELECT item, avg(label) FROM labels GROUP BY item"
-        costs = [cpu_seconds(path, sql, repeats) for sql in (job("auto"), job("mean"), grouped)]
-        peer = pandas_mean(path) / scan if items <= 1_000_000 else "–"
-        megabytes = round(peak_megabytes(path, job("auto")))
-        lines.append([f"{5 * items:,}", *(cost / scan for cost in costs), peer, megabytes])
-    print_table(
-        ["Ratings", "auto, bare scans", "mean", "SQL's avg()", "pandas' mean", "auto, MB"], lines
-    )
+def speed():
+    print_scaling("ratings", rating_table, "sum(item + worker + label)", 5 * 10**6)
 
 
 if __name__ == "__main__":
-    parts = sys.argv[1:] or ["accuracy", "speed", "large"]
-    if "accuracy" in parts:
-        accuracy()
-    if "speed" in parts:
-        speed([1_000_000, 10_000_000] if "large" in parts else [1_000_000])
+    run_parts(accuracy, peer, speed)

@@ -1,6 +1,7 @@
 """Labels that are no classes: placeholders, ticks, measurements and text."""
 
 import json
+import random
 import re
 
 import pytest
@@ -118,9 +119,44 @@ def test_numbers_as_classes(db, spell):
     make_labels(
         db, [(i, w, spell(x)) for i, *row in numbered(sheet) for w, x in enumerate(row)], "t"
     )
-    advice = named(db, "numbers_as_classes")
-    (_, first), (_, second) = rows(db, advice[advice.index("WITH") :])
-    assert first / second == pytest.approx(12 / 4.7)
+    assert "use crowd_ratings" in named(db, "numbers_as_classes")
+
+
+@pytest.mark.parametrize(("top", "severity"), [(5, "note"), (10, "warning")])
+def test_ratings_as_classes(db, top, severity):
+    rng = random.Random(1)
+    votes = [
+        (item, worker, min(top, max(1, round(rng.gauss(1 + item % top, top / 9)))))
+        for item in range(100)
+        for worker in "abc"
+    ]
+    make_labels(db, votes, "t")
+    check = "SELECT severity, advice FROM crowd_check('t', ?) WHERE problem = 'ratings_as_classes'"
+    ((found, advice),) = rows(db, check, "")
+    assert found == severity and "use crowd_ratings" in advice
+    assert advice in value(db, "SELECT notes FROM crowd_summary('t')")
+    assert not rows(db, check, f"classes={list(range(1, top + 1))}")
+
+
+@pytest.mark.parametrize(
+    ("columns", "relation"),
+    [
+        ("worker, left, right, label", "crowd_ranking"),
+        ("model_a, model_b, winner", "crowd_ranking"),
+        ("item, worker, model_a, model_b, label", "crowd_ranking"),
+        ("item, worker, start, end, label", "crowd_spans"),
+        ("item, worker, x, y, width, height, label", "crowd_boxes"),
+        ("item, worker, score", "crowd_ratings"),
+        ("item, worker, text", "crowd_text"),
+        ("item, worker, tags", "crowd_tags"),
+    ],
+)
+def test_the_columns_of_another_kind_name_its_relation(db, columns, relation):
+    width = len(columns.split(","))
+    make_table(db, "t", columns, [[at // 2, *[at % 2] * (width - 1)] for at in range(8)])
+    assert f"use {relation}" in value(db, "SELECT group_concat(advice) FROM crowd_check('t')")
+    if columns.startswith("item") and columns.endswith("label"):
+        assert "other_kind" not in doubts(db, "label=label")
 
 
 def test_free_text_as_classes(db):

@@ -27,7 +27,7 @@ LAYERS = [
     ["core/kinds/classes/registry", "core/kinds/classes/reference_fit"],
     ["core/kinds/classes/request"],
     ["core/kinds/classes/result"],
-    ["core/kinds/classes/fitting"],
+    ["core/kinds/classes/fitting", "core/kinds/classes/part_counts"],
     ["core/kinds/classes/analysis"],
     ["core/kinds/classes/quality", "core/kinds/classes/decisions"],
     ["core/kinds/classes/report", "core/kinds/classes/next"],

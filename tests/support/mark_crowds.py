@@ -11,6 +11,7 @@ from statistics import median
 from harness import make_table, rows
 
 GEOMETRY = {"spans": "start, end", "boxes": "x, y, width, height"}
+PUBLIC_TARGETS = {"spans/conll": 73.5, "spans/pico": 59, "boxes/braylan": 78}
 
 
 class Crowd:
@@ -32,7 +33,9 @@ class Crowd:
             "hard": pick([0, 0, 0.3]),  # Objects that everyone misses more often.
             "sloppiness": uniform(0.2, 1),
         } | fixed
-        self.workers = [self.new_worker() for _ in range(design["voters"] + design["spare_workers"])]
+        self.workers = [
+            self.new_worker() for _ in range(design["voters"] + design["spare_workers"])
+        ]
         self.sheets, self.truth = {}, {}
         for item in range(design["items"]):
             self.add_item(item)
@@ -79,7 +82,9 @@ class Crowd:
     def add_item(self, item):
         chance, design = self.random.random, self.design
         places = []
-        for _ in range(self.random.randint(0, round(2 * design["objects"] * (1 + design["decoys"])))):
+        for _ in range(
+            self.random.randint(0, round(2 * design["objects"] * (1 + design["decoys"])))
+        ):
             if self.fits(mark := self.new_mark(), places):
                 places.append(mark)
         ease = {

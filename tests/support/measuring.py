@@ -67,6 +67,19 @@ def cpu_seconds(path, sql, repeats=3):
     return seconds(path, sql, repeats, time.process_time)
 
 
+def peer_seconds(path, fit):
+    """CPU time of a peer in Python, from the table labels through fit(frame) to a table."""
+    import pandas as pd
+
+    db = connect()
+    db.execute("ATTACH ? AS source", [str(path)])
+    fit(pd.read_sql("SELECT * FROM labels LIMIT 20", db))  # Its imports are not timed.
+    start = time.process_time()
+    db.execute("BEGIN")
+    fit(pd.read_sql("SELECT * FROM labels", db)).to_sql("t", db)
+    return time.process_time() - start
+
+
 def consensus_sql(options):
     """The whole job, from the stored votes to a table of results."""
     return f"CREATE TEMP TABLE t AS SELECT * FROM crowd_truth('labels', '{options}')"
@@ -84,6 +97,13 @@ def built_program(name):
     for arguments in ["-B", "build", "-DCROWD_TESTS=ON"], ["--build", "build", "-t", name]:
         subprocess.run(["cmake", *arguments], cwd=ROOT, stdout=subprocess.DEVNULL, check=True)
     return ROOT / "build" / name
+
+
+def run_parts(*parts):
+    """Runs the functions that the command line names, or all."""
+    by_name = {part.__name__: part for part in parts}
+    for name in sys.argv[1:] or by_name:
+        by_name[name]()
 
 
 def print_table(header, lines):

@@ -60,7 +60,9 @@ def simulate(db, design, seed):
         noise = [common * draw.gauss(0, 1) for _ in classes]
         for worker in draw.sample(range(design.workers), design.votes):
             skill = skills[worker]
-            seen = [noise[k] + own * draw.gauss(0, 1) + skill * ease * (k == truth) for k in classes]
+            seen = [
+                noise[k] + own * draw.gauss(0, 1) + skill * ease * (k == truth) for k in classes
+            ]
             chances = softmax([skill * seen[k] + math.log(prior[k]) for k in classes])
             label = chances.index(max(chances))
             mix = ["calibrated", "useless", "overconfident", "constant"]

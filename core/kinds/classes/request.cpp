@@ -44,6 +44,7 @@ constexpr std::array kGeneralOptions = {
     plain_option("history", text, "",
                  "A model, or a table like worker_confusion, with the workers' earlier counts"),
     plain_option("model", text, "", "Label the source with this model's parameters, without a fit"),
+    plain_option("totals", text, "", "The rows of crowd_counts from all parts of a split table"),
     plain_option("sparse", flag, "off",
                  "Leave out rows of worker_confusion and crowd_posterior that hold no evidence"),
     kThreadsOption,
@@ -51,9 +52,10 @@ constexpr std::array kGeneralOptions = {
     kProgressOption,
 };
 
-constexpr std::array<std::string_view, 14> kTableOptions = {
-    "skip_items", "skip_workers", "date_order", "item",        "worker",  "label", "workers",
-    "by",         "time",         "gold",       "gold_column", "history", "model", "probability"};
+constexpr std::array<std::string_view, 15> kTableOptions = {
+    "skip_items",  "skip_workers", "date_order", "item",        "worker",
+    "label",       "workers",      "by",         "time",        "gold",
+    "gold_column", "history",      "model",      "probability", "totals"};
 
 void check_sheet_options(const Options& options) {
   const std::string_view layout = options.text("layout");

@@ -111,7 +111,8 @@ GoldScore GoldScores::score(std::span<const double> scores, Runtime& runtime) co
     count_pairs(std::span(scored).subspan(begin, end - begin), counts, runtime);
   }
   if (counts.all == 0) {
-    return {.gold_items = scored.size(), .notes = "no two contenders of a pool differ in their gold"};
+    return {.gold_items = scored.size(),
+            .notes = "no two contenders of a pool differ in their gold"};
   }
   return {.gold_items = scored.size(),
           .accuracy = counts.right / counts.all,

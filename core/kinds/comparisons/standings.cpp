@@ -11,7 +11,7 @@ void set_ranks(std::span<Standing> pool, Runtime& runtime) {
     return one.score > other.score;
   });
   for (std::size_t begin = 0, end = 0; begin < pool.size(); begin = end) {
-    for (end = begin + 1; end < pool.size();  ++end) {
+    for (end = begin + 1; end < pool.size(); ++end) {
       if (pool[begin].score - pool[end].score >= kEqualScores) break;
     }
     const std::span<Standing> equal = pool.subspan(begin, end - begin);

@@ -26,7 +26,8 @@ std::vector<double> sum_clusters(const Comparisons& data, std::span<const double
     }
   };
   const auto close_cluster = [&] {
-    for (const ContenderId id : sums.present()) squares[id] += sums.residual(id) * sums.residual(id);
+    for (const ContenderId id : sums.present())
+      squares[id] += sums.residual(id) * sums.residual(id);
     sums.close_cluster();
   };
   if (clustering == Clustering::by_prompt) {

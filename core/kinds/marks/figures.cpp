@@ -32,7 +32,8 @@ auto drawn_sheets(const MarkTable& table, ItemId item) {
 
 Html sheets_left_out(const MarkTable& table, ItemId item) {
   if (table.sheets.count(item) <= kMostDrawnSheets) return Html();
-  return Html(" The first ", kMostDrawnSheets, " of ", amount(table.sheets.count(item), "worker"), ".");
+  return Html(" The first ", kMostDrawnSheets, " of ", amount(table.sheets.count(item), "worker"),
+              ".");
 }
 
 // The extent of the few neighbouring candidates on which most workers depart from the usual view.
@@ -91,7 +92,8 @@ class SpanRows {
     edges_.erase(std::unique(edges_.begin(), edges_.end()), edges_.end());
     Html rows;
     for (const Row& row : rows_) {
-      rows.add("<tr><td>", row.name, "</td><td>", bars(row.marks, &row == &rows_.back()), "</td></tr>");
+      rows.add("<tr><td>", row.name, "</td><td>", bars(row.marks, &row == &rows_.back()),
+               "</td></tr>");
     }
     return Html("<div class='scroll'><table class='spans'>", rows, "<tr><td></td><td>", axis(),
                 "</td></tr></table></div>");
@@ -134,7 +136,8 @@ class SpanRows {
     constexpr std::size_t kMostTicks = 20;
     Html ticks;
     for (std::size_t at = 0; at < edges_.size(); at += 1 + (edges_.size() / kMostTicks)) {
-      ticks.add("<text x='", percent_at(edges_[at]), "%' y='11'>", position_text(edges_[at]), "</text>");
+      ticks.add("<text x='", percent_at(edges_[at]), "%' y='11'>", position_text(edges_[at]),
+                "</text>");
     }
     return Html("<svg class='ticks' height='16'>", ticks, "</svg>");
   }
@@ -161,14 +164,18 @@ class BoxFrame {
         all.high[axis] = std::max(all.high[axis], mark.shape.high[axis]);
       }
     }
-    const double unit = std::max(all.size(0) / (kWidth - (2 * kMargin)),
-                                 all.size(1) / (kHeight - (2 * kMargin)));
+    const double unit =
+        std::max(all.size(0) / (kWidth - (2 * kMargin)), all.size(1) / (kHeight - (2 * kMargin)));
     unit_ = unit > 0 ? unit : 1;
     middle_ = {(all.low[0] + all.high[0]) / 2, (all.low[1] + all.high[1]) / 2};
   }
 
-  double left(const Shape& shape) const { return (kWidth / 2) + ((shape.low[0] - middle_[0]) / unit_); }
-  double top(const Shape& shape) const { return (kHeight / 2) + ((shape.low[1] - middle_[1]) / unit_); }
+  double left(const Shape& shape) const {
+    return (kWidth / 2) + ((shape.low[0] - middle_[0]) / unit_);
+  }
+  double top(const Shape& shape) const {
+    return (kHeight / 2) + ((shape.low[1] - middle_[1]) / unit_);
+  }
   Html outline(const Shape& shape, std::string_view title) const {
     return Html("<rect x='", left(shape), "' y='", top(shape), "' width='",
                 std::max(shape.size(0) / unit_, 1.0), "' height='",
@@ -183,9 +190,9 @@ class BoxFrame {
 }  // namespace
 
 std::string_view colour(std::uint32_t id) {
-  static constexpr auto kColours = std::to_array<std::string_view>(
-      {"#2f72cf", "#d2600f", "#1f8f55", "#b8429c", "#0f8b99", "#c9383f", "#7a5cd6", "#8f7d0a",
-       "#9a6248", "#64748b"});
+  static constexpr auto kColours =
+      std::to_array<std::string_view>({"#2f72cf", "#d2600f", "#1f8f55", "#b8429c", "#0f8b99",
+                                       "#c9383f", "#7a5cd6", "#8f7d0a", "#9a6248", "#64748b"});
   return kColours[id == kNoName ? kColours.size() - 1 : id % kColours.size()];
 }
 
@@ -203,7 +210,8 @@ Html span_rows(const MarkTable& table, const Estimate& estimate, ItemId item,
   const bool is_gold = estimate.is_pinned && table.has_gold(item);
   rows.add(is_gold ? Html("<b>Gold</b>") : Html("<b>Consensus</b>"), estimate.marks[item]);
   Html remarks;
-  if (table.candidates.of_items.count(item) > kDrawnPlaces) remarks.add("Its most disputed stretch.");
+  if (table.candidates.of_items.count(item) > kDrawnPlaces)
+    remarks.add("Its most disputed stretch.");
   if (rows.is_cut()) remarks.add(" The first ", kMostSpansInRow, " spans of a row.");
   return Html(rows.draw(), "<small>", remarks, sheets_left_out(table, item), "</small>");
 }
@@ -232,7 +240,8 @@ Html box_overlay(const MarkTable& table, const Estimate& estimate, ItemId item,
   for (const Mark& mark : lists.back()) {
     const std::string label = label_text(table, mark);
     shapes.add(frame.outline(mark.shape, label));
-    if (table.answers.dictionaries[0].size() < 2 || lists.back().size() > kMostLabelledBoxes) continue;
+    if (table.answers.dictionaries[0].size() < 2 || lists.back().size() > kMostLabelledBoxes)
+      continue;
     labels.add("<text x='", frame.left(mark.shape), "' y='", frame.top(mark.shape) - 4, "'>", label,
                "</text>");
   }
@@ -240,14 +249,17 @@ Html box_overlay(const MarkTable& table, const Estimate& estimate, ItemId item,
   for (std::uint32_t at = 0; at + 1 < lists.size(); ++at) {
     const std::uint32_t sheet = table.sheets.at[item] + at;
     shapes.add("</g><g stroke='", colour(at), "'>");
-    for (const Mark& mark : lists[at]) shapes.add(frame.outline(mark.shape, label_text(table, mark)));
+    for (const Mark& mark : lists[at])
+      shapes.add(frame.outline(mark.shape, label_text(table, mark)));
     legend.add("<span class='vote'>", swatch(at), names.worker(table.sheet_workers[sheet]), " (",
                with_commas(table.marks[sheet].size()), ")</span> ");
   }
-  return Html("<svg class='boxes' role='img' aria-label='Boxes of the workers and the consensus' "
-              "viewBox='0 0 ", BoxFrame::kWidth, " ", BoxFrame::kHeight, "'>", shapes, "</g>", labels,
-              "</svg><small>", legend, is_cut ? Html("The leftmost boxes only.") : Html(),
-              sheets_left_out(table, item), "</small>");
+  return Html(
+      "<svg class='boxes' role='img' aria-label='Boxes of the workers and the consensus' "
+      "viewBox='0 0 ",
+      BoxFrame::kWidth, " ", BoxFrame::kHeight, "'>", shapes, "</g>", labels, "</svg><small>",
+      legend, is_cut ? Html("The leftmost boxes only.") : Html(), sheets_left_out(table, item),
+      "</small>");
 }
 
 }  // namespace crowd::marks

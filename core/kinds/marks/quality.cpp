@@ -44,8 +44,9 @@ std::vector<TrackRecord> track_records(const MarkTable& table, const Estimate& e
       if (table.has_gold(item)) {
         const auto known = table.gold[item];
         record.gold_votes += votes;
-        record.gold_f1.add(count_of(matcher.match(own, known, table.min_iou, table.gold_has_labels)),
-                           (count_of(own) + count_of(known)) / 2);
+        record.gold_f1.add(
+            count_of(matcher.match(own, known, table.min_iou, table.gold_has_labels)),
+            (count_of(own) + count_of(known)) / 2);
       }
       if (table.sheets.count(item) < 2 && !is_pinned) continue;
       const double least = std::min(kLeastRelatedIou, table.min_iou);
@@ -151,7 +152,8 @@ std::vector<Measure> worker_measures(const MarkTable& table, const Estimate& est
   return measures;
 }
 
-std::vector<Agreement> sheet_agreement(const MarkTable& table, std::uint64_t seed, Runtime& runtime) {
+std::vector<Agreement> sheet_agreement(const MarkTable& table, std::uint64_t seed,
+                                       Runtime& runtime) {
   Matcher matcher(runtime);
   const auto distance = [&](std::uint32_t one, std::uint32_t other) {
     const double marks = count_of(table.marks[one]) + count_of(table.marks[other]);

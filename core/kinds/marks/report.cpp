@@ -55,16 +55,17 @@ Html labels_table(const MarkTable& table, const Estimate& estimate, Runtime& run
                             [](const Counts& own) { return std::pair(~own.kept, own.label); });
   Html rows;
   for (const Counts& own : std::span(counts).first(listed)) {
-    rows.add("<tr><td class='key'>", table.is_boxes ? Html() : swatch(own.label),
-             own.label == kNoName ? Html("(no label)") : name_tag(display(labels[own.label])),
-             "</td>", number_cell("Drawn", with_commas(own.drawn)),
-             number_cell("Kept", with_commas(own.kept)),
-             number_cell("Confidence",
-                         own.kept > 0 ? percent(own.confidence / static_cast<double>(own.kept)) : "–"),
-             "</tr>");
+    rows.add(
+        "<tr><td class='key'>", table.is_boxes ? Html() : swatch(own.label),
+        own.label == kNoName ? Html("(no label)") : name_tag(display(labels[own.label])), "</td>",
+        number_cell("Drawn", with_commas(own.drawn)), number_cell("Kept", with_commas(own.kept)),
+        number_cell("Confidence",
+                    own.kept > 0 ? percent(own.confidence / static_cast<double>(own.kept)) : "–"),
+        "</tr>");
   }
   if (listed < counts.size()) {
-    rows.add("<tr><td class='gap' colspan='4'>", amount(counts.size() - listed, "more label"), "</td></tr>");
+    rows.add("<tr><td class='gap' colspan='4'>", amount(counts.size() - listed, "more label"),
+             "</td></tr>");
   }
   return stacking_table(Html("<th>Label</th><th class='n'>Drawn</th><th class='n'>Kept</th>"
                              "<th class='n'>Confidence</th>"),
@@ -79,11 +80,12 @@ Html consensus_section(const MarkTable& table, const Estimate& estimate, Runtime
   for (const Support& support : estimate.support) {
     ++bins[std::min(static_cast<std::size_t>(support.confidence * bins.size()), bins.size() - 1)];
   }
-  return section("Consensus",
-                 Html("The workers drew ", amount(table.marks.all.size(), "mark"), ", from which <code>crowd_",
-                      table.nouns(), "</code> makes ", with_commas(estimate.support.size()), "."),
-                 Html("<div class='pair beside'><div>", labels_table(table, estimate, runtime), "</div>",
-                      estimate.support.empty() ? Html() : histogram(bins, "Confidence", "mark"), "</div>"));
+  return section(
+      "Consensus",
+      Html("The workers drew ", amount(table.marks.all.size(), "mark"), ", from which <code>crowd_",
+           table.nouns(), "</code> makes ", with_commas(estimate.support.size()), "."),
+      Html("<div class='pair beside'><div>", labels_table(table, estimate, runtime), "</div>",
+           estimate.support.empty() ? Html() : histogram(bins, "Confidence", "mark"), "</div>"));
 }
 
 }  // namespace
@@ -93,7 +95,8 @@ std::vector<ItemId> most_disputed_items(const MarkTable& table, const Estimate& 
   std::vector<std::pair<double, ItemId>> ranked;
   for (ItemId item = 0; item < table.items(); ++item) {
     runtime.poll(8 + estimate.marks.starts.count(item));
-    if (const double share = dispute(table, estimate, item); share > 0) ranked.emplace_back(-share, item);
+    if (const double share = dispute(table, estimate, item); share > 0)
+      ranked.emplace_back(-share, item);
   }
   const std::size_t count = std::min(ranked.size(), kMostDisputedItems);
   std::ranges::partial_sort(ranked, ranked.begin() + static_cast<std::ptrdiff_t>(count));
@@ -121,10 +124,12 @@ Html report_sections(const MarkTable& table, const Estimate& estimate,
   }
   const Html lead = table.is_boxes
                         ? Html("Each worker's boxes in a colour, over the shaded consensus.")
-                        : Html("Each worker's spans in a row, above the consensus. The edges are "
-                               "evenly spaced, so lengths are not to scale.");
-  return sections.add(section("Most disputed items", lead,
-                              table.is_boxes ? Html("<div class='pair'>", figures, "</div>") : figures));
+                        : Html(
+                              "Each worker's spans in a row, above the consensus. The edges are "
+                              "evenly spaced, so lengths are not to scale.");
+  return sections.add(
+      section("Most disputed items", lead,
+              table.is_boxes ? Html("<div class='pair'>", figures, "</div>") : figures));
 }
 
 }  // namespace crowd::marks

@@ -69,7 +69,9 @@ GoldScore score_against_gold(const MarkTable& table, const Estimate& estimate, R
     const auto found = estimate.marks[item];
     const auto known = table.gold[item];
     runtime.poll(64 * (found.size() + known.size()));
-    const auto sums_of = [&](const Mark& mark) -> Overlap& { return labels[by_label ? mark.label : 0]; };
+    const auto sums_of = [&](const Mark& mark) -> Overlap& {
+      return labels[by_label ? mark.label : 0];
+    };
     const std::size_t first = outcomes.size();
     for (const std::uint32_t at : estimate.marks.starts.of(item)) {
       outcomes.emplace_back(estimate.support[at].confidence, 0);

@@ -22,7 +22,8 @@ struct TagEstimates {
 // The share of an item's voters who ticked the tag.
 TagEstimates tick_shares(const Ticks& ticks, Runtime& runtime);
 // The default.
-TagEstimates fit_pooled(const Ticks& ticks, const Options& options, bool pins_gold, Runtime& runtime);
+TagEstimates fit_pooled(const Ticks& ticks, const Options& options, bool pins_gold,
+                        Runtime& runtime);
 // By one of the classes' methods, under its own options.
 TagEstimates fit_yes_or_no(const Ticks& ticks, std::string_view method, const Options& options,
                            bool pins_gold, Runtime& runtime);

@@ -20,12 +20,18 @@ class TagRows final : public Rows {
   Value cell(std::size_t row, std::size_t column) override {
     if (row != row_) move_to(row);
     switch (column) {
-      case 0: return ticks_.answers.items[item_];
-      case 1: return ticks_.tags[tag_];
-      case 2: return (pair_ || fit_.is_pinned(item_)) && is_present(probability());
-      case 3: return probability();
-      case 4: return ticks_.voters(item_);
-      default: return pair_ ? ticks_.ticks_of_pair[*pair_] : 0;
+      case 0:
+        return ticks_.answers.items[item_];
+      case 1:
+        return ticks_.tags[tag_];
+      case 2:
+        return (pair_ || fit_.is_pinned(item_)) && is_present(probability());
+      case 3:
+        return probability();
+      case 4:
+        return ticks_.voters(item_);
+      default:
+        return pair_ ? ticks_.ticks_of_pair[*pair_] : 0;
     }
   }
 

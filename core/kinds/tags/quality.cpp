@@ -178,7 +178,8 @@ GoldScore score_tags(const TagFit& fit, Runtime& runtime) {
     score.macro_f1 = f1.value();
     score.notes += "; f1 " + format_fixed(f1_of(all.jaccard.value()), 3);
   }
-  if (!all.precision.empty()) score.notes += "; precision " + format_fixed(all.precision.value(), 3);
+  if (!all.precision.empty())
+    score.notes += "; precision " + format_fixed(all.precision.value(), 3);
   if (!all.recall.empty()) score.notes += "; recall " + format_fixed(all.recall.value(), 3);
   if (predictions.empty()) return score;
   score.log_loss = log_loss(predictions);

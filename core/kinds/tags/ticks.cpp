@@ -19,9 +19,10 @@ std::size_t count_ticks(const Answers& answers, const TagNames& names, Runtime& 
     count += cell == kNoName ? 0 : names.of_cell[cell].size();
   }
   if (count > kMostTicks) {
-    throw ProblemError({"too_many_votes", Severity::error, count, "",
-                        concat("the source is over the limit of ", kMostTicks, " ticks; filter it")},
-                       ErrorCode::over_limit);
+    throw ProblemError(
+        {"too_many_votes", Severity::error, count, "",
+         concat("the source is over the limit of ", kMostTicks, " ticks; filter it")},
+        ErrorCode::over_limit);
   }
   runtime.require_memory((40.0 * static_cast<double>(count)) + (24.0 * answers.rows.size()),
                          "the ticks");
@@ -53,7 +54,8 @@ void add_pairs(ItemId item, Ticks& ticks, std::vector<std::uint32_t>& pair_of_ta
   for (const std::uint32_t pair : ticks.pairs.places(item)) {
     pair_of_tag[ticks.pairs.tags[pair]] = pair;
   }
-  for (const TagId tag : own) ++ticks.ticks_of_pair[ticks.pair_of_tick.emplace_back(pair_of_tag[tag])];
+  for (const TagId tag : own)
+    ++ticks.ticks_of_pair[ticks.pair_of_tick.emplace_back(pair_of_tag[tag])];
   for (const TagId tag : ticks.pairs[item]) pair_of_tag[tag] = kNoName;
 }
 
@@ -70,7 +72,8 @@ void check_votes(const Ticks& ticks, bool has_lists, Answers& answers) {
   if (std::ranges::adjacent_find(ticks.votes.starts) != ticks.votes.starts.end()) return;
   answers.problems.push_back(
       {"no_empty_rows", Severity::note, 1, "",
-       "no row says that a worker saw an item and ticked nothing, so anyone who did is not counted: "
+       "no row says that a worker saw an item and ticked nothing, so anyone who did is not "
+       "counted: "
        "stray ticks are kept more often, and recall and agreement read too high. If that happened, "
        "add a row with only the item and the worker",
        true});

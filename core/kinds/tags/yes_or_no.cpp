@@ -64,7 +64,8 @@ bool is_common(const Ticks& ticks, std::size_t count, std::size_t ticked_tags) {
 }
 
 void fit_rare_tags(const Ticks& ticks, std::string_view method, const Options& options,
-                   bool pins_gold, const CommonTags& common, TagEstimates& estimates, Runtime& runtime) {
+                   bool pins_gold, const CommonTags& common, TagEstimates& estimates,
+                   Runtime& runtime) {
   constexpr double kMostVotes = std::numeric_limits<std::int32_t>::max();
   std::vector<std::pair<ItemId, std::uint32_t>> asked;
   double votes = 0;
@@ -113,7 +114,8 @@ TagEstimates fit_yes_or_no(const Ticks& ticks, std::string_view method, const Op
   TagEstimates estimates{std::vector<double>(ticks.ticks_of_pair.size())};
   std::vector<std::size_t> counts(ticks.tags.size());
   for (const TagId tag : ticks.votes.tags) ++counts[tag];
-  const std::size_t ticked = counts.size() - static_cast<std::size_t>(std::ranges::count(counts, 0U));
+  const std::size_t ticked =
+      counts.size() - static_cast<std::size_t>(std::ranges::count(counts, 0U));
   const auto common = std::make_shared<CommonTags>(counts.size());
   double bytes = 24.0 * static_cast<double>(ticks.workers.size());
   for (TagId tag = 0; tag < counts.size(); ++tag) {

@@ -10,6 +10,7 @@
 #include "core/ingest/interner.h"
 #include "core/ingest/key.h"
 #include "core/kinds/classes/misreadings/derived_columns.h"
+#include "core/kinds/classes/misreadings/other_kinds.h"
 #include "core/kinds/classes/misreadings/wide_sheet.h"
 
 namespace crowd {
@@ -120,7 +121,12 @@ class ColumnSearch {
       if (found[at]->empty() && by_position) *found[at] = free_.take_first();
       if (found[at]->empty()) lacking.emplace_back(kVoteColumns[at].name);
     }
-    if (!lacking.empty()) refuse_lacking(lacking, suggest_for_long());
+    if (lacking.empty()) return;
+    const std::string layout = suggest_for_long();
+    // In a sheet, a column such as text or score is only a remark on the item.
+    const std::string kind = suggest_other_kind(
+        free_.names(), !columns_.label.empty() || (!layout.empty() && columns_.worker.empty()));
+    refuse_lacking(lacking, kind + (kind.empty() || layout.empty() ? "" : " ") + layout);
   }
 
   // Whether the counts have a row per item and label, as GROUP BY leaves them.

@@ -52,6 +52,25 @@ double measurement_of(const Value& label) {
   return number.is_null() ? NAN : number.real();
 }
 
+// On a rating scale, votes that differ lie much closer together than two that differ by chance.
+// A scale of a few steps is often meant as classes.
+std::optional<InputProblem> doubt_scale(const Closeness& close, std::size_t steps, double variance,
+                                        double chance_to_differ) {
+  constexpr double kFewestDiffering = 10;
+  constexpr std::size_t kMostStepsAsClasses = 6;
+  const double differing = 1 - close.agreement;
+  if (close.pairs * differing < kFewestDiffering ||
+      close.squared_gap / differing > 0.45 * 2 * variance / chance_to_differ) {
+    return std::nullopt;
+  }
+  InputProblem problem = misreading(
+      "ratings_as_classes", steps, "",
+      "the labels look like ratings, and as classes a near miss counts like any other; use "
+      "crowd_ratings, or pass kind=ratings; if they are classes, list them in classes=[...]");
+  if (steps <= kMostStepsAsClasses) problem.severity = Severity::note;
+  return problem;
+}
+
 std::optional<InputProblem> doubt_numbers(const VoteFacts& facts) {
   const Dataset& data = facts.data;
   if (data.classes.size() < 4) return std::nullopt;
@@ -61,35 +80,33 @@ std::optional<InputProblem> doubt_numbers(const VoteFacts& facts) {
   double rows = 0;
   double sum = 0;
   double squares = 0;
+  double same_rows = 0;
   for (ClassId label = 0; label < data.classes.size(); ++label) {
     const double number = numbers.emplace_back(measurement_of(data.classes[label]));
     if (std::isnan(number)) continue;
     if (!fraction && number != std::floor(number)) fraction = label;
     ++count;
     rows += facts.rows_by_class[label];
+    same_rows += std::pow(facts.rows_by_class[label], 2);
     sum += facts.rows_by_class[label] * number;
     squares += facts.rows_by_class[label] * number * number;
   }
   // Whole numbers may be a rating scale, or the codes of many classes.
-  if (4 * count < 3 * numbers.size() || count < (fraction ? 4U : 6U)) return std::nullopt;
+  if (4 * count < 3 * numbers.size() || count < 4) return std::nullopt;
   const Closeness close(data.votes, numbers);
   const double variance = (squares - (sum * sum / rows)) / rows;
   const auto [least, most] = std::pair(numbers.front(), numbers[count - 1]);
   const bool is_short_scale = count <= 11 && most - least <= 10;
   const bool are_near = close.pairs > 0 && close.squared_gap < 0.8 * variance;
   if (fraction ? close.agreement > 0.6 || (close.pairs == 0 && count < 10)
-               : is_short_scale || close.agreement > 0.3 || !are_near) {
-    return std::nullopt;
+               : is_short_scale || count < 6 || close.agreement > 0.3 || !are_near) {
+    return doubt_scale(close, count, variance, 1 - (same_rows / (rows * rows)));
   }
   return misreading(
       "numbers_as_classes", count, describe(data.classes[fraction.value_or(0)]),
-      concat(
-          "the labels look like measurements, and each of the ", count, " numbers is a class ",
-          "of its own, however near another; if they are classes, list them in classes=[...]; ",
-          "otherwise give crowd_agreement scale=interval, and average them with: WITH _v(item, ",
-          "worker, label) AS (", facts.rules.votes_sql,
-          ") SELECT item, avg(replace(label, ',', '.')) FROM _v WHERE label GLOB '*[0-9]*' GROUP "
-          "BY item;"));
+      concat("the labels look like measurements, and each of the ", count, " numbers is a class ",
+             "of its own, however near another; if they are classes, list them in classes=[...]; ",
+             "otherwise use crowd_ratings, or pass kind=ratings"));
 }
 
 std::optional<InputProblem> doubt_free_text(const VoteFacts& facts) {
@@ -107,16 +124,19 @@ std::optional<InputProblem> doubt_free_text(const VoteFacts& facts) {
       "free_text", classes, describe(data.classes[0]),
       concat(counted(data.votes.size(), "vote"), " have ", classes, " different ",
              "labels, which looks like free text or ids, so most results are ties; ",
-             "name the right column with label=COLUMN, or the classes with ", "classes=[...]"));
+             "for transcripts use crowd_text; otherwise name the right column with label=COLUMN, ",
+             "or the classes with classes=[...]"));
 }
 
 // The cure for tags. `ticks` selects item, worker and tag from v.
 std::string tag_view(const ReadingRules& rules, std::string_view ticks) {
-  return concat("ask one yes/no question per tag: read the view tag_votes with by=tag, after: ",
-                "CREATE TEMP VIEW tag_votes AS WITH _v(item, worker, label) AS (", rules.votes_sql,
-                "), _t AS (", ticks, " WHERE label <> '') SELECT item, worker, k.tag, ",
-                "max(t.tag = k.tag) AS label FROM _t t, (SELECT DISTINCT tag FROM _t WHERE tag <> "
-                "'') k GROUP BY 1, 2, 3;");
+  return concat(
+      "use crowd_tags, or ask one yes/no question per tag: read the view tag_votes with by=tag, "
+      "after: ",
+      "CREATE TEMP VIEW tag_votes AS WITH _v(item, worker, label) AS (", rules.votes_sql,
+      "), _t AS (", ticks, " WHERE label <> '') SELECT item, worker, k.tag, ",
+      "max(t.tag = k.tag) AS label FROM _t t, (SELECT DISTINCT tag FROM _t WHERE tag <> "
+      "'') k GROUP BY 1, 2, 3;");
 }
 
 struct TickSeparator {

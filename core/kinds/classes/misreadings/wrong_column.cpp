@@ -9,6 +9,7 @@
 #include "core/ingest/column_names.h"
 #include "core/ingest/common_words.h"
 #include "core/kinds/classes/misreadings/derived_columns.h"
+#include "core/kinds/classes/misreadings/other_kinds.h"
 
 namespace crowd {
 namespace {
@@ -174,6 +175,13 @@ std::optional<InputProblem> doubt_synonyms(SourceTable& source, const VoteColumn
                "item=COLUMN, or pass item=rowid")};
   }
   if (columns.layout != SourceLayout::long_table) return std::nullopt;
+  if (!options.has("label") && !options.has("classes")) {
+    std::vector<std::string> unused = source.column_names();
+    for (const std::string* used : {&columns.item, &columns.worker, &columns.by, &columns.time}) {
+      std::erase(unused, *used);
+    }
+    if (auto problem = doubt_other_kind(unused)) return problem;
+  }
   if (columns.is_anonymous) {
     if (auto problem = doubt_tally(source, columns)) return problem;
   }

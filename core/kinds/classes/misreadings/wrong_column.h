@@ -10,8 +10,8 @@
 
 namespace crowd {
 
-// Whether a synonym, such as task or category, picked the wrong column, or a column that counts
-// anonymous votes was passed over. It reads the source again only if there is a sign of either.
+// Whether a synonym, such as task or category, picked the wrong column, or columns that hold counts
+// or another kind of answer were passed over. It reads the source again only if there is a sign.
 std::optional<InputProblem> doubt_synonyms(SourceTable& source, const VoteColumns& columns,
                                            const Options& options,
                                            std::span<const Dataset* const> groups);

@@ -16,6 +16,11 @@ namespace {
 constexpr std::size_t kCellsPerTask = 1 << 17;
 constexpr std::size_t kVotesAhead = 24;
 
+// With the least prior on top, 1e-270 is still a normal number.
+std::size_t safe_product_of(double least_likelihood) {
+  return static_cast<std::size_t>(-270 / std::log10(least_likelihood));
+}
+
 }  // namespace
 
 // One lane's share of a sweep. Width is the padded number of classes, or 0 for any.
@@ -190,29 +195,55 @@ ConfusionModel Expectation::count_vote_shares() {
   return counts;
 }
 
+double Expectation::load_row(double* row, const double* chances, std::size_t stride) const {
+  double least = 0.5;
+  for (std::size_t truth = 0; truth < votes_.classes(); ++truth) {
+    row[truth] = std::clamp(chances[truth * stride], kLeastProbability, 1.0);
+    row[width_ + truth] = 0;
+    least = std::min(least, row[truth]);
+  }
+  return least;
+}
+
+void Expectation::gather_row(std::size_t row, double* out, std::size_t stride) const {
+  for (std::size_t truth = 0; truth < votes_.classes(); ++truth) {
+    double total = 0;
+    for (const Lane& lane : lanes_) total += lane.table[row + width_ + truth];
+    out[truth * stride] = total;
+  }
+}
+
 void Expectation::load(const ConfusionModel& model, Lane& lane) const {
   const std::size_t classes = votes_.classes();
-  const auto load_row = [&](double* row, const double* chances, std::size_t stride) {
-    double least = 0.5;
-    for (std::size_t truth = 0; truth < classes; ++truth) {
-      row[truth] = std::clamp(chances[truth * stride], kLeastProbability, 1.0);
-      row[width_ + truth] = 0;
-      least = std::min(least, row[truth]);
-    }
-    return least;
-  };
   double least = 0.5;
-  double* row = lane.table.data();
   for (std::size_t worker = 0; worker < votes_.workers(); ++worker) {
     runtime_.poll(classes * classes);
     const double* const matrix = &model.confusion[worker * classes * classes];
-    for (std::size_t given = 0; given < classes; ++given, row += 2 * width_) {
-      least = std::min(least, load_row(row, matrix + given, classes));
+    for (std::size_t given = 0; given < classes; ++given) {
+      least =
+          std::min(least, load_row(&lane.table[row_of(worker, given)], matrix + given, classes));
     }
   }
-  load_row(row, model.prior.data(), 1);
-  // With the least prior on top, 1e-270 is still a normal number.
-  lane.safe_product = static_cast<std::size_t>(-270 / std::log10(least));
+  load_row(&lane.table[prior_row()], model.prior.data(), 1);
+  lane.safe_product = safe_product_of(least);
+}
+
+void Expectation::run_lane(std::size_t index, Posterior* posterior) {
+  Lane& lane = lanes_[index];
+  const auto run_pass = [&]<std::size_t Width>() {
+    return Pass<Width>(*this, lane, posterior).run(index);
+  };
+  if (width_ == 4) {
+    lane.log_likelihood = run_pass.operator()<4>();
+  } else {
+    lane.log_likelihood = width_ == 8 ? run_pass.operator()<8>() : run_pass.operator()<0>();
+  }
+}
+
+double Expectation::total_log_likelihood() const {
+  double total = 0;
+  for (const Lane& lane : lanes_) total += lane.log_likelihood;
+  return total;
 }
 
 double Expectation::sweep(const ConfusionModel* model, ConfusionModel* counts,
@@ -224,30 +255,14 @@ double Expectation::sweep(const ConfusionModel* model, ConfusionModel* counts,
       lane.safe_product = 0;
     }
     if (model != nullptr) load(*model, lane);
-    const auto run_pass = [&]<std::size_t Width>() {
-      return Pass<Width>(*this, lane, posterior).run(index);
-    };
-    if (width_ == 4) {
-      lane.log_likelihood = run_pass.operator()<4>();
-    } else {
-      lane.log_likelihood = width_ == 8 ? run_pass.operator()<8>() : run_pass.operator()<0>();
-    }
+    run_lane(index, posterior);
   });
   if (counts != nullptr) gather(*counts);
-  double total = 0;
-  for (const Lane& lane : lanes_) total += lane.log_likelihood;
-  return total;
+  return total_log_likelihood();
 }
 
 void Expectation::gather(ConfusionModel& counts) {
   const std::size_t classes = votes_.classes();
-  const auto gather_row = [&](std::size_t row, double* out, std::size_t stride) {
-    for (std::size_t truth = 0; truth < classes; ++truth) {
-      double total = 0;
-      for (const Lane& lane : lanes_) total += lane.table[row + width_ + truth];
-      out[truth * stride] = total;
-    }
-  };
   const std::size_t cells = classes * classes;
   if (counts.confusion.size() != votes_.workers() * cells) {
     assign_zeros(counts.confusion, votes_.workers() * cells, runtime_);
@@ -255,8 +270,7 @@ void Expectation::gather(ConfusionModel& counts) {
   const auto gather_workers = [&](std::size_t begin, std::size_t end) {
     for (std::size_t worker = begin; worker < end; ++worker) {
       for (std::size_t given = 0; given < classes; ++given) {
-        gather_row(((worker * classes) + given) * 2 * width_,
-                   &counts.confusion[(worker * cells) + given], classes);
+        gather_row(row_of(worker, given), &counts.confusion[(worker * cells) + given], classes);
       }
     }
   };
@@ -264,6 +278,76 @@ void Expectation::gather(ConfusionModel& counts) {
                            gather_workers);
   counts.prior.resize(classes);
   gather_row(prior_row(), counts.prior.data(), 1);
+}
+
+void Expectation::update(const std::function<void(std::span<double>)>& estimate_prior,
+                         const std::function<void(WorkerId, std::span<double>)>& estimate_matrix) {
+  const std::size_t classes = votes_.classes();
+  std::vector<double> matrix(classes * classes);
+  gather_row(prior_row(), matrix.data(), 1);
+  estimate_prior(std::span(matrix).first(classes));
+  for (Lane& lane : lanes_) load_row(&lane.table[prior_row()], matrix.data(), 1);
+  double least = 0.5;
+  const std::size_t block = row_of(1, 0);
+  for (WorkerId worker = 0; worker < votes_.workers(); ++worker) {
+    runtime_.poll(block * lanes_.size());
+    double* const rows = &lanes_.front().table[worker * block];
+    for (const Lane& lane : std::span(lanes_).subspan(1)) {
+      std::transform(rows, rows + block, &lane.table[worker * block], rows, std::plus());
+    }
+    for (std::size_t given = 0; given < classes; ++given) {
+      const double* const counts = rows + (((2 * given) + 1) * width_);
+      for (std::size_t truth = 0; truth < classes; ++truth) {
+        matrix[(truth * classes) + given] = counts[truth];
+      }
+    }
+    estimate_matrix(worker, matrix);
+    for (std::size_t given = 0; given < classes; ++given) {
+      least = std::min(least, load_row(rows + (2 * given * width_), &matrix[given], classes));
+    }
+    for (Lane& lane : std::span(lanes_).subspan(1)) {
+      std::copy_n(rows, block, &lane.table[worker * block]);
+    }
+  }
+  for (Lane& lane : lanes_) lane.safe_product = safe_product_of(least);
+}
+
+double Expectation::run_updated(Posterior* posterior) {
+  runtime_.parallel_for(lanes_.size(), [&](std::size_t index) { run_lane(index, posterior); });
+  return total_log_likelihood();
+}
+
+std::pair<ConfusionModel, ConfusionModel> Expectation::finish() && {
+  const std::size_t classes = votes_.classes();
+  const std::size_t cells = classes * classes;
+  double* const table = lanes_.front().table.data();
+  const auto take_row = [&](std::size_t row, double* chances, double* counts, std::size_t stride) {
+    for (std::size_t truth = 0; truth < classes; ++truth) {
+      chances[truth * stride] = table[row + truth] > kLeastProbability ? table[row + truth] : 0;
+    }
+    gather_row(row, counts, stride);
+  };
+  ConfusionModel model{std::vector<double>(classes), {}};
+  ConfusionModel counts = model;
+  take_row(prior_row(), model.prior.data(), counts.prior.data(), 1);
+  reserve_large(model.confusion, votes_.workers() * cells);
+  reserve_large(counts.confusion, votes_.workers() * cells);
+  const std::size_t step = 1 + (kCellsPerTask / cells);
+  for (std::size_t begin = 0; begin < votes_.workers(); begin += step) {
+    runtime_.poll();
+    const std::size_t end = std::min<std::size_t>(begin + step, votes_.workers());
+    model.confusion.resize(end * cells);
+    counts.confusion.resize(end * cells);
+    for (std::size_t worker = begin; worker < end; ++worker) {
+      for (std::size_t given = 0; given < classes; ++given) {
+        const std::size_t cell = (worker * cells) + given;
+        take_row(row_of(worker, given), &model.confusion[cell], &counts.confusion[cell], classes);
+      }
+    }
+    discard_pages(table + row_of(begin, 0), row_of(end - begin, 0) * sizeof(double));
+  }
+  lanes_.clear();
+  return {std::move(model), std::move(counts)};
 }
 
 }  // namespace crowd

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 #include "core/kinds/classes/model/confusion.h"
@@ -27,6 +28,18 @@ class Expectation {
   // The counts under the vote shares.
   ConfusionModel count_vote_shares();
 
+  // EM that never leaves the tables, since with many workers each copy of them is large. After
+  // start(), a round is update() and then run_updated().
+
+  // Counts under the model, or without one under the vote shares.
+  void start(const ConfusionModel* model) { sweep(model, nullptr, nullptr); }
+  // The two functions turn counts into probabilities, in place.
+  void update(const std::function<void(std::span<double>)>& estimate_prior,
+              const std::function<void(WorkerId, std::span<double>)>& estimate_matrix);
+  double run_updated(Posterior* posterior);
+  // The last model, and the counts under it. The tables shrink as these grow.
+  std::pair<ConfusionModel, ConfusionModel> finish() &&;
+
  private:
   struct Lane {
     // A row per worker and given label: its likelihood under each true class, and beside that its
@@ -39,7 +52,15 @@ class Expectation {
   class Pass;
 
   std::size_t prior_row() const { return 2 * width_ * votes_.workers() * votes_.classes(); }
+  std::size_t row_of(std::size_t worker, std::size_t given) const {
+    return ((worker * votes_.classes()) + given) * 2 * width_;
+  }
+  // Sets a row's likelihoods and clears its counts. Returns the least likelihood, at most 0.5.
+  double load_row(double* row, const double* chances, std::size_t stride) const;
+  void gather_row(std::size_t row, double* out, std::size_t stride) const;
   void load(const ConfusionModel& model, Lane& lane) const;
+  void run_lane(std::size_t index, Posterior* posterior);
+  double total_log_likelihood() const;
   // Without a model, an item's probabilities are its vote shares.
   double sweep(const ConfusionModel* model, ConfusionModel* counts, Posterior* posterior);
   void gather(ConfusionModel& counts);

@@ -36,36 +36,6 @@
 namespace crowd {
 namespace {
 
-constexpr std::string_view kRecordBlock = "record";  // Per worker: see worker_records.
-
-// The M step: turns expected counts into `model`. Returns the log-prior of the result.
-double m_step(const ConfusionModel& counts, const EmSettings& settings, ConfusionModel& model,
-              Runtime& runtime) {
-  const std::size_t classes = counts.prior.size();
-  LogSum log_probabilities;
-  double log_history = 0;
-  const auto estimate = [&](const double* count, const double* history, double* out) {
-    for (std::size_t k = 0; k < classes; ++k) {
-      out[k] = count[k] + settings.smoothing + (history != nullptr ? history[k] : 0);
-    }
-    normalise({out, classes});
-    for (std::size_t k = 0; k < classes; ++k) {
-      const double probability = std::max(out[k], kLeastProbability);
-      log_probabilities.add(probability);
-      if (history != nullptr && history[k] > 0) log_history += history[k] * std::log(probability);
-    }
-  };
-  model.prior.assign(classes, 1 / static_cast<double>(classes));
-  if (settings.learn_prior) estimate(counts.prior.data(), nullptr, model.prior.data());
-  model.confusion.resize(counts.confusion.size());
-  for (std::size_t at = 0; at < counts.confusion.size(); at += classes) {
-    runtime.poll(classes);
-    estimate(&counts.confusion[at], settings.history.empty() ? nullptr : &settings.history[at],
-             &model.confusion[at]);
-  }
-  return (settings.smoothing * log_probabilities.total()) + log_history;
-}
-
 // The E step leaves out the unpinned items with one vote. This is their part of the log-likelihood.
 double lone_log_likelihood(const Votes& votes, const ConfusionModel& model, Runtime& runtime) {
   const std::size_t classes = votes.classes();
@@ -85,16 +55,39 @@ double lone_log_likelihood(const Votes& votes, const ConfusionModel& model, Runt
 
 }  // namespace
 
+void MStep::estimate_row(std::span<double> row, const double* history) {
+  for (std::size_t k = 0; k < classes_; ++k) {
+    row[k] = row[k] + settings_.smoothing + (history != nullptr ? history[k] : 0);
+  }
+  normalise(row);
+  for (std::size_t k = 0; k < classes_; ++k) {
+    const double probability = std::max(row[k], kLeastProbability);
+    log_probabilities_.add(probability);
+    if (history != nullptr && history[k] > 0) log_history_ += history[k] * std::log(probability);
+  }
+}
+
+void MStep::estimate_prior(std::span<double> counts) {
+  if (settings_.learn_prior) {
+    estimate_row(counts, nullptr);
+  } else {
+    std::ranges::fill(counts, 1 / static_cast<double>(classes_));
+  }
+}
+
+void MStep::estimate_matrix(WorkerId worker, std::span<double> counts) {
+  const std::span<const double> history = settings_.history;
+  for (std::size_t at = 0; at < counts.size(); at += classes_) {
+    estimate_row(counts.subspan(at, classes_),
+                 history.empty() ? nullptr : &history[(worker * counts.size()) + at]);
+  }
+}
+
 Fit fit_em(const Votes& votes, const EmSettings& settings, std::optional<ConfusionModel> start,
            Runtime& runtime) {
   Expectation e_step(votes, settings.lone_votes, runtime);
-  ConfusionModel counts;
-  if (start) {
-    e_step.run(*start, &counts, nullptr);
-  } else {
-    counts = e_step.count_vote_shares();
-  }
-  ConfusionModel model = std::move(start).value_or(ConfusionModel{});
+  e_step.start(start ? &*start : nullptr);
+  start.reset();
 
   Fit fit;
   fit.posterior = Posterior::dense(votes.items(), votes.classes());
@@ -102,17 +95,22 @@ Fit fit_em(const Votes& votes, const EmSettings& settings, std::optional<Confusi
   run_rounds({settings.max_iter, settings.tol}, runtime, fit, [&](double tol) {
     // Only the last round stores its posterior, so one more round follows convergence.
     const bool last = settled || fit.iterations + 1 == settings.max_iter;
-    const double log_prior = m_step(counts, settings, model, runtime);
-    fit.log_likelihood = e_step.run(model, &counts, last ? &fit.posterior : nullptr);
+    MStep m_step(settings, votes.classes());
+    e_step.update(std::bind_front(&MStep::estimate_prior, &m_step),
+                  std::bind_front(&MStep::estimate_matrix, &m_step));
+    fit.log_likelihood = e_step.run_updated(last ? &fit.posterior : nullptr);
     const double previous = fit.objective.value_or(-HUGE_VAL);
-    fit.objective = *fit.log_likelihood + log_prior;
+    fit.objective = *fit.log_likelihood + m_step.log_prior();
     settled =
         settled || std::abs(*fit.objective - previous) / static_cast<double>(votes.size()) < tol;
     return settled && last;
   });
 
+  auto [model, counts] = std::move(e_step).finish();
   if (settings.lone_votes == LoneVotes::left_out) {
-    std::vector<double> records = worker_records(votes, counts, settings.history, runtime);
+    std::vector<double> records =
+        worker_records(votes.classes(), std::move(counts.confusion),
+                       find_contradicted(votes, runtime), settings.history, runtime);
     label_uncontested(votes, records, fit.posterior, runtime);
     fit.parameters.set_per_worker(kRecordBlock, model.prior.size() * model.prior.size(),
                                   std::move(records));

@@ -5,6 +5,7 @@
 #include "core/kinds/classes/model/confusion.h"
 #include "core/kinds/classes/model/estimator.h"
 #include "core/kinds/classes/model/expectation.h"
+#include "core/math/log_sum.h"
 
 // EM for Dawid and Skene's model, which other methods build on. dawid_skene.cpp has the model.
 namespace crowd {
@@ -16,6 +17,27 @@ struct EmSettings {
   double tol = 1e-7;  // On the objective's gain per vote; 0 runs all rounds.
   LoneVotes lone_votes = LoneVotes::counted;
   std::span<const double> history = {};
+};
+
+// The M step: turns expected counts into probabilities, in place.
+class MStep {
+ public:
+  MStep(const EmSettings& settings, std::size_t classes) : settings_(settings), classes_(classes) {}
+
+  void estimate_prior(std::span<double> counts);
+  void estimate_matrix(WorkerId worker, std::span<double> counts);
+  // Of all that it has estimated.
+  double log_prior() const {
+    return (settings_.smoothing * log_probabilities_.total()) + log_history_;
+  }
+
+ private:
+  void estimate_row(std::span<double> row, const double* history);
+
+  const EmSettings& settings_;
+  std::size_t classes_;
+  LogSum log_probabilities_;
+  double log_history_ = 0;
 };
 
 constexpr OptionSpec smoothing_option(std::string_view default_value) {
@@ -66,9 +88,15 @@ inline bool has_known_answers(const Problem& problem) {
 
 // In uncontested.cpp: items with a single vote, or with unanimous votes.
 
+constexpr std::string_view kRecordBlock = "record";  // Per worker: see worker_records.
+
+// Per worker and label: whether another vote, or gold, ever said otherwise.
+std::vector<char> find_contradicted(const Votes& votes, Runtime& runtime);
+
 // Each worker's record, P(true | given) at [given * classes + true], from the expected counts of
 // the items that have several votes or a pin, and from `history`.
-std::vector<double> worker_records(const Votes& votes, const ConfusionModel& counts,
+std::vector<double> worker_records(std::size_t classes, std::vector<double> counts,
+                                   const std::vector<char>& contradicted,
                                    std::span<const double> history, Runtime& runtime);
 
 // Labels each lone vote by its worker's record. A unanimous item that the dense `posterior`

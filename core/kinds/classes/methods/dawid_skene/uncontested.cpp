@@ -19,7 +19,8 @@ bool is_unanimous(std::span<const Vote> votes) {
   return differing == 0;
 }
 
-// Per worker and label: whether another vote, or gold, ever said otherwise.
+}  // namespace
+
 std::vector<char> find_contradicted(const Votes& votes, Runtime& runtime) {
   std::vector<char> contradicted(std::size_t{votes.workers()} * votes.classes());
   std::size_t remaining = contradicted.size();
@@ -37,26 +38,27 @@ std::vector<char> find_contradicted(const Votes& votes, Runtime& runtime) {
   return contradicted;
 }
 
-}  // namespace
-
-std::vector<double> worker_records(const Votes& votes, const ConfusionModel& counts,
+std::vector<double> worker_records(std::size_t classes, std::vector<double> counts,
+                                   const std::vector<char>& contradicted,
                                    std::span<const double> history, Runtime& runtime) {
-  const std::size_t classes = votes.classes();
-  const std::vector<char> contradicted = find_contradicted(votes, runtime);
-  std::vector<double> records(counts.confusion.size());
-  for (std::size_t at = 0; at < contradicted.size(); ++at) {
-    runtime.poll(1);
-    const std::size_t given = at % classes;
-    const auto row = std::span(records).subspan(at * classes, classes);
-    for (std::size_t truth = 0; truth < classes; ++truth) {
-      const std::size_t cell = ((at - given + truth) * classes) + given;
-      row[contradicted[at] != 0 ? truth : given] += counts.confusion[cell];
-      row[truth] += (history.empty() ? 0 : history[cell]) +
-                    (truth == given ? kTrust : kDoubt / static_cast<double>(classes - 1));
+  std::vector<double> record(classes * classes);
+  for (std::size_t first = 0; first < counts.size(); first += record.size()) {
+    runtime.poll(record.size());
+    std::ranges::fill(record, 0.0);
+    for (std::size_t given = 0; given < classes; ++given) {
+      const auto row = std::span(record).subspan(given * classes, classes);
+      const bool is_contradicted = contradicted[(first / classes) + given] != 0;
+      for (std::size_t truth = 0; truth < classes; ++truth) {
+        const std::size_t cell = first + (truth * classes) + given;
+        row[is_contradicted ? truth : given] += counts[cell];
+        row[truth] += (history.empty() ? 0 : history[cell]) +
+                      (truth == given ? kTrust : kDoubt / static_cast<double>(classes - 1));
+      }
+      normalise(row);
     }
-    normalise(row);
+    std::ranges::copy(record, &counts[first]);
   }
-  return records;
+  return counts;
 }
 
 void label_uncontested(const Votes& votes, std::span<const double> records, Posterior& posterior,
