@@ -141,8 +141,8 @@ def test_judges_are_measured_and_flagged(db):
     assert found["sharp", "sharpness"]["low"] > found["fair", "sharpness"]["high"]
     flips = rows(
         db,
-        """SELECT a.worker, avg(a.winner = b.winner) FROM labels a JOIN labels b USING (item, worker)
-           WHERE a.left < b.left GROUP BY 1""",
+        """SELECT a.worker, avg(a.winner = b.winner) FROM labels a JOIN labels b
+           USING (item, worker) WHERE a.left < b.left GROUP BY 1""",
     )
     for worker, rate in flips:
         assert found[worker, "flip_rate"]["value"] == pytest.approx(rate)

@@ -106,7 +106,8 @@ def test_gold(db):
 def test_one_very_long_item_is_sorted_like_a_short_one(db):
     """A worker's repeats are found only if the sort has made them neighbours."""
     db.execute(
-        """CREATE TABLE t AS WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n LIMIT 20000)
+        """CREATE TABLE t AS
+           WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n LIMIT 20000)
            SELECT 1 AS item, i * 7919 % 10000 AS worker, i % 5 AS value FROM n"""
     )
     assert rows(db, "SELECT votes, mean FROM crowd_ratings('t', 'mean')") == [(10000, 2)]

@@ -22,10 +22,9 @@ def side_by_side(source, options, *relations):
 
 def test_one_statement_reads_a_table_and_its_gold_once(db):
     simulate(db, "items=50, seed=1")
-    db.execute("CREATE TABLE known AS SELECT item, min(label) label FROM labels GROUP BY 1 LIMIT 5")
     relations = "crowd_truth", "crowd_workers", "crowd_classes", "crowd_summary"
     assert scans(db, side_by_side("labels", "", *relations)) == (1, [(250,) * 4])
-    assert scans(db, side_by_side("labels", "gold=known", *relations))[0] == 2
+    assert scans(db, side_by_side("labels", "gold=checked", *relations))[0] == 2
     other = COUNT.format("crowd_truth", "labels", "skip_items=[1]")
     assert scans(db, f"{side_by_side('labels', '', 'crowd_truth')}, {other}") == (2, [(250, 245)])
     db.execute("CREATE VIEW seen AS SELECT * FROM labels")

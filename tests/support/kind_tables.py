@@ -38,7 +38,8 @@ def tag_table(_kind, count):
         f"tags-{count}",
         f"""{counting(count)}
             SELECT at / 10 AS item, {worker_of("at / 10", "(at / 2 % 5)")} AS worker,
-                   iif({chance(20)}, abs(random() % 20), (at / 10 + at % 2 * 7) % 20) AS label FROM n""",
+                   iif({chance(20)}, abs(random() % 20), (at / 10 + at % 2 * 7) % 20) AS label
+            FROM n""",
     )
 
 
@@ -49,7 +50,8 @@ def text_table(_kind, count):
     return table(
         f"text-{count}",
         f"""{counting(count)}
-            SELECT at / 5 AS item, {worker_of("at / 5", "(at % 5)")} AS worker, {text} AS text FROM n""",
+            SELECT at / 5 AS item, {worker_of("at / 5", "(at % 5)")} AS worker, {text} AS text
+            FROM n""",
     )
 
 

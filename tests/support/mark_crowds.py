@@ -170,7 +170,7 @@ def right_marks(marks, known, least_iou=0.5):
         return set(marks) & set(known)
     pairs = [(iou(one, other), one, other) for one in marks for other in known]
     right, used = set(), set()
-    for overlap, one, other in sorted((p for p in pairs if p[0] >= least_iou), reverse=True):
+    for _, one, other in sorted((p for p in pairs if p[0] >= least_iou), reverse=True):
         if one[-1] == other[-1] and one not in right and other not in used:
             right.add(one)
             used.add(other)
