@@ -83,7 +83,9 @@ def test_groups_are_fitted_on_their_own(db, kind):
     apart = [[] for _ in range(4)]
     for part in 0, 1:
         db.execute(f"CREATE VIEW part{part} AS SELECT * FROM {kind} WHERE part = {part}")
-        for found, own in zip(apart, everything(db, f"part{part}", kind, f"gold={kind}_gold"), strict=True):
+        for found, own in zip(
+            apart, everything(db, f"part{part}", kind, f"gold={kind}_gold"), strict=True
+        ):
             found += [(*row[:-1], part) for row in own]
     assert everything(db, kind, kind, f"by=part, gold={kind}_gold") == apart
 

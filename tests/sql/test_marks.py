@@ -1,6 +1,7 @@
 """crowd_spans and crowd_boxes."""
 
 import sqlite3
+from collections import defaultdict
 from statistics import fmean
 
 import pytest
@@ -81,17 +82,19 @@ def test_corners_give_the_same_boxes(db):
 @both_kinds
 @pytest.mark.release_build
 def test_the_default_is_never_clearly_behind_and_better_on_average(db, kind):
-    """A crowd has few marks, so one of them can be worth more than a point."""
-    gains = {False: [], True: []}
+    """The F1 of n marks has a standard error of up to 50 / sqrt(n) points; three are allowed."""
+    gains = defaultdict(list)
     for seed in range(150):
         crowd = Crowd(kind, seed)
         load_marks(db, kind, crowd.sheets)
         own = f1(consensus(db, kind), crowd.truth)
-        noise = 100 / sum(map(len, crowd.truth.values())) ** 0.5
-        for strictly, found in gains.items():
-            found.append(own - f1(plain_majority(crowd.sheets, strictly), crowd.truth))
-            assert found[-1] > -2 - noise, (seed, crowd.design)
-    assert min(map(fmean, gains.values())) > 1
+        noise = 150 / sum(map(len, crowd.truth.values())) ** 0.5
+        for strictly in False, True:
+            gain = own - f1(plain_majority(crowd.sheets, strictly), crowd.truth)
+            assert gain > -2 - noise, (seed, crowd.design)
+            for trait in "items", "missers", "inventors", "decoys":
+                gains[strictly, trait, crowd.design[trait]].append(gain)
+    assert min(map(fmean, gains.values())) > 0
 
 
 @pytest.mark.parametrize("name", PUBLIC_TARGETS)
@@ -153,7 +156,7 @@ def test_percent_among_pixels_is_refused(db):
     truth = Crowd("boxes", 1, room=5, objects=4).truth
     percent = {item: [(*(v / 10 for v in m[:4]), m[4]) for m in truth[item]] for item in truth}
     load_marks(db, "boxes", {i: {"a": truth[i], "b": truth[i], "c": percent[i]} for i in truth})
-    with pytest.raises(sqlite3.Error, match=r"worker c.*percent.*one unit"):
+    with pytest.raises(sqlite3.Error, match=r"worker 'c'.*percent.*one unit"):
         consensus(db, "boxes")
 
 

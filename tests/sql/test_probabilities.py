@@ -70,7 +70,7 @@ def test_a_stored_model_follows_the_probabilities(db):
         ("0,85", "", "decimal commas"),
         (-0.3, "", "log-probabilities"),
         ("high", "", "turns such text into a number"),
-        (0.8, "dawid_skene", "cannot use probability; these can: auto, majority"),
+        (0.8, "method=dawid_skene", "cannot use probability; these can: auto, majority"),
     ],
 )
 def test_bad_input_names_its_cure(db, cell, options, message):

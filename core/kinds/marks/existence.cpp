@@ -3,7 +3,8 @@
 //
 //   a real thing, which worker j marks with the chance recall_j;
 //   a decoy, a false place that j marks with the chance tempted_j; there are m for each real thing;
-//   a stray mark that nobody else could share, of which j makes strays_j for each real thing.
+//   stray marks, of which j makes strays_j for each real thing. Two overlap only by chance, as
+//   often as marks on different items would, and then they seldom agree.
 //
 // Departures. A place that nobody marks gives no candidate, so the numbers of such real things and
 // decoys are estimated. Rates are pulled toward the crowd's. The likelihood cannot tell a decoy
@@ -14,6 +15,8 @@
 #include <array>
 #include <cmath>
 
+#include "core/kinds/marks/grouping.h"
+#include "core/kinds/marks/matching.h"
 #include "core/kinds/marks/stages.h"
 #include "core/kinds/marks/tally.h"
 #include "core/math/probability.h"
@@ -23,7 +26,9 @@ namespace {
 
 constexpr int kRounds = 10;
 constexpr double kUsualFalseMarks = 0.1;  // Of either sort, for each real thing.
-constexpr double kMostDecoys = 8;         // That the counts alone may ask for.
+constexpr double kUsualAgreeingPairs = 0.7;
+constexpr double kUsualPairs = 10;
+constexpr double kMostDecoys = 8;  // That the counts alone may ask for.
 // The chance to mark a decoy, as a share of the recall.
 constexpr double kMostTemptation = 0.9;
 constexpr double kTemptationIfOverlooking = 0.02;
@@ -40,6 +45,31 @@ struct WorkerTerms {
   Causes marking;
 };
 
+// For two marks that overlap: first if they disagree, then if they agree.
+using ByAgreement = std::array<double, 2>;
+
+// How often two marks do so that have nothing to do with each other.
+ByAgreement chance_overlaps(const MarkTable& table, Runtime& runtime) {
+  constexpr ItemId kItemsCompared = 2000;
+  constexpr std::uint32_t kSheetsCompared = 3;
+  Matcher matcher(runtime);
+  ByAgreement found{};
+  double pairs = 1;
+  for (ItemId item = 1; item < std::min(table.items(), kItemsCompared); ++item) {
+    const std::uint32_t sheets =
+        std::min({table.sheets.count(item - 1), table.sheets.count(item), kSheetsCompared});
+    for (std::uint32_t at = 0; at < sheets; ++at) {
+      const auto one = table.marks[table.sheets.at[item - 1] + at];
+      const auto other = table.marks[table.sheets.at[item] + at];
+      pairs += static_cast<double>(one.size()) * static_cast<double>(other.size());
+      for (const Match& pair : matcher.match(one, other, kLeastRelatedIou, false)) {
+        ++found[table.matches(one[pair.first], other[pair.second]) ? 1 : 0];
+      }
+    }
+  }
+  return {found[0] / pairs, found[1] / pairs};
+}
+
 class ExistenceModel {
  public:
   ExistenceModel(const MarkTable& table, Pins pins, double overlooking, Runtime& runtime)
@@ -48,6 +78,7 @@ class ExistenceModel {
         pins_(pins),
         runtime_(runtime),
         most_temptation_(std::pow(kTemptationIfOverlooking, overlooking)),
+        by_chance_(chance_overlaps(table, runtime)),
         causes_(candidates_.size()),
         things_(table.items()),
         unmarked_(table.items()),
@@ -77,6 +108,17 @@ class ExistenceModel {
   // False marks grow with an item's size, but an item with no real thing has some too.
   double room(ItemId item) const { return (things_[item] + mean_things_) / 2; }
 
+  bool pair_agrees(std::uint32_t candidate) const {
+    const auto members = candidates_[candidate];
+    return table_.matches(table_.marks.all[members[0]], table_.marks.all[members[1]]);
+  }
+  // How much likelier such a pair is by chance than from a common cause, as a logarithm.
+  double log_coincidence(ItemId item, std::uint32_t candidate) const {
+    const double ratio = pair_agrees(candidate) ? by_chance_[1] / agreeing_pairs_
+                                                : by_chance_[0] / (1 - agreeing_pairs_);
+    return std::log(ratio * room(item));
+  }
+
   template <class Visit>
   void for_teaching_items(const Visit& visit) {
     for (ItemId item = 0; item < table_.items(); ++item) {
@@ -102,6 +144,7 @@ class ExistenceModel {
     std::array<std::vector<Tally>, 3> counts;
     counts.fill(std::vector<Tally>(table_.workers()));
     Tally things;
+    Tally pairs;
     marked_decoys_ = 0;
     for_teaching_items([&](ItemId item) {
       things_[item] = unmarked_[item];
@@ -110,6 +153,9 @@ class ExistenceModel {
         runtime_.poll(4 * candidates_.starts.count(candidate));
         things_[item] += causes[kReal];
         marked_decoys_ += causes[kDecoy];
+        if (candidates_.starts.count(candidate) == 2) {
+          pairs.add(pair_agrees(candidate) ? 1 - causes[kStray] : 0, 1 - causes[kStray]);
+        }
         for (const WorkerId worker : table_.workers_of(candidate)) {
           for (const auto cause : {kReal, kDecoy, kStray})
             counts[cause][worker].events += causes[cause];
@@ -119,6 +165,7 @@ class ExistenceModel {
       things.add(things_[item], 1);
     });
     mean_things_ = things.rate(1, 1);
+    agreeing_pairs_ = pairs.rate(kUsualAgreeingPairs, kUsualPairs);
     for_teaching_items([&](ItemId item) {
       for (const std::uint32_t sheet : table_.sheets.of(item)) {
         const WorkerId worker = table_.sheet_workers[sheet];
@@ -175,7 +222,8 @@ class ExistenceModel {
         for (const auto cause : {kReal, kDecoy, kStray})
           causes[cause] += terms_[worker].marking[cause];
       }
-      if (workers.size() > 1) causes[kStray] = -HUGE_VAL;
+      if (workers.size() == 2) causes[kStray] += log_coincidence(item, candidate);
+      if (workers.size() > 2) causes[kStray] = -HUGE_VAL;
       if (is_pinned(item) && pins_[candidate] == &kNothingThere) {
         causes[kReal] = -HUGE_VAL;
       } else if (is_pinned(item)) {
@@ -192,6 +240,8 @@ class ExistenceModel {
   Pins pins_;
   Runtime& runtime_;
   double most_temptation_;  // Of the crowd as a whole.
+  ByAgreement by_chance_;
+  double agreeing_pairs_ = 0;  // The share among those with a common cause.
   std::vector<Causes> causes_;
   std::vector<double> things_, unmarked_;  // By item: the real ones, and those that all missed.
   std::vector<WorkerTerms> terms_;

@@ -26,6 +26,7 @@ constexpr double kUsualAgreement = 0.8;
 constexpr double kAgreementStrength = 1.5;
 // How much surer a minority's mark must be where nothing shows that the crowd overlooks things.
 constexpr double kMinorityMargin = 0.25;
+constexpr double kFewCandidates = 20;
 // So narrow that it gives the plain median: the middle edge, or the mean of the middle two.
 constexpr double kPlainMedianBand = 1e-6;
 
@@ -174,7 +175,10 @@ void ModelRule::propose(ItemId item, std::uint32_t candidate,
   const std::uint32_t people = table_.sheets.count(item);
   const auto members = table_.candidates[candidate];
   const std::uint32_t agreeing = agreeing_[candidate];
-  const double margin = 2 * members.size() < people ? kMinorityMargin * (1 - overlooking_) : 0;
+  // A small table teaches little, so the plain count decides more.
+  const double doubt = kFewCandidates / (kFewCandidates + static_cast<double>(marks_.size()));
+  double margin = 2 * agreeing == people ? -doubt : 0;
+  if (2 * members.size() < people) margin = (kMinorityMargin * (1 - overlooking_)) + doubt;
   if (members.size() == people || 2 * agreeing > people ||
       confidences_[candidate] > least_confidence_ * (1 + margin)) {
     proposals.push_back({marks_[candidate], confidences_[candidate], agreeing, members});

@@ -164,7 +164,7 @@ class Procedure {
     Posterior belief = label_items(votes_, redundancy_, by_model, runtime_);
     belief.pin_gold(taught);
     // Related workers are sure of the same mistakes.
-    const double say = 1 - (0.9 * ramp(learned.reliability.correlation, 0.1, 0.2));
+    const double say = 1 - ramp(learned.reliability.correlation, 0.1, 0.2);
     learned.fit.notes.push_back(
         StatedWorth::learn(taught, belief, say, learned.fit.parameters, runtime_));
   }

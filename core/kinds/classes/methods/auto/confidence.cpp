@@ -32,6 +32,7 @@ const std::vector<double>& ItemViews::pool(ItemId item, const Opinion& opinion) 
   mix(opinion, say_, is_lifted_ ? stated_->say() : 0, pooled);
   shares.assign(pooled.size(), 0.0);
   for (const Vote& vote : on_item) shares[slots_.slot_of(item, vote.label)] += 1;
+  if (is_lifted_) stated_->soften(item, slots_, shares);
   const double even = 1.0 / slots_.classes();
   for (std::size_t slot = 0; slot < pooled.size(); ++slot) {
     shares[slot] /= static_cast<double>(on_item.size());

@@ -27,7 +27,7 @@ struct Calibration {
 };
 
 // An item's probabilities by each view, one per slot: the calibrated answer, the workers' records,
-// the weighted vote and the plain vote. Stated probabilities shift all but the last.
+// the weighted vote and the plain vote. Stated probabilities shift them all.
 class ItemViews {
  public:
   static constexpr std::size_t kViews = 4;

@@ -38,9 +38,10 @@ constexpr std::array kWorthPrior = {0.35, 0.1, 0.12, 0.13, 0.12, 0.09, 0.06, 0.0
 constexpr std::array kOwnShares = {0.01, 0.15, 0.6};
 constexpr double kBorrowedAnswers = 5;  // Pull a worker's averages towards the crowd's.
 constexpr double kLeastSpread = 0.2;    // Of margins, so that tiny differences are not blown up.
-constexpr double kSoftening = 0.1;
+constexpr double kShareOfDoubt = 0.1;
 constexpr double kMostDoubt = 0.9;  // The share of a vote's evidence that doubt can take away.
 constexpr double kLargestLift = 10;
+constexpr double kLeastSoftening = 0.1;  // Of the plain vote, so that near ties are broken.
 constexpr ClassId kMostClassesApart = 4;
 
 using WorthGrid = std::array<double, kWorths.size()>;
@@ -218,7 +219,7 @@ class WorthLearner {
     const double usual = pulled(sums[(2 * crowd_) + 1], sums[2 * crowd_], -1);
     for (std::size_t worker = 0; worker <= crowd_; ++worker) {
       runtime_.poll(16);
-      softenings_[worker] = kSoftening *
+      softenings_[worker] = kShareOfDoubt *
                             std::exp(pulled(sums[(2 * worker) + 1], sums[2 * worker], usual)) /
                             (classes_ - 1);
     }
@@ -424,31 +425,57 @@ std::span<const double> StatedWorth::row_of(WorkerId worker) const {
   return rows_.subspan(worker * width, width);
 }
 
-bool StatedWorth::lift(ItemId item, const Posterior& slots, std::vector<double>& lifts) const {
-  if (rows_.empty()) return false;
+template <class Visit>
+void StatedWorth::for_each_voice(ItemId item, const Visit& visit) const {
   const Statements& statements = *votes_.statements();
   std::vector<WorkerId> groups;
   if (!leaders_.empty()) {
     statements.for_each_answer(item, [&](std::span<const StatedVote> answer) {
-      if (stated_vote(answer) != nullptr) groups.push_back(leaders_[answer.front().worker]);
+      groups.push_back(leaders_[answer.front().worker]);
     });
     std::ranges::sort(groups);
   }
+  statements.for_each_answer(item, [&](std::span<const StatedVote> answer) {
+    const WorkerId worker = answer.front().worker;
+    const bool is_alone = leaders_.empty() || worker == statements.anonymous;
+    const auto clones = is_alone ? 1 : std::ranges::equal_range(groups, leaders_[worker]).size();
+    visit(answer, 1 / static_cast<double>(clones));
+  });
+}
+
+bool StatedWorth::lift(ItemId item, const Posterior& slots, std::vector<double>& lifts) const {
+  if (rows_.empty()) return false;
   const std::size_t listed = slots.row(item).size();
   lifts.assign(listed + 1, 0);
   bool has_any = false;
-  statements.for_each_answer(item, [&](std::span<const StatedVote> answer) {
-    const WorkerId worker = answer.front().worker;
-    for_each_lift(answer, row_of(worker), votes_.classes(), [&](ClassId label, double lift) {
-      const auto clones = leaders_.empty() || worker == statements.anonymous
-                              ? 1
-                              : std::ssize(std::ranges::equal_range(groups, leaders_[worker]));
-      const std::size_t slot = slots.slot_of(item, label);
-      if (slot < listed) lifts[slot] += lift / static_cast<double>(clones);
+  for_each_voice(item, [&](std::span<const StatedVote> answer, double say) {
+    const auto row = row_of(answer.front().worker);
+    for_each_lift(answer, row, votes_.classes(), [&](ClassId label, double lift) {
+      if (const std::size_t slot = slots.slot_of(item, label); slot < listed)
+        lifts[slot] += say * lift;
       has_any = true;
     });
   });
   return has_any;
+}
+
+void StatedWorth::soften(ItemId item, const Posterior& slots, std::span<double> counts) const {
+  const std::size_t listed = slots.row(item).size();
+  for_each_voice(item, [&](std::span<const StatedVote> answer, double say) {
+    const StatedVote* const vote = stated_vote(answer);
+    if (vote == nullptr || row_of(vote->worker)[kSlopeAt] == 0) return;
+    const std::size_t own = slots.slot_of(item, vote->label);
+    if (own >= listed) return;
+    // A clone whom its group outvoted has no count to give away.
+    const double given = std::min(say, counts[own]) * std::max(say_, kLeastSoftening);
+    const double unnamed = unnamed_probability(answer, votes_.classes());
+    for (double& count : counts) count += given * unnamed;
+    counts[own] -= given;
+    for (const StatedVote& named : answer) {
+      const std::size_t slot = slots.slot_of(item, named.label);
+      if (slot < listed) counts[slot] += given * (named.probability - unnamed);
+    }
+  });
 }
 
 void StatedWorth::add_evidence(ItemId item, ClassId chosen, ClassId rival, double scale,

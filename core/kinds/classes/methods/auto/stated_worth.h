@@ -26,6 +26,8 @@ class StatedWorth {
 
   // Sets what the item's probabilities add to the log-probability of each slot. False if nothing.
   bool lift(ItemId item, const Posterior& slots, std::vector<double>& lifts) const;
+  // In the plain vote's `counts`, puts the probabilities that are worth something for their votes.
+  void soften(ItemId item, const Posterior& slots, std::span<double> counts) const;
   // The share of the lifts that counts, as long as no gold proves more.
   double say() const { return say_; }
   // Adds `scale` times what each vote's probability says for `chosen` over `rival`.
@@ -34,6 +36,9 @@ class StatedWorth {
 
  private:
   std::span<const double> row_of(WorkerId worker) const;
+  // Calls visit(answer, say), where clones share a say of 1.
+  template <class Visit>
+  void for_each_voice(ItemId item, const Visit& visit) const;
 
   const Votes& votes_;
   std::span<const WorkerId> leaders_;

@@ -48,7 +48,7 @@ def workers(votes: Any, options: str = "", *, sample: int = _SAMPLE) -> Any:
     request, parts, share = _split(votes, options, sample)
     counts = _add_up([dask.delayed(tasks.count_votes)(request, part) for part in parts])
     assessed = dask.delayed(tasks.assess)(request, _sample(request, parts, share), counts)
-    return dd.from_delayed([assessed], meta=request.frame("crowd_workers", []))
+    return dd.from_pandas(assessed.compute(), npartitions=1)
 
 
 def _split(votes: Any, options: str, sample: int) -> tuple[Request, list[Any], float]:
