@@ -74,6 +74,7 @@ def test_a_tools_file_without_its_flag(tool, header, status):
 def test_measurements():
     rows = [HEADER, *([at // 3, at % 3, at // 3 + at % 3 / 7] for at in range(12))]
     cure = cure_in(advice(save_as("votes.csv", rows)))
+    assert cure == ["kind=ratings"]
     assert re.search(r"alpha 0\.9", run_command("votes.csv", *cure).out)
 
 

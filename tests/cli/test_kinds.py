@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -193,10 +194,25 @@ def test_a_wide_sheet_of_ratings_in_groups():
         ("spans", ["kind=spans", "winner=label"], 2, "kind=comparisons, not of spans"),
         ("tags", ["kind=tags", "tags=rows"], 2, "tags= is an option of kind=classes"),
         ("text", ["kind=text", "--sample", "s.csv"], 2, "leave out --sample"),
-        ("text", ["kind=boxes"], 1, "its columns are"),
+        ("text", ["kind=boxes"], 1, "a box needs x, y, width and height"),
         ("tags", ["kind=ratings"], 1, "number"),
     ],
 )
 def test_a_mistake_gets_its_cure(kind, arguments, status, cure):
     outcome = run_command(file_of(kind), *arguments)
     assert outcome.status == status and cure in outcome.err
+
+
+def test_a_sample_of_ratings_gives_their_true_means():
+    rows = [(i, w, i % 7 + 2 * (i % 2) + 1 + w, "ab"[i % 2]) for i in range(200) for w in range(2)]
+    file = write("v.csv", ["item", "worker", "value", "system"], *rows)
+    run(file, "kind=ratings", "per=system", "size=30", "--sample", "sample.csv")
+    with open("sample.csv", encoding="utf-8-sig") as sheet:
+        drawn = [int(row["item"]) for row in csv.DictReader(sheet)]
+    gold = write("g.csv", ["item", "value"], *((i, i % 7 + 2 * (i % 2)) for i in drawn))
+    summary = run(file, "kind=ratings", "per=system", "--gold", gold)[1].split("True means")[1]
+    means = dict(re.findall(r"^  ([ab]) +([\d.]+) ", summary, re.MULTILINE))
+    assert {name: float(mean) for name, mean in means.items()} == pytest.approx(
+        {"a": 3, "b": 5}, abs=0.2
+    )
+    assert re.search(r"a +b +-[12]\..* b$", summary, re.MULTILINE)

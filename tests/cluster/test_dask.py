@@ -69,13 +69,15 @@ def test_a_table_within_the_sample_gives_one_machines_result(client, db, options
 
 
 def test_auto_on_a_sample_agrees_with_a_fit_of_all(client, db):
-    simulate(db, "items=60000, workers=100, spammers=0.1, classes=4, seed=1")
+    simulate(db, "items=100000, workers=50, spammers=0.1, classes=4, seed=1")
     db.execute("INSERT INTO labels SELECT item, -item, label FROM labels GROUP BY item LIMIT 30")
-    found = by_key(crowd_dask().truth(frame_of(db), sample=100_000))
+    found = by_key(crowd_dask().truth(frame_of(db), sample=250_000))
     expected = rows(db, "SELECT item, label FROM crowd_truth('labels')")
-    assert 0.99 <= sum(found[item]["label"] == label for item, label in expected) / 60000 < 1
+    assert (
+        0.99 <= sum(found[item]["label"] == label for item, label in expected) / len(expected) < 1
+    )
 
-    workers = by_key(crowd_dask().workers(frame_of(db), sample=100_000), "worker")
+    workers = by_key(crowd_dask().workers(frame_of(db), sample=250_000), "worker")
     counts = dict(rows(db, "SELECT worker, count(*) FROM labels GROUP BY 1"))
     assert {name: row["votes"] for name, row in workers.items()} == counts
     for name, accuracy in rows(db, "SELECT worker, accuracy FROM crowd_workers('labels')"):

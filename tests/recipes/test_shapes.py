@@ -104,7 +104,7 @@ def test_per_project(project):
 def test_the_manual_lists_every_recipe_and_its_views_of_votes():
     manual = MANUAL.read_text()
     for path in RECIPES.glob("*.sql"):
-        views = re.findall(r"CREATE TEMP VIEW (\w+)", path.read_text())
+        views = re.findall(r"CREATE TEMP VIEW (?:IF NOT EXISTS )?(\w+)", path.read_text())
         # The manual gives the ending of the views that several tools have, and no recipe's steps.
         listed = [view for view in views if not view.endswith(("_labels", *SHARED, *STEPS))]
         listed = [view for view in listed if not re.search("_kinds_|_source|_gold$", view)]

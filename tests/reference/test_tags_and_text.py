@@ -52,7 +52,7 @@ def test_rover_mostly_gives_crowd_kits_text(db):
     db.execute("DELETE FROM labels WHERE item + 0 > 150")
     truth = dict(rows(db, "SELECT * FROM truth WHERE item + 0 <= 150"))
     theirs, ours = crowd_kit_rover(rows(db, "SELECT * FROM labels")), texts(db, "rover")
-    assert fmean(ours[item] == theirs[item] for item in truth) > 0.8
+    assert word_error(ours, theirs) < 3
     assert word_error(ours, truth) == pytest.approx(word_error(theirs, truth), abs=0.5)
 
 

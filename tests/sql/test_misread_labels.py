@@ -153,7 +153,7 @@ def test_ratings_as_classes(db, top, severity):
 )
 def test_the_columns_of_another_kind_name_its_relation(db, columns, relation):
     width = len(columns.split(","))
-    make_table(db, "t", columns, [[at // 2, *[at % 2] * (width - 1)] for at in range(8)])
+    make_table(db, "t", columns, [[at // 4, *[at % 2] * (width - 1)] for at in range(8)])
     assert f"use {relation}" in value(db, "SELECT group_concat(advice) FROM crowd_check('t')")
     if columns.startswith("item") and columns.endswith("label"):
         assert "other_kind" not in doubts(db, "label=label")

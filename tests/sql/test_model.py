@@ -54,7 +54,7 @@ def test_every_relation_takes_a_model(db, options):
         name
         for (name,) in rows(db, "SELECT name FROM pragma_module_list")
         if name.startswith(("crowd_", "worker_"))
-        and name not in {"crowd_model", "crowd_measures", "crowd_ratings", *RELATIONS.values()}
+        and name not in {"crowd_model", "crowd_measures", "crowd_counts", *RELATIONS.values()}
         and rows(db, "SELECT 1 FROM pragma_table_xinfo(?) WHERE name = 'crowd_source'", name)
     }
     assert with_source >= {*STORED, *NEED_VOTES, "crowd_check"}

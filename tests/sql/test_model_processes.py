@@ -80,7 +80,7 @@ for line in sys.stdin:
         print(os.getpid(), flush=True)
         for item in itertools.count(int(line)):
             db.execute("INSERT INTO labels VALUES (?, ?, ?)", [item, "w" + line.strip(), item % 3])
-            print("voted", flush=True)
+            os.write(1, b"voted\\n")  # A print may be two writes, and be killed between them.
     os.wait()
     print("ended", flush=True)
 """

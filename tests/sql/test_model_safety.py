@@ -335,7 +335,7 @@ for line in sys.stdin:
         db.executescript("PRAGMA cache_size = 5; PRAGMA synchronous = off")
         print(os.getpid(), flush=True)
         db.execute("INSERT INTO m(command) VALUES ('refresh')")
-        print("done", flush=True)
+        os.write(1, b"done\\n")
         while True:
             signal.pause()
     os.wait()

@@ -48,12 +48,17 @@ def test_a_scale_alone_changes_only_alpha(db):
 @pytest.mark.parametrize("options", ALL)
 def test_units_and_repeats_change_nothing(db, options):
     make_labels(db, VOTES[1:])
-    expected = measure(db, options)
+
+    def numbers(more=""):
+        row = measure(db, options + more)
+        return [row[name] for name in ("value", "low", "high", "items")]
+
+    expected = numbers()
     for offset, factor in (1e9, 1), (0, 1e300), (0, -1e-300):
         make_labels(db, [(i, w, offset + factor * x) for i, w, x in VOTES[1:]])
-        assert measure(db, options) == pytest.approx(expected, rel=1e-5)
+        assert numbers() == pytest.approx(expected, rel=1e-5)
     make_labels(db, VOTES[1:] + VOTES[1:9] + VOTES[3:5])
-    assert measure(db, options + ", repeats=all") == pytest.approx(expected)
+    assert numbers(", repeats=all") == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("metric", ["fleiss", "gwet", "icc2"])

@@ -17,6 +17,8 @@ const FOR_READING: [RegExp, string][] = [
 ];
 const FOR_FORM: [RegExp, string][] = [
   [/\b([Nn]ame (?:it|them)) in the options: '(?:\w+=COLUMN(?:, )?)+'/, "$1 in the lists above."],
+  [/use crowd_\w+, or pass kind=(\w+)/, "choose “$1” as the kind of answer"],
+  [/use crowd_(tags|text)\b/, "choose “$1” as the kind of answer"],
   [/is given twice; keep one/, "$&, in the lists above or among the typed options"],
 ];
 

@@ -59,7 +59,7 @@ std::optional<InputProblem> doubt_scale(const Closeness& close, std::size_t step
   constexpr double kFewestDiffering = 10;
   constexpr std::size_t kMostStepsAsClasses = 6;
   const double differing = 1 - close.agreement;
-  if (close.pairs * differing < kFewestDiffering ||
+  if (steps < 5 || close.pairs * differing < kFewestDiffering ||
       close.squared_gap / differing > 0.45 * 2 * variance / chance_to_differ) {
     return std::nullopt;
   }

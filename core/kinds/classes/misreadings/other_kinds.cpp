@@ -43,6 +43,23 @@ const KindSign* find_sign(std::span<const std::string> columns, bool has_label) 
   return found != kKindSigns.end() ? &*found : nullptr;
 }
 
+// Whether most of the first labels name one of the two sides, or what stands there.
+bool labels_name_sides(SourceTable& source, const std::string& label, const KindSign& sign) {
+  constexpr auto kSides =
+      std::to_array<std::string_view>({"left", "right", "a", "b", "modela", "modelb", "tie"});
+  const std::vector<std::string> names = source.column_names();
+  const std::vector<ValueList> rows = source.first_rows(100);
+  const auto names_a_side = [&](const ValueList& row) {
+    const auto cell = [&](std::string_view name) {
+      return row[std::ranges::find(names, name, plain_name) - names.begin()];
+    };
+    const Value own = cell(plain_name(label));
+    return own == cell(sign.columns[0]) || own == cell(sign.columns[1]) ||
+           (own.is_text() && std::ranges::count(kSides, plain_name(own.bytes())) > 0);
+  };
+  return 2 * std::ranges::count_if(rows, names_a_side) > std::ssize(rows);
+}
+
 }  // namespace
 
 std::string suggest_other_kind(std::span<const std::string> unused, bool has_label) {
@@ -52,13 +69,19 @@ std::string suggest_other_kind(std::span<const std::string> unused, bool has_lab
                 '.');
 }
 
-std::optional<InputProblem> doubt_other_kind(std::span<const std::string> columns) {
-  const KindSign* const sign = find_sign(columns, true);
-  if (sign == nullptr) return std::nullopt;
+std::optional<InputProblem> doubt_other_kind(SourceTable& source, const VoteColumns& columns,
+                                             bool has_repeats) {
+  const KindSign* const sign = find_sign(source.column_names(), true);
+  if (sign == nullptr ||
+      !(sign->kind == "comparisons" ? labels_name_sides(source, columns.label, *sign)
+                                    : has_repeats)) {
+    return std::nullopt;
+  }
   return misreading("other_kind", 1, std::string(sign->kind),
                     concat("the columns look like those of ", sign->kind,
                            ", but only the label is ", "read, as one class for each item; use ",
-                           sign->relation, ", or to confirm, name the label with label=COLUMN"));
+                           sign->relation, ", or pass kind=", sign->kind,
+                           "; to confirm classes, name the label with label=COLUMN"));
 }
 
 }  // namespace crowd

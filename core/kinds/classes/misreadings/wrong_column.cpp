@@ -176,11 +176,7 @@ std::optional<InputProblem> doubt_synonyms(SourceTable& source, const VoteColumn
   }
   if (columns.layout != SourceLayout::long_table) return std::nullopt;
   if (!options.has("label") && !options.has("classes")) {
-    std::vector<std::string> unused = source.column_names();
-    for (const std::string* used : {&columns.item, &columns.worker, &columns.by, &columns.time}) {
-      std::erase(unused, *used);
-    }
-    if (auto problem = doubt_other_kind(unused)) return problem;
+    if (auto problem = doubt_other_kind(source, columns, 10 * repeats >= votes)) return problem;
   }
   if (columns.is_anonymous) {
     if (auto problem = doubt_tally(source, columns)) return problem;

@@ -25,9 +25,8 @@ _CURES = {
     r"Make a view with the columns": "Call its columns",
     r" or clean them in a view": "",
     r"CAST the labels in a view": "write them alike",
-    r"give crowd_agreement scale=interval, and average them with: WITH .*": (
-        "pass scale=interval, and rely on the agreement alone"
-    ),
+    r"use crowd_\w+, or (pass kind=)": r"\1",
+    r"use crowd_(tags|text)\b": r"use kind=\1",
     r"check the items that crowd_sample lists with (.*?), and pass the answers as gold": (
         r"add --sample FILE.xlsx with \1, fill it in, and pass it as --gold"
     ),

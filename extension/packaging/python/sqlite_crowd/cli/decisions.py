@@ -21,8 +21,10 @@ def decision_sections(results: Results) -> list[Iterator[str]]:
     sections = [_alt_test(results)] if options.text("epsilon") else []
     has_gold = any(map(options.text, ("gold", "gold_column", "reference")))
     is_asked = any(map(options.text, _OWN_OPTIONS))
-    if not (has_gold or is_asked):
+    if not ((has_gold or is_asked) and results.kind.sampled):
         return sections
+    if not results.has_classes:
+        return [_means(results)]
     # This one method has no fit without gold.
     method = {"method": "majority"} if results.fits[0]["method"] == "gold_majority" else {}
     shares = results.records("crowd_share", "", **method)
@@ -32,6 +34,37 @@ def decision_sections(results: Results) -> list[Iterator[str]]:
     if options.text("per") and len({row["part"] for row in shares}) > 1:
         decisions.append(_differences(results, results.records("crowd_compare", "", **method)))
     return [*decisions, _accepted(results, method), *sections]
+
+
+def _means(results: Results) -> Iterator[str]:
+    def numbers(row: Record, first: str) -> list[str]:
+        return [f"{row[first]:.4g}", f"{row['low']:.4g} to {row['high']:.4g}"]
+
+    means = results.records("crowd_share")
+    known = [row for row in means if row["share"] is not None]
+    yield f"True means {_population(results, 'future')}, from the raters and the random gold"
+    yield from _table(
+        results,
+        [results.options.text("per"), ">mean", _interval_heading(results), ">raters say"],
+        known,
+        [
+            [shown(row["part"]), *numbers(row, "share"), f"{row['judged_share']:.4g}"]
+            for row in known[:_MOST_ROWS]
+        ],
+    )
+    yield from _notes(results, means)
+    if results.options.text("per") and len(known) > 1:
+        gaps = results.records("crowd_compare", "WHERE difference IS NOT NULL")
+        yield from _table(
+            results,
+            ["first", "second", ">difference", _interval_heading(results), "higher"],
+            gaps,
+            [
+                [shown(row["part_a"]), shown(row["part_b"]), *numbers(row, "difference")]
+                + [shown(row["higher"]) or "cannot tell"]
+                for row in gaps[:_MOST_ROWS]
+            ],
+        )
 
 
 def _shares(results: Results, shares: list[Record]) -> Iterator[str]:

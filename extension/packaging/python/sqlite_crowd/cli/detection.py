@@ -23,7 +23,7 @@ def reads_as(db: Database, options: Options, columns: list[str]) -> bool:
         return not db.value(
             f"SELECT count(*) FROM crowd_check(?, ?) WHERE problem IN ({_COLUMN_PROBLEMS})",
             name,
-            options.taken_by("crowd_check", gold="", history=""),
+            options.without_method().taken_by("crowd_check", gold="", history=""),
         )
 
 
@@ -54,7 +54,7 @@ def settle_kind(db: Database, options: Options, votes: str) -> list[str]:
 def _are_marks(db: Database, options: Options, votes: str) -> bool:
     """Beside a class, the same columns may hold the item's own place, or when the work was done."""
     with _empty_table(db, db.columns(votes)) as name:
-        taken = options.taken_by("crowd_summary", by="", gold="")
+        taken = options.without_method().taken_by("crowd_summary", by="", gold="")
         found = json.loads(db.value("SELECT options FROM crowd_summary(?, ?)", name, taken))
     roles = _PLAIN_KINDS[options.kind]
     first, second = (quote_name(found.get(role) or found[role + "min"]) for role in roles)

@@ -10,16 +10,18 @@ class Kind(NamedTuple):
     vote: str  # What a row of the source needs.
     title: str = ""  # Of the consensus' rows that the summary shows,
     first: str = ""  # and the clauses that bring them first.
+    sampled: str = ""  # The answer that a sample is checked for, if the kind has samples.
 
 
 _MARKS = "WHERE confidence IS NOT NULL ORDER BY confidence"
 KINDS = {
-    "classes": Kind("crowd_truth", "an item, a worker and a label"),
+    "classes": Kind("crowd_truth", "an item, a worker and a label", sampled="label"),
     "ratings": Kind(
         "crowd_ratings",
         "an item, a worker and a value",
         "Least certain ratings",
         "WHERE NOT is_gold ORDER BY high - low DESC",
+        sampled="value",
     ),
     "comparisons": Kind(
         "crowd_ranking", "left, right and a winner", "Ranking", "ORDER BY group_key, pool, rank"

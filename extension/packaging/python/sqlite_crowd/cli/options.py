@@ -126,11 +126,17 @@ class Options:
     def set_defaults(self, defaults: Mapping[str, str | list[str]]) -> None:
         self._values = {**defaults, **self._values}
 
+    def without_method(self) -> Options:
+        other = copy.copy(self)
+        dropped = {*self._of_methods, "method"}
+        other._values = {key: value for key, value in self._values.items() if key not in dropped}
+        return other
+
     def with_plain_voting(self) -> Options:
         """A copy that reads the votes in the same way, but keeps every row and learns nothing."""
-        plain = copy.copy(self)
-        dropped = {*self._of_methods, "gold", "history", "model", "reference"}
-        plain._values = {key: value for key, value in self._values.items() if key not in dropped}
+        plain = self.without_method()
+        for key in "gold", "history", "model", "reference":
+            plain._values.pop(key, None)
         plain._values.update(method="majority", repeats="all")
         return plain
 

@@ -50,8 +50,13 @@ def _sheet(results: Results) -> tuple[Sheet, int]:
     """The whole sample and every answer that is known, and the number of those that are not.
     It shows no consensus, which would sway whoever checks it."""
     options, in_force = results.options, results.in_force
-    pinned = results.records("crowd_truth", "WHERE is_gold", gold_use="pin")
-    known = {(row["group_key"], row["item"]): row["label"] for row in pinned}
+    answer = results.kind.sampled
+    if not answer:
+        raise UsageError(
+            f"only classes and ratings have samples; for {options.kind}, leave out --sample"
+        )
+    pinned = results.records(results.kind.relation, "WHERE is_gold", gold_use="pin")
+    known = {(row["group_key"], row["item"]): row[answer] for row in pinned}
     drawn = results.records("crowd_sample", gold="", gold_column="", reference="")
     listed = {(row["group_key"], row["item"]) for row in drawn}
     drawn += [
@@ -60,7 +65,7 @@ def _sheet(results: Results) -> tuple[Sheet, int]:
         if (row["group_key"], row["item"]) not in listed
     ]
     texts = item_texts(results)
-    item, label = in_force.get("item", "item"), in_force.get("label", "label")
+    item, label = in_force.get("item", "item"), in_force.get(answer, answer)
 
     def cells(row: dict[str, Any]) -> dict[str, Any]:
         # The source's own names lead the extension to these columns, whatever the others are.
