@@ -108,7 +108,9 @@ def test_the_outputs_are_the_extensions_relations(kind):
         sheets = {"consensus": relation, "workers": "crowd_workers", "measures": "crowd_measures"}
         for sheet, source in sheets.items():
             assert records(out, f"SELECT * FROM {sheet}") == records(db, call.format(source))
-        measures = {row["measure"] for row in records(out, "SELECT * FROM measures WHERE value NOT NULL")}
+        measures = {
+            row["measure"] for row in records(out, "SELECT * FROM measures WHERE value NOT NULL")
+        }
     for shown in [f"3 workers; kind {kind}", "Weakest workers", "known answers", *measures]:
         assert shown in summary
     assert "tester3" in Path("report.html").read_text()

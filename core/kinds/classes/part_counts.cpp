@@ -58,7 +58,7 @@ class Totals {
     m_step.estimate_prior(model.prior);
     for (WorkerId worker = 0; worker < workers_.names().size(); ++worker) {
       runtime.poll(width());
-      m_step.estimate_matrix(worker, std::span(matrices).subspan(worker * width(), cells()));
+      m_step.estimate_matrix(worker, {&matrices[worker * width()], classes_, 1});
     }
     model.confusion = columns_of<double>(matrices, own, 0, cells());
     return model;

@@ -14,7 +14,8 @@ namespace crowd {
 namespace {
 
 constexpr std::size_t kCellsPerTask = 1 << 17;
-constexpr std::size_t kVotesAhead = 24;
+constexpr std::size_t kVotesAhead = 64;
+constexpr std::size_t kVotesAtOnce = 1000;
 
 // With the least prior on top, 1e-270 is still a normal number.
 std::size_t safe_product_of(double least_likelihood) {
@@ -70,49 +71,79 @@ class Expectation::Pass {
   Rows rows() const { return {table_, classes_, owner_.width_}; }
   std::size_t width() const { return rows().width(); }
 
-  // The fast path, in registers: unpinned items whose product cannot underflow.
+  // Finding the rows of many votes at once takes far fewer instructions than one by one.
   CROWD_KERNEL void visit(ItemId begin, ItemId end) {
+    const auto starts = owner_.votes_.starts();
+    const auto all = owner_.votes_.all();
+    const Rows table = rows();
+    std::array<double*, kVotesAtOnce + kVotesAhead> found;
+    while (begin < end) {
+      const std::size_t first = starts[begin];
+      const std::size_t count = std::min(found.size(), all.size() - first);
+      for (std::size_t at = 0; at < count; ++at) found[at] = table.of(all[first + at]);
+      std::fill(found.begin() + count, found.end(), table.table);
+      const ItemId stop = safe_product_ > 0 ? visit_block<true>(begin, end, found.data())
+                                            : visit_block<false>(begin, end, found.data());
+      if (stop == begin) visit_unusual(begin);
+      begin = std::max(stop, begin + 1);
+    }
+  }
+
+  // The fast path, in registers: unpinned items whose product cannot underflow. Returns the first
+  // item whose votes are not all among those `found`.
+  template <bool kHasModel>
+  CROWD_KERNEL ItemId visit_block(ItemId item, ItemId end, double* const* found) {
     const Votes& votes = owner_.votes_;
     const Rows table = rows();
     const std::size_t fewest = owner_.lone_votes_ == LoneVotes::left_out ? 2 : 1;
-    const std::size_t most = safe_product_;
+    const std::size_t most = kHasModel ? safe_product_ : kVotesAtOnce;
     const bool has_gold = votes.has_gold();
     const auto starts = votes.starts();
-    const auto all = votes.all();
+    const std::size_t first = starts[item];
     double* const prior = prior_;
     std::array<double, std::max<std::size_t>(Width, 4)> fixed_belief;
     double* const belief = Width != 0 ? fixed_belief.data() : scratch_.data();
     LogSum evidence;
 
-    for (ItemId item = begin; item < end; ++item) {
-      const auto on_item = all.subspan(starts[item], starts[item + 1] - starts[item]);
-      if (on_item.size() < fewest || on_item.size() > most ||
-          (has_gold && votes.gold(item) != kNoClass)) {
+    for (; item < end && starts[item + 1] - first <= kVotesAtOnce; ++item) {
+      const std::span own(found + (starts[item] - first), found + (starts[item + 1] - first));
+      if (own.size() < fewest || own.size() > most || (has_gold && votes.gold(item) != kNoClass)) {
         visit_unusual(item);
         continue;
       }
-      const std::size_t ahead = starts[item + 1] + kVotesAhead < all.size() ? kVotesAhead : 0;
-      for (std::size_t k = 0; k < table.width(); k += 4) {
-        f64x4_at(belief + k) = f64x4_at(prior + k);
+      if constexpr (kHasModel) {
+        for (std::size_t k = 0; k < table.width(); k += 4) {
+          f64x4_at(belief + k) = f64x4_at(prior + k);
+        }
+        for (double* const& row : own) {
+          prefetch_read((&row)[kVotesAhead]);
+          table.multiply(belief, row);
+        }
+        F64x4 sums = f64x4_at(belief);
+        for (std::size_t k = 4; k < table.width(); k += 4) {
+          sums += f64x4_at(belief + k);
+        }
+        const double total = (sums[0] + sums[1]) + (sums[2] + sums[3]);
+        evidence.add(total);
+        for (std::size_t k = 0; k < table.width(); k += 4) {
+          f64x4_at(belief + k) *= 1 / total;
+        }
+      } else {
+        for (double* const& row : own) prefetch_read((&row)[kVotesAhead]);
+        write_shares(votes.on(item), belief);
       }
-      for (const Vote& vote : on_item) {
-        prefetch_read(table.of((&vote)[ahead]));
-        table.multiply(belief, table.of(vote));
-      }
-      F64x4 sums = f64x4_at(belief);
-      for (std::size_t k = 4; k < table.width(); k += 4) {
-        sums += f64x4_at(belief + k);
-      }
-      const double total = (sums[0] + sums[1]) + (sums[2] + sums[3]);
-      evidence.add(total);
-      for (std::size_t k = 0; k < table.width(); k += 4) {
-        f64x4_at(belief + k) *= 1 / total;
-      }
-      for (const Vote& vote : on_item) table.count(table.of(vote), belief);
+      for (double* const row : own) table.count(row, belief);
       table.count(prior, belief);
       store(item, belief);
     }
     evidence_.add_log(evidence.total());
+    return item;
+  }
+
+  CROWD_KERNEL void write_shares(std::span<const Vote> on_item, double* belief) const {
+    std::fill_n(belief, width(), 0.0);
+    const double share = 1 / static_cast<double>(on_item.size());
+    for (const Vote& vote : on_item) belief[vote.label] += share;
   }
 
   __attribute__((noinline)) void visit_unusual(ItemId item) {
@@ -131,9 +162,7 @@ class Expectation::Pass {
     } else if (has_model) {
       evidence_.add_log(softmax(belief));
     } else {
-      std::fill_n(belief.data(), width(), 0.0);
-      const double share = 1 / static_cast<double>(on_item.size());
-      for (const Vote& vote : on_item) belief[vote.label] += share;
+      write_shares(on_item, belief.data());
     }
     const Rows table = rows();
     for (const Vote& vote : on_item) table.count(table.of(vote), belief.data());
@@ -281,13 +310,13 @@ void Expectation::gather(ConfusionModel& counts) {
 }
 
 void Expectation::update(const std::function<void(std::span<double>)>& estimate_prior,
-                         const std::function<void(WorkerId, std::span<double>)>& estimate_matrix) {
+                         const std::function<void(WorkerId, MatrixCells)>& estimate_matrix) {
   const std::size_t classes = votes_.classes();
-  std::vector<double> matrix(classes * classes);
-  gather_row(prior_row(), matrix.data(), 1);
-  estimate_prior(std::span(matrix).first(classes));
-  for (Lane& lane : lanes_) load_row(&lane.table[prior_row()], matrix.data(), 1);
-  double least = 0.5;
+  std::vector<double> prior(classes);
+  gather_row(prior_row(), prior.data(), 1);
+  estimate_prior(prior);
+  for (Lane& lane : lanes_) load_row(&lane.table[prior_row()], prior.data(), 1);
+  std::vector<double> least(width_, 0.5);
   const std::size_t block = row_of(1, 0);
   for (WorkerId worker = 0; worker < votes_.workers(); ++worker) {
     runtime_.poll(block * lanes_.size());
@@ -295,21 +324,18 @@ void Expectation::update(const std::function<void(std::span<double>)>& estimate_
     for (const Lane& lane : std::span(lanes_).subspan(1)) {
       std::transform(rows, rows + block, &lane.table[worker * block], rows, std::plus());
     }
-    for (std::size_t given = 0; given < classes; ++given) {
-      const double* const counts = rows + (((2 * given) + 1) * width_);
+    estimate_matrix(worker, {rows + width_, 1, 2 * width_});
+    for (double* row = rows; row < rows + block; row += 2 * width_) {
       for (std::size_t truth = 0; truth < classes; ++truth) {
-        matrix[(truth * classes) + given] = counts[truth];
+        const double chance = std::max(std::exchange(row[width_ + truth], 0), kLeastProbability);
+        least[truth] = std::min(least[truth], row[truth] = chance);
       }
-    }
-    estimate_matrix(worker, matrix);
-    for (std::size_t given = 0; given < classes; ++given) {
-      least = std::min(least, load_row(rows + (2 * given * width_), &matrix[given], classes));
     }
     for (Lane& lane : std::span(lanes_).subspan(1)) {
       std::copy_n(rows, block, &lane.table[worker * block]);
     }
   }
-  for (Lane& lane : lanes_) lane.safe_product = safe_product_of(least);
+  for (Lane& lane : lanes_) lane.safe_product = safe_product_of(std::ranges::min(least));
 }
 
 double Expectation::run_updated(Posterior* posterior) {

@@ -14,6 +14,13 @@ namespace crowd {
 // who errs, and counting it reinforces whichever class the model already assigns to it.
 enum class LoneVotes : std::uint8_t { counted, left_out };
 
+// One worker's matrix, in any layout.
+struct MatrixCells {
+  double* first;
+  std::size_t truth_step;
+  std::size_t given_step;
+};
+
 // The E step of a confusion-matrix model, fused with the counting for the next M step: one
 // vectorised pass over the votes that stores no posterior unless asked. It keeps its tables between
 // rounds. Each part of the items has its own table, or "lane", so threads do not change the sums.
@@ -35,7 +42,7 @@ class Expectation {
   void start(const ConfusionModel* model) { sweep(model, nullptr, nullptr); }
   // The two functions turn counts into probabilities, in place.
   void update(const std::function<void(std::span<double>)>& estimate_prior,
-              const std::function<void(WorkerId, std::span<double>)>& estimate_matrix);
+              const std::function<void(WorkerId, MatrixCells)>& estimate_matrix);
   double run_updated(Posterior* posterior);
   // The last model, and the counts under it. The tables shrink as these grow.
   std::pair<ConfusionModel, ConfusionModel> finish() &&;

@@ -36,6 +36,8 @@
 namespace crowd {
 namespace {
 
+constexpr double kLeastTotal = 1e-300;  // Its inverse is finite.
+
 // The E step leaves out the unpinned items with one vote. This is their part of the log-likelihood.
 double lone_log_likelihood(const Votes& votes, const ConfusionModel& model, Runtime& runtime) {
   const std::size_t classes = votes.classes();
@@ -55,32 +57,52 @@ double lone_log_likelihood(const Votes& votes, const ConfusionModel& model, Runt
 
 }  // namespace
 
-void MStep::estimate_row(std::span<double> row, const double* history) {
-  for (std::size_t k = 0; k < classes_; ++k) {
-    row[k] = row[k] + settings_.smoothing + (history != nullptr ? history[k] : 0);
+template <std::size_t Classes>
+[[gnu::always_inline]] inline void MStep::estimate_row(double* row, std::size_t step) {
+  const std::size_t classes = Classes != 0 ? Classes : classes_;
+  double smoothing = settings_.smoothing;
+  double total = 0;
+  for (std::size_t k = 0; k < classes; ++k) total += row[k * step] + smoothing;
+  if (total < kLeastTotal) {  // Nothing was seen, so all are alike.
+    smoothing = 1;
+    total = static_cast<double>(classes);
   }
-  normalise(row);
-  for (std::size_t k = 0; k < classes_; ++k) {
-    const double probability = std::max(row[k], kLeastProbability);
-    log_probabilities_.add(probability);
-    if (history != nullptr && history[k] > 0) log_history_ += history[k] * std::log(probability);
+  const double scale = 1 / total;
+  double product = 1;
+  for (std::size_t k = 0; k < classes; ++k) {
+    product *= std::max(row[k * step] = (row[k * step] + smoothing) * scale, kLeastProbability);
+    if (k % 8 == 7) log_probabilities_.add(std::exchange(product, 1.0));
   }
+  log_probabilities_.add(product);
 }
 
 void MStep::estimate_prior(std::span<double> counts) {
   if (settings_.learn_prior) {
-    estimate_row(counts, nullptr);
+    estimate_row<0>(counts.data(), 1);
   } else {
     std::ranges::fill(counts, 1 / static_cast<double>(classes_));
   }
 }
 
-void MStep::estimate_matrix(WorkerId worker, std::span<double> counts) {
-  const std::span<const double> history = settings_.history;
-  for (std::size_t at = 0; at < counts.size(); at += classes_) {
-    estimate_row(counts.subspan(at, classes_),
-                 history.empty() ? nullptr : &history[(worker * counts.size()) + at]);
-  }
+void MStep::estimate_matrix(WorkerId worker, MatrixCells counts) {
+  const auto for_each_past = [&](const auto& visit) {
+    if (settings_.history.empty()) return;
+    const double* past = &settings_.history[worker * classes_ * classes_];
+    for (std::size_t truth = 0; truth < classes_; ++truth) {
+      for (std::size_t given = 0; given < classes_; ++given, ++past) {
+        if (*past > 0)
+          visit(counts.first[(truth * counts.truth_step) + (given * counts.given_step)], *past);
+      }
+    }
+  };
+  const auto estimate = [&]<std::size_t Classes>() {
+    for (std::size_t truth = 0; truth < (Classes != 0 ? Classes : classes_); ++truth) {
+      estimate_row<Classes>(counts.first + (truth * counts.truth_step), counts.given_step);
+    }
+  };
+  for_each_past([](double& cell, double past) { cell += past; });
+  classes_ == 4 ? estimate.operator()<4>() : estimate.operator()<0>();
+  for_each_past([&](double cell, double past) { log_history_ += past * floored_log(cell); });
 }
 
 Fit fit_em(const Votes& votes, const EmSettings& settings, std::optional<ConfusionModel> start,

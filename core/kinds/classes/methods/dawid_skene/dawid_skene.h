@@ -25,14 +25,16 @@ class MStep {
   MStep(const EmSettings& settings, std::size_t classes) : settings_(settings), classes_(classes) {}
 
   void estimate_prior(std::span<double> counts);
-  void estimate_matrix(WorkerId worker, std::span<double> counts);
+  void estimate_matrix(WorkerId worker, MatrixCells counts);
   // Of all that it has estimated.
   double log_prior() const {
     return (settings_.smoothing * log_probabilities_.total()) + log_history_;
   }
 
  private:
-  void estimate_row(std::span<double> row, const double* history);
+  // Classes is their number, or 0 for any.
+  template <std::size_t Classes>
+  void estimate_row(double* row, std::size_t step);
 
   const EmSettings& settings_;
   std::size_t classes_;

@@ -19,11 +19,13 @@ _FIRST_CLOCK_TIME = 10**9  # 2001, in seconds since 1970.
 
 def reads_as(db: Database, options: Options, columns: list[str]) -> bool:
     """Whether the extension finds the columns of the options' kind among these."""
+    # A box's columns are checked in each group, and an empty table has none.
+    ungrouped = {"by": ""} if options.kind == "boxes" else {}
     with _empty_table(db, columns) as name:
         return not db.value(
             f"SELECT count(*) FROM crowd_check(?, ?) WHERE problem IN ({_COLUMN_PROBLEMS})",
             name,
-            options.without_method().taken_by("crowd_check", gold="", history=""),
+            options.without_method().taken_by("crowd_check", gold="", history="", **ungrouped),
         )
 
 
