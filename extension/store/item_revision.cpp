@@ -1,6 +1,7 @@
 #include "extension/store/item_revision.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "core/kinds/classes/quality/workers.h"
 #include "core/kinds/classes/registry.h"
@@ -169,8 +170,20 @@ bool ItemRevision::count_changes() {
 
 bool ItemRevision::has_outgrown_parameters() const {
   const std::int64_t votes = fit_.votes + added_votes_;
-  return fit_.state.provisional && added_votes_ > 0 && votes <= kMostVotesRefitted &&
-         votes >= 2 * std::int64_t{fit_.state.fitted_votes};
+  const bool is_young = fit_.state.provisional && votes <= kMostVotesRefitted;
+  if (is_young && added_votes_ > 0 && votes >= 2 * std::int64_t{fit_.state.fitted_votes}) {
+    return true;
+  }
+  // Parameters that have hardly seen a class would overrule every vote for it.
+  ShadowRows stored(shadow_, kClassesTable, {"votes"}, "WHERE fit = ?1 AND position = ?2");
+  for (const auto& [label, change] : by_class_) {
+    if (change.votes <= 0 || !stored.seek(fit_.id, label).step()) continue;
+    const auto before = static_cast<std::uint64_t>(stored[0].integer());
+    stored.reset();
+    const bool has_doubled = std::bit_floor(before + change.votes) > before;
+    if (before == 0 || (is_young && has_doubled)) return true;
+  }
+  return false;
 }
 
 void ItemRevision::write(ItemWriter& items, const Options& options, Runtime& runtime) {

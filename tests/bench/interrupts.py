@@ -7,12 +7,15 @@ bounds the wait at any moment of a query. A second run is interrupted, to time t
 import argparse
 import sqlite3
 import time
+from functools import partial
 from itertools import pairwise
 
 from harness import connect, rows
+from kind_tables import comparisons_table, mark_table, rating_table, tag_table, text_table
+from kinds import RELATIONS
 from measuring import print_table, standard_table, standard_text_table
 
-GOLD = "CREATE TEMP TABLE gold AS SELECT item, min(label) AS label FROM labels WHERE item < 2000 "
+GOLD = "CREATE TEMP TABLE gold AS SELECT item, min({}) AS label FROM labels WHERE item < 2000 "
 GOLD += "GROUP BY item"
 NEEDS = {"kos": ", classes=[0, 1]", "gold_majority": ", gold=gold"}
 # Two rounds reach every loop of a method.
@@ -33,8 +36,14 @@ def methods():
 def other_work():
     for name in "posterior", "confusion", "workers", "classes", "summary", "check", "votes":
         yield f"`crowd_{name}`", count_of(f"crowd_{name}", EM)
-    for name in "review", "worker_pairs":
+    for name in "review", "worker_pairs", "next":
         yield f"`crowd_{name}`", count_of(f"crowd_{name}", EM)
+    yield "`crowd_counts`", count_of("crowd_counts", f"{EM}, classes=[0, 1, 2, 3]")
+    yield (
+        "`probability=`",
+        "SELECT count(*) FROM crowd_truth(crowd_sql('SELECT *, 0.5 + item % 47 / 100.0 AS p "
+        f"FROM labels'), '{BRIEF}, probability=p')",
+    )
     yield "`crowd_agreement`", count_of("crowd_agreement", "threads=1")
     for name in "evaluate", "calibration":
         yield f"`crowd_{name}`", count_of(f"crowd_{name}", f"{EM}, gold=gold, gold_use=score")
@@ -63,6 +72,22 @@ def other_work():
     )
 
 
+def other_kinds():
+    """A report also holds the workers, their measures and the agreement."""
+    tables = {
+        "ratings": partial(rating_table, "ratings", 5_000_000),
+        "comparisons": partial(comparisons_table, 1_000_000),
+        "tags": partial(tag_table, "tags", 1_000_000),
+        "spans": partial(mark_table, "spans", 1_000_000),
+        "boxes": partial(mark_table, "boxes", 1_000_000),
+        "text": partial(text_table, "text", 100_000),
+    }
+    for kind, table in tables.items():
+        yield f"kind {kind}", count_of(RELATIONS[kind], "threads=1"), table
+        report = f"SELECT length(crowd_report('labels', 'kind={kind}, threads=1'))"
+        yield f"kind {kind}: report", report, table
+
+
 def models():
     """The model is temporary, so the table's file stays as it is."""
     create = f"CREATE VIRTUAL TABLE temp.m USING crowd_model(source=labels, gold=gold, {EM})"
@@ -77,7 +102,8 @@ def models():
 
 def opened(path):
     db = connect(path)
-    db.executescript(f"PRAGMA temp_store = memory; {GOLD}")
+    (answer,) = rows(db, "SELECT name FROM pragma_table_info('labels')")[-1]
+    db.executescript(f"PRAGMA temp_store = memory; {GOLD.format(answer)}")
     return db
 
 
@@ -114,7 +140,7 @@ def measure(sql, db, second_db):
 def lines(words):
     work = [(name, sql, standard_table) for name, sql in [*methods(), *other_work()]]
     work.append(("text keys", count_of("crowd_truth", EM), standard_text_table))
-    for name, sql, table in work:
+    for name, sql, table in [*work, *other_kinds()]:
         if any(word in name for word in words):
             yield [name, *measure(sql, opened(table()), opened(table()))]
     if any(word in "a model" for word in words):

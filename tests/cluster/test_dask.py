@@ -5,6 +5,7 @@ import threading
 import time
 
 import pytest
+import stated_crowds
 from cluster import crowd_dask, local_cluster
 from harness import DATA, load_public, make_table, package, records, rows, sets_with_gold
 from stored import simulate
@@ -131,3 +132,31 @@ def test_killing_a_worker_changes_nothing(client, db):
     killer.join()
     assert killed and killed[0] not in client.run(os.getpid).values()
     assert_equal(db, found, "crowd_truth", options)
+
+
+@pytest.mark.parametrize(
+    ("dtype", "options"), [("int64", ""), ("bool", ""), ("bool", "classes=[False, True]")]
+)
+@pytest.mark.parametrize("is_category", [False, True])
+def test_labels_keep_their_type(client, db, dtype, options, is_category):
+    votes = [(item, who, item % 2) for item in range(20) for who in "abc"]
+    make_table(db, "labels", "item, worker, label", votes)
+    frame = frame_of(db).astype({"label": dtype})
+    found = by_key(
+        crowd_dask().truth(frame.categorize(["label"]) if is_category else frame, options)
+    )
+    assert {item: row["label"] for item, row in found.items()} == {i: i % 2 for i in range(20)}
+
+
+def test_stated_probabilities(client, db):
+    stated_crowds.simulate(db, stated_crowds.Design(items=300), 1)
+    found = by_key(crowd_dask().truth(frame_of(db), "probability=p"))
+    assert_equal(db, found, "crowd_truth", "probability=p")
+
+
+def test_a_class_too_rare_for_the_sample_is_still_found(client, db):
+    labels = {item: "rare" if item < 3 else "xy"[item % 2] for item in range(3000)}
+    votes = [(item, who, label) for item, label in labels.items() for who in "abc"]
+    make_table(db, "labels", "item, worker, label", votes)
+    found = by_key(crowd_dask().truth(frame_of(db), sample=300))
+    assert {item: row["label"] for item, row in found.items()} == labels

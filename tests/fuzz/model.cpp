@@ -140,6 +140,9 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   if (data[1] < 192) mend_parameter_hashes(db);
   attempt(db, queries[data[1] % queries.size()]);
   attempt(db, "SELECT * FROM crowd_truth('labels', 'model=m')");
+  if (size % 2 == 1) {
+    attempt(db, "INSERT INTO m(command, item) VALUES ('update', 7), ('update', 13)");
+  }
   attempt(db, "INSERT INTO m(command) VALUES ('update')");
   if (size % 4 == 0 && attempt(db, "INSERT INTO m(command) VALUES ('refresh')").code == SQLITE_OK) {
     const Outcome stale = attempt(db, "SELECT crowd_stale('m')");

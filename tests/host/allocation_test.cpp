@@ -180,6 +180,16 @@ TEST_CASE("allocation failure: every relation") {
   Sweep({"SELECT crowd_report('labels', 'majority')"}).through(Heap::extension);
 }
 
+TEST_CASE("allocation failure: stated probabilities and split fits") {
+  const std::string split = "('labels', 'dawid_skene, classes=[0, 1]";
+  Sweep({"SELECT * FROM crowd_truth(crowd_sql('SELECT *, 0.6 + item / 40.0 AS p FROM labels'), "
+         "'probability=p')"})
+      .through(Heap::extension);
+  Sweep({concat("SELECT * FROM crowd_truth", split, ", totals=totals')"),
+         concat("CREATE TABLE totals AS SELECT * FROM crowd_counts", split, "')")})
+      .through(Heap::extension);
+}
+
 TEST_CASE("allocation failure: stored models") {
   const std::string create =
       "CREATE VIRTUAL TABLE m USING crowd_model(source=labels, method=dawid_skene, max_iter=2);";
@@ -191,12 +201,15 @@ TEST_CASE("allocation failure: stored models") {
   sweep_both({"INSERT INTO m(command) VALUES ('update')",
               concat(kMoreVotes, create, "DELETE FROM labels WHERE item IN (101, 102)"), state},
              10);
+  sweep_both({"INSERT INTO m(command, item) VALUES ('update', 2), ('update', 13)",
+              behind + "; INSERT INTO labels VALUES (13, 'new', 1, 1, 13)", state});
   sweep_both({"ALTER TABLE m RENAME TO n", create, state});
   sweep_both({"DROP TABLE m", create, state});
   for (const char* const query : {
            "SELECT * FROM m WHERE item = 3 UNION ALL SELECT * FROM m",
            "SELECT * FROM crowd_posterior('m')",
            "SELECT crowd_stale('m')",
+           "SELECT * FROM crowd_next('m', 'for=w1, settle=1')",
            "SELECT * FROM crowd_truth('labels', 'model=m')",
            "SELECT * FROM crowd_truth('labels', 'dawid_skene, history=m')",
        }) {

@@ -134,6 +134,7 @@ constexpr std::string_view kSmallCrowd =
 // A relation of kSmallCrowd, with the options that it cannot do without.
 inline std::string call_of(const std::string& relation) {
   std::string options = "method=majority, gold=gold";
+  if (relation == "crowd_counts") options = "method=dawid_skene, classes=[0, 1]";
   if (relation == "crowd_compare") options += ", per=part";
   if (relation == "crowd_alt_test") options += ", reference=[w1, w2], epsilon=0.1";
   return relation + "('labels', '" + options + "')";

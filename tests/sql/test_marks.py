@@ -188,3 +188,24 @@ def test_the_report_draws_the_disputed_items(db, kind):
     page = value(db, "SELECT crowd_report('marks', ?)", f"kind={kind}")
     figure = page[page.rindex("disputed</") :]
     assert all(word in figure for word in ("<svg", "ann", "bo", "cy", "PER"))
+
+
+def test_two_workers_are_held_against_each_other(db):
+    name, stray = (0, 5, "PER"), (20, 24, "LOC")
+    load_marks(db, "spans", {item: {"ann": [name], "bo": [name, stray]} for item in range(30)})
+    found = rows(db, "SELECT accuracy FROM crowd_workers('marks', 'kind=spans')")
+    assert found == [pytest.approx((2 / 3,))] * 2
+
+
+@pytest.mark.parametrize("shift", [0, 17])
+def test_spans_that_are_never_equal_get_advice(db, shift):
+    sheets = {worker: [(1000 + shift * worker, 4000, "talk")] for worker in range(3)}
+    load_marks(db, "spans", dict.fromkeys(range(30), sheets))
+    assert ("min_iou=0.5" in problems(db, "spans").get("inexact_spans", "")) == (shift > 0)
+
+
+def test_gold_whose_labels_were_not_found_gets_a_warning(db):
+    load_marks(db, "spans", {1: {"ann": [(0, 5, "PER")], "bo": [(0, 5, "PER")]}})
+    make_table(db, "gold", "item, start, end, sort", [(1, 0, 5, "PER")])
+    found = rows(db, "SELECT problem FROM crowd_check('marks', 'kind=spans, gold=gold')")
+    assert ("labels_on_one_side",) in found

@@ -424,3 +424,15 @@ def test_many_item_updates_and_a_full_one_agree_with_a_fresh_fit(db):
     assert last_update(db) == "resumed"
     assert agreement(labels_of(db, "m"), labels_of(db, "crowd_truth('labels')")) >= 0.995
     assert_counts_are_current(db)
+
+
+@pytest.mark.parametrize("starts_empty", [False, True])
+def test_the_first_votes_for_a_declared_class_are_believed(db, starts_empty):
+    db.execute("CREATE TABLE labels(item, worker, label)")
+    usual = [(item, who, "xy"[item % 2]) for item in range(50) for who in "abc"]
+    db.executemany("INSERT INTO labels VALUES (?, ?, ?)", [] if starts_empty else usual)
+    create(db, "classes=[x, y, z]")
+    follow(db)
+    late = [(item, who, "z") for item in range(50, 55) for who in "abc"]
+    db.executemany("INSERT INTO labels VALUES (?, ?, ?)", usual * starts_empty + late)
+    assert rows(db, "SELECT label FROM m WHERE item >= 50") == [("z",)] * 5

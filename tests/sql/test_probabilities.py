@@ -99,3 +99,21 @@ def test_public_sets(db, name):
     (before, _), (after, _) = scores(db, ""), scores(db, "probability=p")
     assert after <= before + 0.5
     assert after < before or name == "truthful3"  # Its voters are people.
+
+
+def test_scores_for_one_class_need_the_other_named(db):
+    make_table(db, "labels", COLUMNS, [(1, "a", "spam", 0.1), (2, "a", "spam", 0.9)])
+    with pytest.raises(sqlite3.Error, match="name both with classes="):
+        posterior(db, "probability=p")
+
+
+def test_a_lone_voters_doubt_does_not_overrule_their_vote(db):
+    simulate(db, Design(items=400), 1)
+    voter = value(db, "SELECT worker FROM labels")
+    lone = [
+        (-1 - at, voter, label, 0.51)
+        for at, (label,) in enumerate(rows(db, "SELECT DISTINCT label FROM labels"))
+    ]
+    db.executemany("INSERT INTO labels VALUES (?, ?, ?, ?)", lone)
+    query = "SELECT item, label FROM crowd_truth('labels', 'probability=p') WHERE item < 0"
+    assert dict(rows(db, query)) == {item: label for item, _, label, _ in lone}

@@ -206,3 +206,22 @@ def test_on_ordinary_panels_the_default_beats_the_mean_and_its_intervals_hold(db
         )
     assert statistics.geometric_mean(ratios) < 0.92
     assert statistics.fmean(coverages) >= 0.93
+
+
+@pytest.mark.parametrize("known", [1, 3, 5])
+def test_gold_that_is_all_alike_leaves_the_scale_alone(db, known):
+    rng = random.Random(1)
+    truth = [1 + item % 5 for item in range(50)]
+    votes = [
+        (item, worker, min(5, max(1, round(worth + rng.gauss(0, 0.5)))))
+        for item, worth in enumerate(truth)
+        for worker in range(4)
+    ]
+    make_table(db, "gold", "item, value", [(i, t) for i, t in enumerate(truth) if t == known])
+    assert rmse(values(db, votes, "gold=gold, gold_sample=random"), truth) < 0.45
+
+
+def test_two_equal_answers_stay_high_beside_a_constant_rater(db):
+    votes = [(item, "fair", 1 + item % 5) for item in range(50)]
+    found = values(db, votes + [(item, "always", 5) for item in range(50)])
+    assert found[:5] == sorted(found[:5]) and found[4] > 4.4

@@ -332,3 +332,16 @@ def test_the_report_says_who_ticked_what(db):
         "present cat ticked by 3 of 3: w0 , w1 , w2",
         "absent dog ticked by 1 of 3: w0",
     ]
+
+
+@pytest.mark.parametrize(("name", "mark"), [("comma", ","), ("newline", "\n"), ("and", " and ")])
+def test_a_separator_may_be_named(db, name, mark):
+    one_item(db, [f"band{mark}command", "band"])
+    assert ticks(db, f"separator={name}") == {"band": 2, "command": 1}
+
+
+def test_of_two_workers_the_idle_one_is_flagged(db):
+    votes = [(item, "keen", "abc"[item % 3]) for item in range(40)]
+    make_table(db, "labels", COLUMNS, votes + [(item, "idle", None) for item in range(40)])
+    flags = {row["worker"]: row["flag"] for row in about(db, "crowd_workers")}
+    assert flags == {"idle": "constant", "keen": "new"}

@@ -34,9 +34,13 @@ std::vector<TrackRecord> track_records(const MarkTable& table, const Estimate& e
   Matcher matcher(runtime);
   for (ItemId item = 0; item < table.items(); ++item) {
     const bool is_pinned = estimate.is_pinned && table.has_gold(item);
-    const auto result = estimate.marks[item];
-    for (const std::uint32_t sheet : table.sheets.of(item)) {
+    const auto sheets = table.sheets.of(item);
+    for (const std::uint32_t sheet : sheets) {
       runtime.poll(32);
+      // The result of two sheets would take the side of one of them.
+      const auto result = sheets.size() == 2 && !is_pinned
+                              ? table.marks[sheets[sheet == sheets[0] ? 1 : 0]]
+                              : estimate.marks[item];
       const auto own = table.marks[sheet];
       TrackRecord& record = records[table.sheet_workers[sheet]];
       const std::uint32_t votes = std::max(table.marks.starts.count(sheet), 1U);

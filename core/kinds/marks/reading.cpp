@@ -149,6 +149,25 @@ void check_empty_sheets(const MarkTable& table, InputProblems& problems) {
        true});
 }
 
+// Whole numbers need not be positions in a text: milliseconds never match exactly.
+void check_exact_matches(const MarkTable& table, InputProblems& problems, Runtime& runtime) {
+  constexpr std::uint64_t kFewestPlaces = 20;
+  std::uint64_t places = 0;
+  std::uint64_t exact = 0;
+  for (std::uint32_t at = 0; at < table.candidates.size(); ++at) {
+    runtime.poll(4);
+    const auto members = table.candidates[at];
+    if (members.size() < 2) continue;
+    ++places;
+    exact += table.marks.all[members[0]].shape == table.marks.all[members[1]].shape ? 1 : 0;
+  }
+  if (places < kFewestPlaces || 20 * exact > places) return;
+  problems.push_back(
+      {"inexact_spans", Severity::warning, places, "",
+       "workers' spans overlap but are hardly ever equal, and only equal ones count "
+       "as agreeing; if the edges are times or other measurements, pass min_iou=0.5"});
+}
+
 }  // namespace
 
 bool read_marks(MarkTable& table, const Options& options, InputProblems& problems,
@@ -181,10 +200,18 @@ bool read_marks(MarkTable& table, const Options& options, InputProblems& problem
     table.gold.end_list();
   }
   const auto has_label = [](const Mark& mark) { return mark.label != kNoName; };
-  table.gold_has_labels = std::ranges::any_of(table.gold.all, has_label) &&
-                          std::ranges::any_of(table.marks.all, has_label);
+  const bool is_gold_labelled = std::ranges::any_of(table.gold.all, has_label);
+  const bool is_labelled = std::ranges::any_of(table.marks.all, has_label);
+  table.gold_has_labels = is_gold_labelled && is_labelled;
+  if (is_gold_labelled != is_labelled && !table.gold.all.empty() && !table.marks.all.empty()) {
+    problems.push_back({"labels_on_one_side", Severity::warning, 1, "",
+                        concat("the ", is_labelled ? "gold" : "source", " has no labels, so only ",
+                               "positions are compared with the gold; if it has a column of ",
+                               "labels, call that label")});
+  }
   table.min_iou = table.is_whole && !table.is_boxes ? 1 : kUsualMinIou;
   if (options.has("min_iou")) table.min_iou = options.real("min_iou");
+  if (table.is_exact() && !options.has("min_iou")) check_exact_matches(table, problems, runtime);
   reader.report(problems);
   if (table.is_boxes) check_units(table, problems, runtime);
   check_empty_sheets(table, problems);

@@ -6,6 +6,7 @@ namespace crowd::ratings {
 namespace {
 
 constexpr double kFewestForLine = 10;
+constexpr double kLeastSpread = 0.1;  // Of the gold's items, as a share of all items' variance.
 
 // James and Stein's rule: a departure within the noise is dropped, and a clear one is kept.
 double shrunk(double departure, double variance) {
@@ -39,9 +40,14 @@ GoldLine line_through(const Ratings& ratings, const RaterModel& model, std::span
   const double unexplained =
       (variance_of(errors) * (line.items - 1)) - (products * products / squares);
   const double variance = std::max(unexplained, 0.0) / (line.items - 2);
-  const double tilt = shrunk(products / squares, variance / squares);
+  // Gold from one stretch of the scale, or all alike, says nothing about the slope.
+  const auto known = [&](ItemId item) { return ratings.gold(item); };
+  const bool spans_scale = variance_of(places) >= kLeastSpread * model.item_variance &&
+                           std::ranges::count(gold, known(gold.front()), known) < std::ssize(gold);
+  const double tilt = spans_scale ? shrunk(products / squares, variance / squares) : 0;
   line.slope = 1 + tilt;
-  line.shift = shrunk(mean_error, variance / line.items) - (tilt * mean_place);
+  const double level_variance = spans_scale ? variance : variance_of(errors);
+  line.shift = shrunk(mean_error, level_variance / line.items) - (tilt * mean_place);
   for (std::size_t at = 0; at < gold.size(); ++at) {
     const double residual = errors[at] - line.shift - (tilt * places[at]);
     line.residual_variance += residual * residual / (line.items - 2);

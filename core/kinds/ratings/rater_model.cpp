@@ -64,7 +64,10 @@ RaterModel::RaterModel(const Ratings& ratings, std::span<const double> medians,
         tied += distance == 0 ? 1 : 0;
       }
       const double usual = std::min(median_of(distances), 1e18);
-      items_[item].wild = static_cast<float>(kWildItemSpreads * usual * usual);
+      // Of two answers, or of equal ones, none can be the odd one out.
+      const bool has_no_outlier = distances.size() == 2 || (distances.size() > 2 && squares == 0);
+      items_[item].wild =
+          has_no_outlier ? INFINITY : static_cast<float>(kWildItemSpreads * usual * usual);
       table[kItems] += 1;
       table[kMedians] += median;
       table[kMedianSquares] += median * median;

@@ -118,7 +118,12 @@ Assessment assess_taggers(const TagFit& fit, Runtime& runtime) {
         hash = mix_bits(hash + tag + 1);
         worker.chance_hits += prevalence[tag];
       }
-      worker.usual.add(hash, !worker.matches.add(given, present));
+      // The result of two votes would take the side of one of them.
+      const auto both = ticks.votes_on(item);
+      const std::span<const TagId> truth = ticks.voters(item) == 2 && !fit.is_pinned(item)
+                                               ? ticks.votes[both[vote == both[0] ? 1 : 0]]
+                                               : std::span<const TagId>(present);
+      worker.usual.add(hash, !worker.matches.add(given, truth));
     }
   }
   for (WorkerId id = 0; id < count; ++id) {

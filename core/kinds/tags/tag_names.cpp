@@ -10,6 +10,24 @@
 namespace crowd::tags {
 namespace {
 
+// A separator may be given by name, since options and shells take most of them for their own.
+std::string_view separator_named(std::string_view given) {
+  constexpr auto kNamed =
+      std::to_array<std::pair<std::string_view, std::string_view>>({{"newline", "\n"},
+                                                                    {"tab", "\t"},
+                                                                    {"hash", "#"},
+                                                                    {"semicolon", ";"},
+                                                                    {"bar", "|"},
+                                                                    {"comma", ","},
+                                                                    {"ampersand", "&"},
+                                                                    {"and", " and "},
+                                                                    {"space", " "}});
+  for (const auto& [name, separator] : kNamed) {
+    if (given == name) return separator;
+  }
+  return given;
+}
+
 class TagNamer {
  public:
   TagNamer(Answers& answers, const Options& options, Runtime& runtime)
@@ -59,7 +77,7 @@ class TagNamer {
     for (const NameId cell : answers_.rows.names[0]) {
       if (cell != kNoName) ++rows[cell];
     }
-    const std::string_view separator = options_.text("separator");
+    const std::string_view separator = separator_named(options_.text("separator"));
     ProblemList broken(problems_);
     for (NameId cell = 0; cell < cells.size(); ++cell) {
       ValueList tags;

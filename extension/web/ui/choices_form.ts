@@ -19,6 +19,8 @@ const LAYOUTS: Record<string, string> = {
   counts: "A count per class",
 };
 
+const listNamed = (name: string): HTMLSelectElement => element("select", { name });
+
 /** The source and the options. A list that is left at its first choice sets no option. */
 export class ChoicesForm {
   private form = find<HTMLFormElement>("#choices");
@@ -29,7 +31,7 @@ export class ChoicesForm {
   constructor(onChange: () => void) {
     this.list("gold").parentElement!.before(
       ...Object.keys(ROLES).map((name) =>
-        element("label", {}, name[0].toUpperCase() + name.slice(1), element("select", { name })),
+        element<"label">("label", {}, name[0].toUpperCase() + name.slice(1), listNamed(name)),
       ),
     );
     this.form.onsubmit = (event) => {

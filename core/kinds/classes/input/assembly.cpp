@@ -267,6 +267,13 @@ class Assembly {
 
   void report_probabilities(const StatedVotes& stated) {
     rows_.probabilities.report(rules_.probability, data_.problems);
+    if (data_.classes.size() == 1 && stated.statements && stated.statements->has_low_score) {
+      const std::string only = describe(data_.classes[0]);
+      data_.problems.push_back(
+          {"unnamed_class", Severity::error, 1, only,
+           concat("every row gives a probability of ", only, ", and no row names another class; ",
+                  "name both with classes=[...]")});
+    }
     if (stated.overfull == 0) return;
     warn("probability_sum", stated.overfull,
          concat("worker ", describe(data_.workers[stated.overfull_worker]), " on item ",

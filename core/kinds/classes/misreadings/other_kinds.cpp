@@ -27,6 +27,7 @@ constexpr auto kKindSigns = std::to_array<KindSign>({
     {{"winner"}, "comparisons", "crowd_ranking"},
     {{"value"}, "ratings", "crowd_ratings"},
     {{"score"}, "ratings", "crowd_ratings"},
+    {{"stars"}, "ratings", "crowd_ratings"},
     {{"tag"}, "tags", "crowd_tags"},
     {{"tags"}, "tags", "crowd_tags"},
     {{"transcript"}, "text", "crowd_text"},

@@ -29,7 +29,16 @@ const std::vector<double>& ItemViews::pool(ItemId item, const Opinion& opinion) 
   inverse_temperature_ = 1 / calibration_.temperature(on_item.size());
   auto& [pooled, records, weights, shares] = views_;
   is_lifted_ = stated_ != nullptr && stated_->lift(item, slots_, lifts_);
-  mix(opinion, say_, is_lifted_ ? stated_->say() : 0, pooled);
+  double stated_say = is_lifted_ ? stated_->say() : 0;
+  mix(opinion, say_, stated_say, pooled);
+  if (is_lifted_ && on_item.size() == 1) {
+    // A lone voter's doubt lowers the confidence, but does not overrule their own vote.
+    const std::size_t voted = slots_.slot_of(item, on_item.front().label);
+    for (int step = 0; step < 50 && pooled[voted] < std::ranges::max(pooled); ++step) {
+      stated_say *= 0.9;
+      mix(opinion, say_, stated_say, pooled);
+    }
+  }
   shares.assign(pooled.size(), 0.0);
   for (const Vote& vote : on_item) shares[slots_.slot_of(item, vote.label)] += 1;
   if (is_lifted_) stated_->soften(item, slots_, shares);

@@ -80,8 +80,6 @@ class Options:
             self._check(key)
         if self.kind not in KINDS:
             raise UsageError(f"unknown kind={self.text('kind')}; choose from {', '.join(KINDS)}")
-        if self.text("separator") in TAG_SEPARATORS:
-            self.set("separator", TAG_SEPARATORS[self.text("separator")])
         # An option such as winner= or separator= tells the kind.
         possible = [kind for kind in KINDS if not self.foreign_to(kind)]
         if not self.given("kind") and len(possible) == 1 and possible != ["classes"]:

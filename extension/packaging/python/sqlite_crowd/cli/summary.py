@@ -21,7 +21,7 @@ _FLAGGED_FIRST = f"""WHERE worker IS NOT NULL
 _METRICS = {
     "alpha": "Krippendorff's alpha",
     "fleiss": "Fleiss' kappa",
-    "gwet": "Gwet's AC1",
+    "gwet": "Gwet's AC",
     "raw": "raw agreement",
 }
 

@@ -55,6 +55,11 @@ class Request:
             if self.options[name] in names:
                 self._types[name] = _nullable(meta[self.options[name]].dtype)
         self._types["runner_up"] = self._types["label"]
+        if self._types["label"] == "boolean" and "classes" in self.options:
+            stored = {"false": 0, "true": 1}  # As SQLite holds them.
+            self.options["classes"] = [
+                stored.get(str(label).lower(), label) for label in self.options["classes"]
+            ]
 
     @property
     def is_split_exactly(self) -> bool:
@@ -93,7 +98,7 @@ class Request:
 
 def _nullable(dtype: Any) -> Any:
     if isinstance(dtype, pd.CategoricalDtype):
-        return object
+        dtype = dtype.categories.dtype
     return {"i": "Int64", "u": "Int64", "b": "boolean"}.get(dtype.kind, dtype)
 
 

@@ -89,10 +89,13 @@ def next_totals(earlier: Totals | None, sums: dict[Any, Any]) -> Totals:
 
 
 def draw_sample(request: Request, part: bytes, share: float) -> bytes:
-    """That share of the items, and all with a known answer."""
-    kept = f"{quoted(HASH)} < {share * 2**_HASH_BITS}"
+    """That share of the items, all with a known answer, and one for each label that it misses."""
+    item, label = (quoted(request.options[name]) for name in ("item", "label"))
+    drawn = f"{quoted(HASH)} < {share * 2**_HASH_BITS}"
+    kept = f"""{drawn} OR {item} IN (
+        SELECT min({item}) FROM other.votes GROUP BY {label} HAVING NOT max({drawn}))"""
     if "gold_column" in request.options:
-        item, gold = (quoted(request.options[name]) for name in ("item", "gold_column"))
+        gold = quoted(request.options["gold_column"])
         kept += f" OR {item} IN (SELECT {item} FROM other.votes WHERE trim({gold}) <> '')"
     with opened() as db, db.beside(part):
         db.rows(f"CREATE TABLE votes AS SELECT * FROM other.votes WHERE {kept}")
@@ -113,12 +116,13 @@ def fit_sample(request: Request, samples: list[bytes]) -> bytes:
         options = request.to_json().replace("'", "''")
         db.rows(f"CREATE VIRTUAL TABLE whole USING crowd_model(source=sample, options='{options}')")
         # A model of one vote from each worker takes over all the parameters.
-        db.add_rows("few", ["item", "worker", "label"], [])
+        db.add_rows("few", ["item", "worker", "label", "p"], [])
         db.rows(
             """INSERT INTO few SELECT row_number() OVER (), worker,
-                 (SELECT label FROM crowd_classes('whole')) FROM crowd_workers('whole')"""
+                 (SELECT label FROM crowd_classes('whole')), 1 FROM crowd_workers('whole')"""
         )
-        db.rows("CREATE VIRTUAL TABLE m USING crowd_model(source=few, model=whole)")
+        stated = ", probability=p" if "probability" in request.options else ""
+        db.rows(f"CREATE VIRTUAL TABLE m USING crowd_model(source=few, model=whole{stated})")
         for statement in "DROP TABLE whole", "DROP TABLE sample", "VACUUM":
             db.rows(statement)
         return db.to_bytes()
