@@ -180,8 +180,9 @@ bool ItemRevision::has_outgrown_parameters() const {
     if (change.votes <= 0 || !stored.seek(fit_.id, label).step()) continue;
     const auto before = static_cast<std::uint64_t>(stored[0].integer());
     stored.reset();
+    const bool is_rare = 8 * before < static_cast<std::uint64_t>(votes);
     const bool has_doubled = std::bit_floor(before + change.votes) > before;
-    if (before == 0 || (is_young && has_doubled)) return true;
+    if (before == 0 || (is_young && is_rare && has_doubled)) return true;
   }
   return false;
 }

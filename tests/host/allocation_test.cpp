@@ -186,7 +186,8 @@ TEST_CASE("allocation failure: stated probabilities and split fits") {
          "'probability=p')"})
       .through(Heap::extension);
   Sweep({concat("SELECT * FROM crowd_truth", split, ", totals=totals')"),
-         concat("CREATE TABLE totals AS SELECT * FROM crowd_counts", split, "')")})
+         concat("CREATE TABLE totals AS SELECT * FROM crowd_counts", split, "');",
+                "INSERT INTO totals SELECT * FROM crowd_counts", split, ", totals=totals')")})
       .through(Heap::extension);
 }
 

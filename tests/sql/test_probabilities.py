@@ -109,7 +109,7 @@ def test_scores_for_one_class_need_the_other_named(db):
 
 def test_a_lone_voters_doubt_does_not_overrule_their_vote(db):
     simulate(db, Design(items=400), 1)
-    voter = value(db, "SELECT worker FROM labels")
+    voter = value(db, "SELECT min(worker) FROM labels")
     lone = [
         (-1 - at, voter, label, 0.51)
         for at, (label,) in enumerate(rows(db, "SELECT DISTINCT label FROM labels"))

@@ -19,7 +19,7 @@ const LAYOUTS: Record<string, string> = {
   counts: "A count per class",
 };
 
-const listNamed = (name: string): HTMLSelectElement => element("select", { name });
+const listNamed = (name: string) => Object.assign(document.createElement("select"), { name });
 
 /** The source and the options. A list that is left at its first choice sets no option. */
 export class ChoicesForm {
@@ -31,7 +31,7 @@ export class ChoicesForm {
   constructor(onChange: () => void) {
     this.list("gold").parentElement!.before(
       ...Object.keys(ROLES).map((name) =>
-        element<"label">("label", {}, name[0].toUpperCase() + name.slice(1), listNamed(name)),
+        element("label", {}, name[0].toUpperCase() + name.slice(1), listNamed(name)),
       ),
     );
     this.form.onsubmit = (event) => {
