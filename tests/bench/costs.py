@@ -1,6 +1,6 @@
-"""Three shapes that could cost far more than their size: many groups, labels and classes."""
+"""Jobs that could cost far more than their size: many groups, labels and classes, and a report."""
 
-from measuring import cpu_seconds, peak_megabytes, print_table, table
+from measuring import consensus_sql, cpu_seconds, peak_megabytes, print_table, standard_table, table
 
 
 def many_groups(method):
@@ -46,8 +46,17 @@ def many_classes():
     return "crowd_evaluate on 200 classes, against all five methods (s)", default, five
 
 
+def report():
+    """In turns, so that a busy moment hits both."""
+    jobs = "SELECT length(crowd_report('labels', 'threads=1'))", consensus_sql("threads=1")
+    turns = [[cpu_seconds(standard_table(), sql, repeats=1) for sql in jobs] for _ in range(3)]
+    whole, fit = map(min, zip(*turns, strict=True))
+    return "crowd_report on the standard table, against crowd_truth (s)", whole, fit
+
+
 if __name__ == "__main__":
     measured = [many_groups("majority"), many_groups("auto"), many_labels(), many_classes()]
+    measured.append(report())
     print_table(
         ["Case", "Cost", "Baseline", "Ratio"],
         [(case, cost, baseline, cost / baseline) for case, cost, baseline in measured],
