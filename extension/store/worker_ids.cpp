@@ -16,7 +16,9 @@ KnownWorker worker_in(const ShadowRows& row) {
 
 // It leaves room for all the workers that a fit can have.
 std::uint32_t number_after(const Shadow& shadow, std::int64_t last) {
-  if (last >= kLargestCount) throw shadow.damage(kWorkerIdsTable, "holds too large a position");
+  if (static_cast<double>(last) >= kLargestCount) {
+    throw shadow.damage(kWorkerIdsTable, "holds too large a position");
+  }
   return static_cast<std::uint32_t>(last + 1);
 }
 

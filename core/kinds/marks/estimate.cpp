@@ -42,7 +42,7 @@ void add_gold(const MarkTable& table, ItemId item, Matcher& matcher, Estimate& e
 }
 
 template <class Rule>
-void collect(const MarkTable& table, Rule rule, std::string_view nested, Estimate& estimate,
+void collect(const MarkTable& table, Rule&& rule, std::string_view nested, Estimate& estimate,
              Runtime& runtime) {
   const GeometryColumns columns(table.answers, table.is_boxes, false);
   Nesting nesting(table, nested, runtime);

@@ -24,6 +24,7 @@ class RatingValues final : public PartValues {
     least = least_value;
     most = most_value;
     std::vector<double> values;
+    values.reserve(of_part.judged.size());
     for (const ItemId item : of_part.judged) values.push_back(consensus.fit.estimates[item].value);
     if (!values.empty()) {
       mean_ = mean_of(values);

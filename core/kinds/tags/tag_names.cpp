@@ -44,6 +44,7 @@ class TagNamer {
       throw Error("option classes is an empty list; name the tags or leave the option out");
     }
     std::vector<std::uint32_t> declared_spellings;
+    declared_spellings.reserve(declared.size());
     for (std::size_t at = 0; at < declared.size(); ++at) {
       declared_spellings.push_back(intern(declared[at], 0));
     }
