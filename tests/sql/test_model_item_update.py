@@ -374,8 +374,10 @@ def test_wrong_commands(db):
         refused(db, f"INSERT INTO m(command, {columns}) VALUES ({values})", message)
 
 
+@pytest.mark.release_build
 def test_its_work_does_not_grow_with_the_model():
-    """In steps of SQLite's virtual machine, which a scan of any table would multiply."""
+    """In steps of SQLite's virtual machine, which a scan of any table would multiply. Checks for
+    an interrupt add steps as time passes, so the least of several turns counts."""
 
     def steps(items, workers):
         db = connect()
@@ -383,12 +385,14 @@ def test_its_work_does_not_grow_with_the_model():
         create(db, "gold=checked, max_iter=2")
         db.execute("CREATE INDEX checked_item ON checked(item)")
         follow(db)
-        calls = []
-        db.set_progress_handler(lambda: calls.append(0), 1)
-        db.execute("INSERT INTO labels VALUES (7, 'new', 1)")
-        for worker in 1, "newer":
-            assert rows(db, "SELECT * FROM crowd_next('m', ?)", f"for={worker}, budget=1")
-        return len(calls)
+        turns = []
+        db.set_progress_handler(lambda: turns[-1].append(0), 1)
+        for turn in range(10):
+            turns.append([])
+            db.execute("INSERT INTO labels VALUES (?, ?, 1)", [7 + turn, f"new {turn}"])
+            for worker in 1, "newer":
+                assert rows(db, "SELECT * FROM crowd_next('m', ?)", f"for={worker}, budget=1")
+        return min(map(len, turns))
 
     assert steps(3000, 300) < 2 * steps(100, 10)
 
