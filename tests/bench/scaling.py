@@ -32,7 +32,7 @@ def skewed_tables():
     )
     yield (
         "1,000 classes",
-        simulated_table("many-classes", STANDARD.replace("classes=4", "classes=1000")),
+        simulated_table("thousand-classes", STANDARD.replace("classes=4", "classes=1000")),
     )
 
 

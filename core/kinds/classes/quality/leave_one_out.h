@@ -15,7 +15,8 @@ namespace crowd {
 
 // In a pass over the items, fetches the entries of `table` that a later item's voters will need.
 template <class Entry>
-void prefetch_workers(const Votes& votes, ItemId item, const std::vector<Entry>& table) {
+[[gnu::always_inline]] inline void prefetch_workers(const Votes& votes, ItemId item,
+                                                    const std::vector<Entry>& table) {
   constexpr ItemId kAhead = 3;
   if (item + kAhead >= votes.items()) return;
   for (const Vote& vote : votes.on(item + kAhead)) prefetch_read(&table[vote.worker]);

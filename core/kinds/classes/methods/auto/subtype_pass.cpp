@@ -75,7 +75,7 @@ class SubtypePass::Lane {
   float* stored(ItemId item) const { return &pass_.beliefs_[item * reader_.kinds()]; }
   double* sums_of(WorkerId worker) const { return totals_ + (worker * pass_.stride_); }
 
-  void prefetch(std::span<const Vote> votes) const {
+  [[gnu::always_inline]] void prefetch(std::span<const Vote> votes) const {
     constexpr std::ptrdiff_t kAhead = 12;
     if (Width == 0 || &pass_.votes_.all().back() - &votes.back() < kAhead) return;
     const SubtypeTable& table = pass_.table_;
@@ -87,6 +87,7 @@ class SubtypePass::Lane {
         prefetch_read(sums_of(worker) + (label * reader_.kinds()) + at);
       }
       prefetch_read(sums_of(worker) + (classes_ * reader_.kinds()));
+      prefetch_read(&table.odds[worker]);
     }
   }
 

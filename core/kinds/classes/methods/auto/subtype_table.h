@@ -8,6 +8,7 @@
 
 #include "core/kinds/classes/model/votes.h"
 #include "core/math/probability.h"
+#include "core/port/memory.h"
 #include "core/port/simd.h"
 
 namespace crowd {
@@ -43,9 +44,9 @@ struct SubtypeTable {
   static constexpr double kMostWeight = 15;
 
   std::size_t classes;
-  std::size_t width;          // Classes, padded to whole vectors.
-  std::vector<double> prior;  // One row, 0 in the padding.
-  std::vector<double> rows;   // 1 in the padding.
+  std::size_t width;           // Classes, padded to whole vectors.
+  std::vector<double> prior;   // One row, 0 in the padding.
+  AlignedVector<double> rows;  // 1 in the padding.
   std::vector<double> weights;
   std::vector<double> odds;  // exp(weight)
 };
