@@ -110,7 +110,9 @@ class ItemUpdate {
     if (model.fits().size() < groups_.size()) return false;
     std::vector<Group*> today(model.fits().size());
     for (Group& group : inputs_.groups) {
-      today[model.place_of(model.fit_for(group.key.view())->id, kFitsTable)] = &group;
+      const StoredFit* const fit = model.fit_for(group.key.view());
+      if (fit == nullptr) throw shadow_.damage(kFitsTable, "holds a group under another's key");
+      today[model.place_of(fit->id, kFitsTable)] = &group;
     }
     std::vector<ItemRevision> revisions;
     revisions.reserve(today.size());

@@ -440,3 +440,10 @@ def test_the_first_votes_for_a_declared_class_are_believed(db, starts_empty):
     late = [(item, who, "z") for item in range(50, 55) for who in "abc"]
     db.executemany("INSERT INTO labels VALUES (?, ?, ?)", usual * starts_empty + late)
     assert rows(db, "SELECT label FROM m WHERE item >= 50") == [("z",)] * 5
+
+
+def test_a_fit_under_another_key_is_named_as_damage(db):
+    simulate(db, "items=20")
+    create(db)
+    db.executescript("UPDATE m_fits SET group_key = 'other'; DELETE FROM labels WHERE rowid = 1")
+    refused(db, "INSERT INTO m(command, item) VALUES ('update', 1)", "another's key")
