@@ -201,7 +201,9 @@ def test_an_imported_file_with_blanks(tmp_path):
         '1,cy,"Well, it\'s ""fine""."\n2,ann,\n2,bo,007\n3,ann,\n3,bo, \n',
         encoding="utf-8",
     )
-    script = """.import --csv t.csv t
+    # Without declared types, the shell of SQLite 3.52 would itself turn 007 into 7.
+    script = """CREATE TABLE t(task TEXT, annotator TEXT, transcript TEXT);
+.import --csv --skip 1 t.csv t
         SELECT item, quote(text), votes FROM crowd_text('t');
         SELECT problem, count FROM crowd_check('t', 'kind=text');"""
     assert shell(script, cwd=tmp_path).splitlines() == [
